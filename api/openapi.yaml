@@ -1,0 +1,837 @@
+openapi: 3.0.3
+info:
+  title: Sekali
+  version: 1.0.0
+  description: |
+    Enrollment and payment for businesses that sell courses: one intent, at most
+    one charge, and no charge without a record.
+
+    Make one UUID when the learner decides to buy, and send it with every retry.
+    Each error says in `retry` whether to keep that key.
+
+    Amounts are integers in ISO 4217 minor units. IDR has two, so `25000000` is
+    Rp250.000. In a request, `null` or `""` for an optional field means the same
+    as leaving it out.
+servers:
+  - url: /
+    description: The server that serves this document
+security:
+  - bearer: []
+tags:
+  - name: Enrollments
+    description: Buying a course, exactly once.
+  - name: Courses
+    description: The catalogue, its prices and who has access.
+  - name: Operations
+    description: Probes for a load balancer or an orchestrator.
+
+paths:
+  /api/enrollments:
+    post:
+      operationId: enrollLearner
+      tags: [Enrollments]
+      summary: Enroll and pay
+      description: |
+        Enrolls the token's `sub`. Sending the same key again never charges
+        again: it gives the enrollment as it stands now, with
+        `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
+        its twin and is never refused because of it.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: The key, bare or in double quotes, in place of the body's `idempotency_key`. If both are sent they must agree.
+          schema: {type: string}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/EnrollmentRequest'}
+            examples:
+              hosted:
+                summary: On the provider's page (the sandbox pays at once)
+                value:
+                  course_id: go-101
+                  amount_cents: 25000000
+                  idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+              card:
+                summary: By card
+                value:
+                  course_id: go-101
+                  amount_cents: 25000000
+                  idempotency_key: 5d2c8a47-91e3-4b06-a7f5-c48e0d6b1392
+                  payment_method: {type: card, token: tok_visa}
+      responses:
+        '201':
+          description: Paid. A replay gives the enrollment as it stands now, so read `payment_status`.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                paid: {$ref: '#/components/examples/Paid'}
+        '202':
+          description: Pending. The payer must follow `next_action`, or the outcome is not known yet. Poll `Location`, and keep the key.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                pending: {$ref: '#/components/examples/Pending'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '402': {$ref: '#/components/responses/PaymentRefused'}
+        '409': {$ref: '#/components/responses/Conflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/EnrollmentRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listEnrollments
+      tags: [Enrollments]
+      summary: List enrollments
+      description: A learner sees their own. `support`, `finance` and `admin` see everyone's.
+      parameters:
+        - name: idempotency_key
+          in: query
+          description: Finds the enrollment made with this key, after a lost reply.
+          schema: {type: string}
+        - $ref: '#/components/parameters/LearnerID'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of enrollments.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/EnrollmentList'}
+              examples:
+                enrollmentList: {$ref: '#/components/examples/EnrollmentList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}:
+    get:
+      operationId: getEnrollment
+      tags: [Enrollments]
+      summary: Read an enrollment
+      description: Open to its learner and to `support`, `finance` and `admin`. Anyone else gets a 404.
+      parameters:
+        - name: id
+          in: path
+          required: true
+          description: The enrollment's id.
+          schema: {type: string}
+      responses:
+        '200':
+          description: The enrollment as it stands now.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                paid: {$ref: '#/components/examples/Paid'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses:
+    get:
+      operationId: listCourses
+      tags: [Courses]
+      summary: List courses
+      description: Needs no token.
+      security: []
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of courses.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CourseList'}
+              examples:
+                courseList: {$ref: '#/components/examples/CourseList'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses/{id}:
+    parameters:
+      - $ref: '#/components/parameters/CourseID'
+    put:
+      operationId: putCourse
+      tags: [Courses]
+      summary: Create or replace a course
+      description: Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/CourseRequest'}
+            example:
+              title: Go from scratch
+              price_cents: 25000000
+              seats: 100
+      responses:
+        '200':
+          description: Replaced.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Course'}
+              examples:
+                course: {$ref: '#/components/examples/Course'}
+        '201':
+          description: Created.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Course'}
+              examples:
+                course: {$ref: '#/components/examples/Course'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: getCourse
+      tags: [Courses]
+      summary: Read a course
+      description: Needs no token.
+      security: []
+      responses:
+        '200':
+          description: The course.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Course'}
+              examples:
+                course: {$ref: '#/components/examples/Course'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses/{id}/quote:
+    get:
+      operationId: getQuote
+      tags: [Courses]
+      summary: Get the total to pay
+      description: Show this total to the learner, then send it as `amount_cents` when enrolling.
+      parameters:
+        - $ref: '#/components/parameters/CourseID'
+        - name: voucher_code
+          in: query
+          description: A voucher to apply. An unknown code is a 422.
+          schema: {type: string}
+      responses:
+        '200':
+          description: The total.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Quote'}
+              examples:
+                quote: {$ref: '#/components/examples/Quote'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/Conflict'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses/{id}/access:
+    get:
+      operationId: getAccess
+      tags: [Courses]
+      summary: Check access to a course
+      description: Answers for the token's `sub`. Staff and `service` may ask about any learner.
+      parameters:
+        - $ref: '#/components/parameters/CourseID'
+        - $ref: '#/components/parameters/LearnerID'
+      responses:
+        '200':
+          description: Whether the learner holds a paid enrollment in the course.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Access'}
+              examples:
+                access: {$ref: '#/components/examples/Access'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Operations]
+      summary: Liveness
+      description: Answers while the process serves HTTP, whatever the state of MongoDB.
+      security: []
+      responses:
+        '200':
+          description: The process is alive.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Health'}
+              examples:
+                healthy: {$ref: '#/components/examples/Healthy'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Operations]
+      summary: Readiness
+      description: Answers 200 while MongoDB can be reached.
+      security: []
+      responses:
+        '200':
+          description: Ready for traffic.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Health'}
+              examples:
+                healthy: {$ref: '#/components/examples/Healthy'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      bearerFormat: JWT
+      description: A JWT from your identity provider, with `sub` and `exp`.
+
+  parameters:
+    CourseID:
+      name: id
+      in: path
+      required: true
+      description: The course's id, chosen by the business.
+      schema: {type: string}
+      example: go-101
+    LearnerID:
+      name: learner_id
+      in: query
+      description: The learner to ask about. Naming anyone but yourself needs a role.
+      schema: {type: string, maxLength: 255}
+    Limit:
+      name: limit
+      in: query
+      description: The most items on a page.
+      schema: {type: integer, minimum: 1, maximum: 100, default: 20}
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the page before.
+      schema: {type: string}
+
+  headers:
+    Location:
+      description: The path of the enrollment.
+      schema: {type: string}
+    Replay:
+      description: Present when the key had been seen before.
+      schema: {type: string, enum: ['true']}
+    RetryAfter:
+      description: Seconds to wait before asking again.
+      schema: {type: integer}
+
+  schemas:
+    EnrollmentRequest:
+      type: object
+      additionalProperties: false
+      required: [course_id, amount_cents]
+      properties:
+        course_id:
+          type: string
+          x-oapi-codegen-extra-tags: {validate: 'required'}
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 1000000000000
+          description: The total that the learner saw and agreed to. It must equal the server's price.
+          x-oapi-codegen-extra-tags: {validate: 'required,min=0,max=1000000000000'}
+        idempotency_key:
+          type: string
+          description: A 36-character UUID in any letter case, not the nil UUID. Required unless the `Idempotency-Key` header is sent.
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,idempotency_key'}
+        voucher_code:
+          type: string
+          maxLength: 64
+          x-oapi-codegen-extra-tags: {validate: 'max=64'}
+        payment_method: {$ref: '#/components/schemas/PaymentMethod'}
+
+    PaymentMethod:
+      type: object
+      description: How to pay. Left out, it means the provider's hosted page.
+      additionalProperties: false
+      required: [type]
+      properties:
+        type:
+          type: string
+          enum: [card, qris, virtual_account, ewallet, hosted]
+          x-oapi-codegen-extra-tags: {validate: 'required,enum'}
+        token:
+          type: string
+          maxLength: 512
+          description: The provider's card token. For `card` only, which needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Type card,excluded_unless=Type card,max=512,text'}
+        bank:
+          type: string
+          maxLength: 32
+          description: A bank such as `bca`, in any letter case. For `virtual_account` only, which needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Type virtual_account,excluded_unless=Type virtual_account,max=32,text'}
+        wallet:
+          type: string
+          maxLength: 32
+          description: A wallet such as `gopay`, in any letter case. For `ewallet` only, which needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Type ewallet,excluded_unless=Type ewallet,max=32,text'}
+
+    Enrollment:
+      type: object
+      required: [id, learner_id, course_id, amount_cents, currency, amount_display, idempotency_key, payment_status, payment_method, paid_at, created_at]
+      properties:
+        id: {type: string}
+        learner_id: {type: string}
+        course_id: {type: string}
+        amount_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string, description: The amount as a buyer reads it.}
+        idempotency_key: {type: string, description: In lower case.}
+        payment_status: {$ref: '#/components/schemas/PaymentStatus'}
+        payment_method: {$ref: '#/components/schemas/ChosenMethod'}
+        failure_code:
+          type: string
+          description: Why a `failed` payment failed, such as `payment_declined` or `insufficient_funds`.
+        next_action: {$ref: '#/components/schemas/NextAction'}
+        expires_at:
+          type: string
+          format: date-time
+          description: The end of the time to pay and of the hold on the seat. Present while `pending`.
+        paid_at: {type: string, format: date-time, nullable: true}
+        created_at: {type: string, format: date-time}
+
+    PaymentStatus:
+      type: string
+      enum: [pending, paid, failed, expired, cancelled, partially_refunded, refunded, reversed]
+
+    ChosenMethod:
+      type: object
+      required: [type]
+      properties:
+        type:
+          type: string
+          description: The `type` that was sent, or `hosted` if none was.
+
+    NextAction:
+      type: object
+      description: What the payer must do. Present only while there is something to do.
+      required: [type]
+      properties:
+        type:
+          type: string
+          enum: [redirect, qr_code, virtual_account, deep_link]
+        url: {type: string, description: The page or the app link to open.}
+        qr_string: {type: string, description: The text to draw as a QR code.}
+        bank: {type: string}
+        account_number: {type: string}
+        biller_code: {type: string, description: Goes with the account number where the bank asks for both.}
+
+    EnrollmentList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Enrollment'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    CourseRequest:
+      type: object
+      additionalProperties: false
+      required: [title, price_cents]
+      properties:
+        title:
+          type: string
+          maxLength: 200
+          x-oapi-codegen-extra-tags: {validate: 'required,max=200,text'}
+        price_cents:
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 1000000000000
+          description: 0 makes the course free. An IDR price is a multiple of 100.
+          x-oapi-codegen-extra-tags: {validate: 'required,min=0,max=1000000000000'}
+        currency:
+          type: string
+          description: An ISO 4217 code in any letter case. The default is `IDR`.
+        seats:
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 1000000000
+          description: Left out, seats are unlimited.
+          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=0,max=1000000000'}
+        on_sale:
+          type: boolean
+          description: The default is true.
+        repurchase:
+          type: string
+          enum: [allowed, once]
+          description: With `allowed`, the default, a second key is a second purchase.
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,enum'}
+
+    Course:
+      type: object
+      required: [id, title, price_cents, currency, amount_display, seats, seats_left, on_sale, repurchase]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        price_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string, description: The price as a buyer reads it.}
+        seats: {type: integer, format: int64, nullable: true, description: Null when unlimited.}
+        seats_left: {type: integer, format: int64, nullable: true, description: Null when unlimited. A pending payment holds a seat.}
+        on_sale: {type: boolean}
+        repurchase:
+          type: string
+          enum: [allowed, once]
+
+    CourseList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Course'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    Quote:
+      type: object
+      required: [course_id, amount_cents, currency, amount_display]
+      properties:
+        course_id: {type: string}
+        amount_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string}
+
+    Access:
+      type: object
+      required: [access]
+      properties:
+        access: {type: boolean}
+
+    Health:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string}
+
+    Problem:
+      type: object
+      description: An RFC 9457 problem.
+      required: [title, status, code, detail, retry, request_id]
+      properties:
+        title: {type: string, description: The name of the HTTP status.}
+        status: {type: integer}
+        code: {type: string, description: A stable name for the refusal. Each response lists its own.}
+        detail: {type: string, description: The cause in a sentence. Its wording may change.}
+        retry: {$ref: '#/components/schemas/Retry'}
+        errors:
+          type: object
+          description: Each field at fault, in dotted form, with its messages. Present on every 422.
+          additionalProperties:
+            type: array
+            items: {type: string}
+        enrollment_id: {type: string, description: The enrollment that the refusal is about.}
+        request_id: {type: string, description: Also in the `X-Request-Id` header and in the server's log.}
+
+    Retry:
+      type: string
+      enum: [same_key, new_key, never]
+      description: |
+        - `same_key`: keep the key. Remove the cause, or wait, and send it again.
+        - `new_key`: no money moved or will move under this key. Another attempt needs a new one.
+        - `never`: repeating the request cannot help.
+
+  responses:
+    MalformedRequest:
+      description: "`malformed_request`: the body is not one JSON object, or repeats a key."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Bad Request
+            status: 400
+            code: malformed_request
+            detail: The key "amount_cents" appears twice in the body.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    Unauthenticated:
+      description: "`unauthenticated`: the bearer token is missing, expired or not valid."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unauthorized
+            status: 401
+            code: unauthenticated
+            detail: The token has expired.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    PaymentRefused:
+      description: "`payment_declined` or `insufficient_funds`: no money moved. The key is spent and replays this refusal."
+      headers:
+        X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Payment Required
+            status: 402
+            code: payment_declined
+            detail: The payment was declined.
+            retry: new_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+    Forbidden:
+      description: "`forbidden`: the token lacks the role."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Forbidden
+            status: 403
+            code: forbidden
+            detail: This needs the role admin.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    NotFound:
+      description: "`not_found`: there is no such record, or it belongs to another learner."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Not Found
+            status: 404
+            code: not_found
+            detail: There is no such course.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    Conflict:
+      description: "`course_full`, `course_not_on_sale` or `already_enrolled`: nothing was stored and the key is unspent."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: course_full
+            detail: The course has no seats left.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    BodyTooLarge:
+      description: "`body_too_large`: the body is over 16 KiB."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Request Entity Too Large
+            status: 413
+            code: body_too_large
+            detail: The body must be at most 16384 bytes.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    UnsupportedMediaType:
+      description: "`unsupported_media_type`: the body is not declared as JSON in UTF-8."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unsupported Media Type
+            status: 415
+            code: unsupported_media_type
+            detail: "Send the body as UTF-8 JSON with Content-Type: application/json."
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    ValidationFailed:
+      description: "`validation_failed`: `errors` names each field or parameter at fault."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: validation_failed
+            detail: limit must be a whole number from 1 to 100.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            errors:
+              limit: [limit must be a whole number from 1 to 100.]
+    EnrollmentRejected:
+      description: "`validation_failed` or `price_mismatch`: nothing was stored and the key is unspent. `idempotency_key_reused`: the key belongs to another intent, named by `enrollment_id`."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: validation_failed
+            detail: amount_cents is required.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            errors:
+              amount_cents: [amount_cents is required.]
+    RateLimited:
+      description: "`rate_limited`: this user sent too many requests."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Too Many Requests
+            status: 429
+            code: rate_limited
+            detail: Too many requests. Wait a second and send it again.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    InternalError:
+      description: "`internal_error`: the outcome is unknown."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Internal Server Error
+            status: 500
+            code: internal_error
+            detail: The request failed on our side. It is safe to send it again unchanged.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    Unavailable:
+      description: "`unavailable`: the database or the identity provider cannot be reached, and the outcome is unknown."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Service Unavailable
+            status: 503
+            code: unavailable
+            detail: The service is unavailable for now. It is safe to send the request again unchanged.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+
+  examples:
+    Course:
+      summary: A course with limited seats
+      value:
+        id: go-101
+        title: Go from scratch
+        price_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+        seats: 100
+        seats_left: 42
+        on_sale: true
+        repurchase: allowed
+    CourseList:
+      summary: The last page
+      value:
+        data:
+          - id: go-101
+            title: Go from scratch
+            price_cents: 25000000
+            currency: IDR
+            amount_display: Rp250.000
+            seats: 100
+            seats_left: 42
+            on_sale: true
+            repurchase: allowed
+        next_cursor: null
+    Quote:
+      summary: The full price
+      value:
+        course_id: go-101
+        amount_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+    Access:
+      summary: A learner who has paid
+      value:
+        access: true
+    Paid:
+      summary: Paid by card
+      value:
+        id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        learner_id: learner-1
+        course_id: go-101
+        amount_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+        idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+        payment_status: paid
+        payment_method: {type: card}
+        created_at: '2026-01-15T03:00:00Z'
+        paid_at: '2026-01-15T03:00:01Z'
+    Pending:
+      summary: Waiting for a bank transfer
+      value:
+        id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        learner_id: learner-1
+        course_id: go-101
+        amount_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+        idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+        payment_status: pending
+        payment_method: {type: virtual_account}
+        created_at: '2026-01-15T03:00:00Z'
+        paid_at: null
+        expires_at: '2026-01-15T04:00:00Z'
+        next_action: {type: virtual_account, bank: bca, account_number: '80777012345678'}
+    EnrollmentList:
+      summary: The last page
+      value:
+        data:
+          - id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+            learner_id: learner-1
+            course_id: go-101
+            amount_cents: 25000000
+            currency: IDR
+            amount_display: Rp250.000
+            idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+            payment_status: paid
+            payment_method: {type: card}
+            created_at: '2026-01-15T03:00:00Z'
+            paid_at: '2026-01-15T03:00:01Z'
+        next_cursor: null
+    Healthy:
+      summary: Healthy
+      value:
+        status: ok

@@ -1,0 +1,15 @@
+overlay: 1.0.0
+info:
+  title: Fields whose zero value the server must tell from their absence
+  version: 1.0.0
+actions:
+  - target: $.components.schemas.EnrollmentRequest.properties.amount_cents
+    update: {x-go-type: '*int64'}
+  - target: $.components.schemas.CourseRequest.properties.price_cents
+    update: {x-go-type: '*int64'}
+  - target: $.components.schemas.CourseRequest.properties['seats','on_sale']
+    update: {x-go-type-skip-optional-pointer: false}
+  - target: $.components.schemas.Enrollment.properties.expires_at
+    update: {x-go-type-skip-optional-pointer: false}
+  - target: $.components.schemas['PaymentMethod','NextAction']
+    update: {x-go-type-skip-optional-pointer: false}
