@@ -1,0 +1,74 @@
+package gateway
+
+import (
+	"time"
+
+	"github.com/sekali-dev/sekali/internal/money"
+)
+
+// Status is a provider's word on a payment.
+type Status string
+
+const (
+	// NotFound means that the provider knows of no such payment. It may still
+	// appear, so this is no failure until the payment's deadline has passed.
+	NotFound Status = "not_found"
+	// Prepared means that the provider holds the payment but will move nothing
+	// until Charge is called again, after the ProviderID has been recorded.
+	Prepared Status = "prepared"
+	// Pending means that the payer or the provider has yet to act.
+	Pending Status = "pending"
+	// Paid means that money was collected, as the report's Receipts show.
+	Paid Status = "paid"
+	// Declined means that no money moved and that none will.
+	Declined Status = "declined"
+	// Closed means that the payment expired or was cancelled, unpaid.
+	Closed Status = "closed"
+)
+
+// Report is what a provider said about a payment at one moment. Reports may be
+// repeated or arrive out of order.
+type Report struct {
+	Status     Status
+	ProviderID string
+	// NextAction is what the payer must do, for a Pending payment.
+	NextAction *NextAction
+	// InsufficientFunds tells that cause of a decline from all others.
+	InsufficientFunds bool
+	// Reason is the provider's short code for a decline, for staff.
+	Reason string
+	// Receipts are the sums collected.
+	Receipts []Receipt
+}
+
+// Receipt is one sum that the provider collected.
+type Receipt struct {
+	// ID is the same in every report of this sum.
+	ID string
+	// Amount is what the provider says it took, never an echo of the request.
+	Amount money.Money
+	// At is zero if the provider gives no time.
+	At time.Time
+}
+
+// ActionType is a kind of step for the payer.
+type ActionType string
+
+// The steps that a payer can be asked to take.
+const (
+	Redirect     ActionType = "redirect"
+	ScanQR       ActionType = "qr_code"
+	BankTransfer ActionType = "virtual_account"
+	DeepLink     ActionType = "deep_link"
+)
+
+// NextAction is what the payer must do to complete a payment.
+type NextAction struct {
+	Type          ActionType `bson:"type"`
+	URL           string     `bson:"url,omitempty"`
+	QRString      string     `bson:"qr_string,omitempty"`
+	Bank          string     `bson:"bank,omitempty"`
+	AccountNumber string     `bson:"account_number,omitempty"`
+	// BillerCode goes with the account number where the bank asks for both.
+	BillerCode string `bson:"biller_code,omitempty"`
+}

@@ -1,0 +1,47 @@
+package mongodb
+
+import (
+	"errors"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+)
+
+const (
+	labelTransient     = "TransientTransactionError"
+	labelUnknownCommit = "UnknownTransactionCommitResult"
+	labelRetryable     = "RetryableWriteError"
+
+	codeWriteConflict = 112
+)
+
+// failoverCodes are what a server answers while it steps down, shuts down or
+// cannot reach its peers.
+var failoverCodes = []int{6, 7, 64, 89, 91, 133, 134, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436}
+
+// IsUnavailable reports whether err is the database being down, slow or too
+// contended, so that the same request may succeed later.
+func IsUnavailable(err error) bool {
+	if mongo.IsTimeout(err) || mongo.IsNetworkError(err) || errors.Is(err, ErrContended) {
+		return true
+	}
+	if hasLabel(err, labelTransient) || hasLabel(err, labelUnknownCommit) || hasLabel(err, labelRetryable) {
+		return true
+	}
+	server, ok := errors.AsType[mongo.ServerError](err)
+	return ok && slices.ContainsFunc(failoverCodes, server.HasErrorCode)
+}
+
+// ErrContended means that a record kept changing under a bounded retry loop.
+var ErrContended = errors.New("the record is changing too often")
+
+// IsWriteConflict reports whether another open transaction holds the document.
+func IsWriteConflict(err error) bool {
+	server, ok := errors.AsType[mongo.ServerError](err)
+	return ok && server.HasErrorCode(codeWriteConflict)
+}
+
+func hasLabel(err error, label string) bool {
+	labelled, ok := errors.AsType[mongo.LabeledError](err)
+	return ok && labelled.HasErrorLabel(label)
+}

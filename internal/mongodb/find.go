@@ -1,0 +1,111 @@
+package mongodb
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+)
+
+// The size of a page when none is asked for, and the largest allowed.
+const (
+	DefaultPageSize = 20
+	MaxPageSize     = 100
+)
+
+// NewID returns a record id. Ids sort by the time they were made, so new
+// records land at one end of the index and lists need no other order.
+func NewID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// FindOne returns the document that matches, and whether there is one.
+func FindOne[T any](ctx context.Context, c *mongo.Collection, filter any) (T, bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	return decodeOne[T](c, c.FindOne(ctx, filter))
+}
+
+// Modify updates one document and returns it as it now is, if one matched.
+func Modify[T any](ctx context.Context, c *mongo.Collection, filter, update any, opts ...options.Lister[options.FindOneAndUpdateOptions]) (T, bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	opts = append(opts, options.FindOneAndUpdate().SetReturnDocument(options.After))
+	return decodeOne[T](c, c.FindOneAndUpdate(ctx, filter, update, opts...))
+}
+
+func decodeOne[T any](c *mongo.Collection, result *mongo.SingleResult) (document T, found bool, err error) {
+	switch err := result.Decode(&document); {
+	case errors.Is(err, mongo.ErrNoDocuments):
+		return document, false, nil
+	case err != nil:
+		return document, false, fmt.Errorf("find in %s: %w", c.Name(), err)
+	}
+	return document, true, nil
+}
+
+// FindAll returns every match. The filter or the options must bound their number.
+func FindAll[T any](ctx context.Context, c *mongo.Collection, filter any, opts ...options.Lister[options.FindOptions]) ([]T, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	documents := []T{}
+	cursor, err := c.Find(ctx, filter, opts...)
+	if err == nil {
+		err = cursor.All(ctx, &documents)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find in %s: %w", c.Name(), err)
+	}
+	return documents, nil
+}
+
+// PageRequest asks for the records after Cursor. Its zero value is the first page.
+type PageRequest struct {
+	Limit  int
+	Cursor string
+}
+
+// Page is part of a list. NextCursor is empty on the last page.
+type Page[T any] struct {
+	Items      []T
+	NextCursor string
+}
+
+// Order is the direction in which a list runs through ids.
+type Order int
+
+// The orders of a list.
+const (
+	Ascending   Order = 1
+	NewestFirst Order = -1
+)
+
+// FindPage lists matches by id, so records added meanwhile never shift a page.
+func FindPage[T any](ctx context.Context, c *mongo.Collection, filter bson.M, order Order, request PageRequest, id func(T) string) (Page[T], error) {
+	limit := request.Limit
+	if limit == 0 {
+		limit = DefaultPageSize
+	}
+	if limit < 1 || limit > MaxPageSize {
+		return Page[T]{}, fault.Invalid("limit", "The limit must be between 1 and %d.", MaxPageSize)
+	}
+	if request.Cursor != "" {
+		last, err := base64.RawURLEncoding.DecodeString(request.Cursor)
+		if err != nil || !utf8.Valid(last) {
+			return Page[T]{}, fault.Invalid("cursor", "The cursor must be the next_cursor of an earlier page.")
+		}
+		beyond := map[Order]string{Ascending: "$gt", NewestFirst: "$lt"}[order]
+		filter = bson.M{"$and": bson.A{filter, bson.M{"_id": bson.M{beyond: string(last)}}}}
+	}
+	items, err := FindAll[T](ctx, c, filter, options.Find().SetSort(bson.M{"_id": int(order)}).SetLimit(int64(limit)+1))
+	if len(items) <= limit {
+		return Page[T]{Items: items}, err
+	}
+	return Page[T]{Items: items[:limit], NextCursor: base64.RawURLEncoding.EncodeToString([]byte(id(items[limit-1])))}, nil
+}

@@ -1,0 +1,87 @@
+package mongodb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+const (
+	// indexTimeout leaves room to index a large collection.
+	indexTimeout = time.Hour
+
+	codeNamespaceNotFound = 26
+	codeIndexNotFound     = 27
+)
+
+// Index is an ascending index that a feature needs.
+type Index struct {
+	Collection string
+	Name       string
+	Keys       []string
+	Unique     bool
+	// Partial limits the index to the documents that match it.
+	Partial bson.M
+	// Expires has the server delete a document once the indexed time has passed.
+	Expires bool
+}
+
+func (i Index) create(ctx context.Context, db *DB) error {
+	ctx, cancel := context.WithTimeout(ctx, indexTimeout)
+	defer cancel()
+	var keys bson.D
+	for _, key := range i.Keys {
+		keys = append(keys, bson.E{Key: key, Value: 1})
+	}
+	opts := options.Index().SetName(i.Name).SetUnique(i.Unique)
+	if i.Partial != nil {
+		opts.SetPartialFilterExpression(i.Partial)
+	}
+	if i.Expires {
+		opts.SetExpireAfterSeconds(0)
+	}
+	if _, err := db.Collection(i.Collection).Indexes().CreateOne(ctx, mongo.IndexModel{Keys: keys, Options: opts}); err != nil {
+		return fmt.Errorf("create index %s on %s: %w", i.Name, i.Collection, err)
+	}
+	return nil
+}
+
+func (i Index) drop(ctx context.Context, db *DB) error {
+	err := db.Collection(i.Collection).Indexes().DropOne(ctx, i.Name)
+	server, ok := errors.AsType[mongo.ServerError](err)
+	if err == nil || ok && (server.HasErrorCode(codeIndexNotFound) || server.HasErrorCode(codeNamespaceNotFound)) {
+		return nil
+	}
+	return fmt.Errorf("drop index %s on %s: %w", i.Name, i.Collection, err)
+}
+
+func (i Index) verify(ctx context.Context, db *DB) error {
+	var stored []struct {
+		Name    string `bson:"name"`
+		Key     bson.D `bson:"key"`
+		Unique  bool   `bson:"unique"`
+		Partial bson.D `bson:"partialFilterExpression"`
+	}
+	cursor, err := db.Collection(i.Collection).Indexes().List(ctx)
+	if err == nil {
+		err = cursor.All(ctx, &stored)
+	}
+	if err != nil {
+		return fmt.Errorf("list indexes of %s: %w", i.Collection, err)
+	}
+	for _, index := range stored {
+		sameKeys := slices.EqualFunc(index.Key, i.Keys, func(e bson.E, key string) bool { return e.Key == key })
+		if index.Name == i.Name && index.Unique && sameKeys && len(index.Partial) == len(i.Partial) {
+			return nil
+		}
+	}
+	return fmt.Errorf("the unique index %s on %s is missing or altered, so a retry could take effect twice: drop any index of that name, then run db.%s.createIndex({%s: 1}, {name: %q, unique: true})",
+		i.Name, i.Collection, i.Collection, strings.Join(i.Keys, ": 1, "), i.Name)
+}

@@ -1,0 +1,97 @@
+package mongodb
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// maxJobsPerPass keeps one pass of a worker short enough to stop between passes.
+	maxJobsPerPass = 256
+	// maxJobsAtOnce bounds the provider calls that one worker makes together.
+	maxJobsAtOnce = 16
+)
+
+// Lease is the right to call a provider about one record. It is stored in the
+// record's "lease" field.
+//
+// One time serves two ends: while there is a Holder it is when the lease runs
+// out, and otherwise it is when the record next needs a worker. So a holder that
+// dies leaves work that falls due by itself. With no time, nothing is left to do.
+type Lease struct {
+	Holder string    `bson:"holder,omitempty"`
+	DueAt  time.Time `bson:"due_at,omitempty"`
+}
+
+// Held reports whether somebody holds the lease at the given time.
+func (l Lease) Held(now time.Time) bool { return l.Holder != "" && l.DueAt.After(now) }
+
+// DueIndex is the index by which Leases finds a collection's due records.
+func DueIndex(collection string) Index {
+	return Index{
+		Collection: collection, Name: "due", Keys: []string{"lease.due_at"},
+		Partial: bson.M{"lease.due_at": bson.M{"$exists": true}},
+	}
+}
+
+// Leases hands out the leases on one collection of T. Taking one raises the
+// record's "version", so a write that a former holder prepared no longer matches.
+type Leases[T any] struct {
+	Collection *mongo.Collection
+	Term       time.Duration
+	Now        func() time.Time
+}
+
+// New returns a lease for a record that is about to be inserted.
+func (l Leases[T]) New() Lease {
+	return Lease{Holder: rand.Text(), DueAt: l.Now().Add(l.Term)}
+}
+
+// Claim takes the lease on the record that matches, unless somebody holds it.
+func (l Leases[T]) Claim(ctx context.Context, filter bson.M) (T, bool, error) {
+	free := bson.A{bson.M{"lease.holder": bson.M{"$exists": false}}, l.due()}
+	return Modify[T](ctx, l.Collection, bson.M{"$and": bson.A{filter, bson.M{"$or": free}}}, l.take())
+}
+
+// RunDue claims due records, longest due first, and gives each to work. It
+// returns how many it claimed, once all are done. When ctx ends it claims no
+// more, but lets the work in hand finish.
+func (l Leases[T]) RunDue(ctx context.Context, work func(context.Context, T) error) (int, error) {
+	var (
+		slots   = semaphore.NewWeighted(maxJobsAtOnce)
+		running sync.WaitGroup
+		errs    = make([]error, maxJobsPerPass)
+		claimed int
+	)
+	oldest := options.FindOneAndUpdate().SetSort(bson.M{"lease.due_at": 1})
+	// A slot is taken before the claim so that no lease runs down in a queue.
+	for claimed < maxJobsPerPass && slots.Acquire(ctx, 1) == nil {
+		record, found, err := Modify[T](context.WithoutCancel(ctx), l.Collection, l.due(), l.take(), oldest)
+		outcome := &errs[claimed]
+		if !found {
+			*outcome = err
+			break
+		}
+		claimed++
+		running.Go(func() {
+			defer slots.Release(1)
+			*outcome = work(context.WithoutCancel(ctx), record)
+		})
+	}
+	running.Wait()
+	return claimed, errors.Join(errs...)
+}
+
+func (l Leases[T]) due() bson.M { return bson.M{"lease.due_at": bson.M{"$lte": l.Now()}} }
+
+func (l Leases[T]) take() bson.M {
+	return bson.M{"$set": bson.M{"lease": l.New()}, "$inc": bson.M{"version": int64(1)}}
+}
