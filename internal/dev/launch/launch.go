@@ -1,0 +1,83 @@
+// Package launch starts the servers that the sandbox and the tests need.
+//
+// What it starts listens on loopback only, and never outlives the process
+// that asked for it, however that process ends. A data directory has one
+// server at a time. SEKALI_MONGODB_URI is never read: it may name production.
+package launch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+)
+
+// ChoiceVariable names the environment variable that overrides where MongoDB
+// comes from: "container", "local" or a connection string.
+const ChoiceVariable = "SEKALI_DEV_MONGODB"
+
+// Options says where a server keeps its data and where news of it goes.
+type Options struct {
+	// DataDir keeps the data between runs. If it is empty the data is
+	// temporary, and is removed when the server stops.
+	DataDir string
+	// Progress hears about steps that may be slow, such as a download. It may be nil.
+	Progress io.Writer
+}
+
+// Server is a running server.
+type Server struct {
+	URI string
+
+	stop func()
+	once sync.Once
+}
+
+// Stop returns once the server has gone. It may be called more than once, and
+// leaves alone a server that was given by its URI.
+func (s *Server) Stop() {
+	s.once.Do(s.stop)
+}
+
+// MongoDB returns a writable replica set that accepts failCommand. It uses a
+// container if an engine answers, and otherwise a local mongod, which it
+// installs if need be. ctx bounds the start only: the server runs until Stop.
+func MongoDB(ctx context.Context, opts Options) (*Server, error) {
+	opts.Progress = cmp.Or(opts.Progress, io.Discard)
+	start, err := chooseMongoDB(ctx, os.Getenv(ChoiceVariable), checkEngine)
+	if err != nil {
+		return nil, err
+	}
+	return start(ctx, opts)
+}
+
+type starter func(context.Context, Options) (*Server, error)
+
+func chooseMongoDB(ctx context.Context, choice string, checkEngine func(context.Context) error) (starter, error) {
+	choice = strings.TrimSpace(choice)
+	switch {
+	case choice == "":
+		if checkEngine(ctx) == nil {
+			return containerMongoDB, nil
+		}
+		return localMongoDB, nil
+	case strings.EqualFold(choice, "local"):
+		return localMongoDB, nil
+	case strings.EqualFold(choice, "container"):
+		if err := checkEngine(ctx); err != nil {
+			return nil, fmt.Errorf("%s is container, but no engine answers; start Docker, or set it to local: %w", ChoiceVariable, err)
+		}
+		return containerMongoDB, nil
+	case strings.HasPrefix(choice, "mongodb://"), strings.HasPrefix(choice, "mongodb+srv://"):
+		return func(context.Context, Options) (*Server, error) {
+			return &Server{URI: choice, stop: func() {}}, nil
+		}, nil
+	default:
+		// The value is left out because a mistyped URI may hold a password.
+		return nil, errors.New(ChoiceVariable + " must be container, local, or a URI that starts with mongodb:// or mongodb+srv://")
+	}
+}
