@@ -1,0 +1,173 @@
+package enrollment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// admission is a new enrollment, or why there is none.
+type admission struct {
+	enrollment Enrollment
+	err        error
+}
+
+// errTwinInBatch is the error that the index would give, without the abort.
+var errTwinInBatch = mongo.WriteError{Code: 11000, Message: "duplicate key in one batch"}
+
+// insert stores a new enrollment with its seat. Buyers of one course share a
+// transaction, so they queue here instead of conflicting on its seat count.
+func (s *Service) insert(ctx context.Context, r Request) (Enrollment, error) {
+	result, err := s.inserts.Do(ctx, r.CourseID, r)
+	if err != nil {
+		return Enrollment{}, err
+	}
+	return result.enrollment, result.err
+}
+
+func (s *Service) insertBatch(ctx context.Context, requests []Request) ([]admission, error) {
+	// One duplicate aborts the transaction, which then runs again without it.
+	duplicates := map[intent]error{}
+	for {
+		var results []admission
+		var admitted []Enrollment
+		err := s.cfg.DB.Transact(ctx, func(ctx context.Context) (err error) {
+			if results, admitted, err = s.admitAll(ctx, requests, duplicates); err != nil || len(admitted) == 0 {
+				return err
+			}
+			_, err = s.enrollments.InsertMany(ctx, admitted)
+			if mongodb.IsWriteConflict(err) {
+				// Another transaction has one of these keys open. Retrying
+				// together would make everyone wait for it.
+				return mongodb.ErrSplit
+			}
+			return err
+		})
+		if err == nil {
+			return results, nil
+		}
+		bulk, ok := errors.AsType[mongo.BulkWriteException](err)
+		if !ok || len(bulk.WriteErrors) == 0 || !mongo.IsDuplicateKeyError(err) {
+			return nil, fmt.Errorf("insert enrollments: %w", err)
+		}
+		duplicates[admitted[bulk.WriteErrors[0].Index].intent()] = err
+	}
+}
+
+// admitAll decides requests for one course in order, and takes a seat for each
+// enrollment that it returns. It runs in a transaction.
+func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates map[intent]error) ([]admission, []Enrollment, error) {
+	results := make([]admission, len(requests))
+	c, found, err := s.cfg.Courses.HoldSeats(ctx, requests[0].CourseID, len(requests))
+	if err != nil {
+		return nil, nil, err
+	}
+	if !found {
+		for i := range results {
+			results[i].err = fault.Invalid("course_id", "There is no such course.")
+		}
+		return results, nil, nil
+	}
+	learners := make([]string, len(requests))
+	for i, r := range requests {
+		learners[i] = r.LearnerID
+	}
+	live, err := s.liveEnrollments(ctx, c, learners, "")
+	if err != nil {
+		return nil, nil, err
+	}
+
+	admitted := make([]Enrollment, 0, len(requests))
+	inBatch := make(map[intent]bool, len(requests))
+	for i, r := range requests {
+		switch {
+		case duplicates[r.intent()] != nil:
+			results[i].err = duplicates[r.intent()]
+		case inBatch[r.intent()]:
+			results[i].err = errTwinInBatch
+		default:
+			results[i].enrollment, results[i].err = s.admit(r, c, live[r.LearnerID])
+		}
+		if e := results[i].enrollment; results[i].err == nil {
+			admitted = append(admitted, e)
+			inBatch[r.intent()], live[r.LearnerID] = true, e.ID
+			c.SeatsTaken++
+		}
+	}
+	return results, admitted, s.cfg.Courses.ReleaseSeats(ctx, c.ID, len(requests)-len(admitted))
+}
+
+// admit applies the business rules to one request.
+func (s *Service) admit(r Request, c course.Course, liveID string) (Enrollment, error) {
+	if err := checkSeat(c, liveID); err != nil {
+		return Enrollment{}, err
+	}
+	total, err := c.Quote()
+	if err != nil {
+		return Enrollment{}, err
+	}
+	if r.VoucherCode != "" {
+		return Enrollment{}, fault.Invalid("voucher_code", "There is no such voucher.")
+	}
+	if r.AmountCents != total.Cents {
+		return Enrollment{}, fault.New(fault.PriceMismatch, "The total is %s, which is %d in amount_cents.", total, total.Cents).At("amount_cents")
+	}
+	return s.newEnrollment(r, c, total)
+}
+
+func (s *Service) newEnrollment(r Request, c course.Course, total money.Money) (Enrollment, error) {
+	at := moment{s.cfg.Now(), r.LearnerID}
+	e := Enrollment{
+		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Fingerprint: r.fingerprint(), Email: r.Email,
+		CourseID: c.ID, CourseTitle: c.Title, Amount: total, Status: Pending, Payment: Payment{Method: r.Method},
+		CreatedAt: at.time, ExpiresAt: at.time.Add(s.cfg.PaymentWindow),
+	}
+	e.note(at, "created", "")
+	if total.Cents == 0 {
+		e.markPaid(at, at.time)
+		return e, nil
+	}
+	provider := s.cfg.Gateways[0]
+	if err := provider.Check(r.Method, total); err != nil {
+		return Enrollment{}, err
+	}
+	e.Payment.Gateway, e.Payment.Reference = provider.Name(), e.gatewayPayment().Reference()
+	e.Lease = s.leases.New()
+	return e, nil
+}
+
+// checkSeat refuses a seat to a learner whose live enrollment, if any, is liveID.
+func checkSeat(c course.Course, liveID string) error {
+	if c.Repurchase == course.RepurchaseOnce && liveID != "" {
+		return fault.New(fault.AlreadyEnrolled, "You already have an enrollment in this course.").About(liveID)
+	}
+	if c.Full() {
+		return fault.New(fault.CourseFull, "Every seat in this course is taken.")
+	}
+	return nil
+}
+
+// liveEnrollments maps learners to their seat-holding enrollment in a course that
+// is bought once. A read is enough because the transaction has locked the course.
+func (s *Service) liveEnrollments(ctx context.Context, c course.Course, learners []string, exceptID string) (map[string]string, error) {
+	live := map[string]string{}
+	if c.Repurchase != course.RepurchaseOnce {
+		return live, nil
+	}
+	found, err := mongodb.FindAll[Enrollment](ctx, s.enrollments, bson.M{
+		"learner_id": bson.M{"$in": learners}, "course_id": c.ID, "_id": bson.M{"$ne": exceptID},
+		"$or": bson.A{bson.M{"payment_status": Pending}, bson.M{"access": true}},
+	})
+	for _, e := range found {
+		live[e.LearnerID] = e.ID
+	}
+	return live, err
+}

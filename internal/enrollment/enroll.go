@@ -1,0 +1,135 @@
+package enrollment
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// twinWait is how long a duplicate waits for the first request's charge before
+// it answers that the enrollment is pending.
+const twinWait = 5 * time.Second
+
+// Request is a learner's intent to buy a course.
+type Request struct {
+	LearnerID string
+	Email     string
+	Key       idempotency.Key
+	CourseID  string
+	// AmountCents is the total that the learner saw and agreed to.
+	AmountCents int64
+	VoucherCode string
+	Method      gateway.Method
+}
+
+// The card token is left out because an app may tokenise again when it retries.
+func (r Request) fingerprint() string {
+	return idempotency.Fingerprint(r.CourseID, strconv.FormatInt(r.AmountCents, 10), r.VoucherCode, string(r.Method.Type))
+}
+
+// EnrollLearner enrolls and charges once for each learner and key, however often
+// and however concurrently it is called. Replayed is true for all but one call.
+func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, replayed bool, err error) {
+	// 1. Look up the key before any business rule, which may have changed since.
+	existing, err := s.findByKey(ctx, r.intent())
+	if err != nil {
+		return Enrollment{}, false, err
+	}
+	if existing != nil {
+		return s.replay(ctx, r, *existing)
+	}
+
+	// From here on a client that hangs up must not leave the work half done.
+	detached := context.WithoutCancel(ctx)
+
+	// 2. Insert it as pending, in a transaction, under the unique index.
+	e, err = s.insert(detached, r)
+
+	// 3. Error 11000 means that a twin won, so its enrollment is the answer. A
+	// refusal may be the twin's doing too: it may have taken the last seat.
+	if mongo.IsDuplicateKeyError(err) || fault.CodeOf(err) != "" {
+		return s.replayWinner(ctx, r, err)
+	}
+	if err != nil {
+		return Enrollment{}, false, err
+	}
+
+	// 4. Now that the record is committed, charge with the same key.
+	if e.Status == Pending {
+		e = s.bestEffort(detached, e, s.chargeFirst)
+	}
+	return e, false, nil
+}
+
+// replayWinner reads the twin's enrollment outside the aborted transaction. With
+// no twin, the cause stands.
+func (s *Service) replayWinner(ctx context.Context, r Request, cause error) (Enrollment, bool, error) {
+	wait, cancel := context.WithTimeout(ctx, mongodb.Timeout)
+	defer cancel()
+	for attempt := 0; ; attempt++ {
+		winner, err := s.findByKey(wait, r.intent())
+		switch {
+		case err != nil:
+			return Enrollment{}, false, err
+		case winner != nil:
+			return s.replay(ctx, r, *winner)
+		case !mongo.IsDuplicateKeyError(cause):
+			return Enrollment{}, false, cause
+		}
+		// The index sees a commit a moment before a majority read does.
+		if mongodb.Backoff(wait, attempt) != nil {
+			return Enrollment{}, false, mongodb.ErrContended
+		}
+	}
+}
+
+// replay answers a repeated request with its enrollment as it stands now.
+func (s *Service) replay(ctx context.Context, r Request, e Enrollment) (Enrollment, bool, error) {
+	if e.Fingerprint != r.fingerprint() {
+		return Enrollment{}, false, fault.New(fault.IdempotencyKeyReused,
+			"This key was already used for another course, amount, voucher or payment method.").At("idempotency_key").About(e.ID)
+	}
+	switch now := s.cfg.Now(); {
+	case e.Status != Pending:
+	case e.Lease.Held(now):
+		e = s.awaitHolder(ctx, e)
+	case !e.Payment.Accepted || !e.Lease.DueAt.After(now):
+		e = s.bestEffort(context.WithoutCancel(ctx), e, s.takeOver)
+	}
+	return e, true, nil
+}
+
+// awaitHolder waits until the provider has answered the lease holder. It polls
+// the database because the holder may be another instance.
+func (s *Service) awaitHolder(ctx context.Context, e Enrollment) Enrollment {
+	ctx, cancel := context.WithTimeout(ctx, twinWait)
+	defer cancel()
+	for attempt := 0; e.Status == Pending && !e.Payment.Accepted && e.Lease.Held(s.cfg.Now()); attempt++ {
+		if mongodb.Backoff(ctx, attempt) != nil {
+			break
+		}
+		latest, err := s.findByKey(ctx, e.intent())
+		if err != nil || latest == nil {
+			break
+		}
+		e = *latest
+	}
+	return e
+}
+
+// bestEffort runs a step on a committed enrollment. If the step fails, "pending"
+// is still a true answer, and the worker finishes the job.
+func (s *Service) bestEffort(ctx context.Context, e Enrollment, step func(context.Context, Enrollment) (Enrollment, error)) Enrollment {
+	latest, err := step(ctx, e)
+	if err != nil {
+		s.cfg.Logger.WarnContext(ctx, "left to the recovery worker", "enrollment_id", e.ID, "error", err)
+	}
+	return latest
+}

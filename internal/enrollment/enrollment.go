@@ -1,0 +1,152 @@
+// Package enrollment turns one intent to buy into at most one charge.
+//
+// Invariants:
+//   - One learner and key have one enrollment, by a unique index, for ever.
+//   - The enrollment is committed before its provider hears of it, and no
+//     provider is called inside a transaction.
+//   - Only the holder of the lease tells a provider to do anything.
+//   - A failed call means unknown. Only the provider's word ends a payment.
+//   - Every change is a pure function of the stored document, saved on the
+//     condition that the document's version is unchanged.
+//   - Movements are only ever appended.
+package enrollment
+
+import (
+	"slices"
+	"time"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// Status is where an enrollment's payment stands.
+type Status string
+
+// The payment statuses.
+const (
+	Pending           Status = "pending"
+	Paid              Status = "paid"
+	Failed            Status = "failed"
+	Expired           Status = "expired"
+	Cancelled         Status = "cancelled"
+	PartiallyRefunded Status = "partially_refunded"
+	Refunded          Status = "refunded"
+	Reversed          Status = "reversed"
+)
+
+// Enrollment is one learner's purchase of one course. It is saved with $set, so
+// a top-level field that can be cleared must not be omitempty.
+type Enrollment struct {
+	ID          string          `bson:"_id"`
+	LearnerID   string          `bson:"learner_id"`
+	Key         idempotency.Key `bson:"idempotency_key"`
+	Fingerprint string          `bson:"fingerprint"`
+	Email       string          `bson:"email,omitempty"`
+	CourseID    string          `bson:"course_id"`
+	CourseTitle string          `bson:"course_title"`
+	Amount      money.Money     `bson:",inline"`
+
+	Status      Status              `bson:"payment_status"`
+	FailureCode fault.Code          `bson:"failure_code"`
+	Access      bool                `bson:"access"`
+	NextAction  *gateway.NextAction `bson:"next_action"`
+	Payment     Payment             `bson:"payment"`
+	Movements   []Movement          `bson:"movements"`
+	Flags       []Flag              `bson:"flags"`
+	History     []Event             `bson:"history"`
+
+	CreatedAt time.Time `bson:"created_at"`
+	ExpiresAt time.Time `bson:"expires_at"`
+	PaidAt    time.Time `bson:"paid_at,omitempty"`
+
+	Lease   mongodb.Lease `bson:"lease"`
+	Version int64         `bson:"version"`
+}
+
+// Payment is an enrollment's standing with its provider.
+type Payment struct {
+	// Gateway is empty when there was nothing to pay.
+	Gateway    string         `bson:"gateway,omitempty"`
+	Reference  string         `bson:"reference,omitempty"`
+	ProviderID string         `bson:"provider_id,omitempty"`
+	Method     gateway.Method `bson:"method"`
+	// Accepted is set once the provider is known to have the charge, which from
+	// then on is never sent again.
+	Accepted bool `bson:"accepted,omitempty"`
+	// ClosedAt is when the payment expired or was cancelled.
+	ClosedAt time.Time `bson:"closed_at,omitempty"`
+}
+
+// MovementKind says which way money went, and why.
+type MovementKind string
+
+// Received is money that the provider collected.
+const Received MovementKind = "payment"
+
+// Movement is one sum that changed hands.
+type Movement struct {
+	Kind   MovementKind `bson:"kind"`
+	ID     string       `bson:"id"`
+	Amount money.Money  `bson:",inline"`
+	At     time.Time    `bson:"at"`
+}
+
+// Reason says why an enrollment needs a person.
+type Reason string
+
+// The reasons for a flag.
+const (
+	// Unresolved is a payment on which the provider gives no final word.
+	Unresolved Reason = "unresolved"
+	// AmountMismatch is a payment of another amount or currency than agreed.
+	AmountMismatch Reason = "amount_mismatch"
+	// RefundDue is money that bought nothing: it came twice, or too late for a seat.
+	RefundDue Reason = "refund_due"
+)
+
+// Flag asks staff to look at an enrollment.
+type Flag struct {
+	Reason Reason    `bson:"reason"`
+	At     time.Time `bson:"at"`
+}
+
+// Event is one line of an enrollment's history.
+type Event struct {
+	At     time.Time `bson:"at"`
+	What   string    `bson:"what"`
+	By     string    `bson:"by"`
+	Detail string    `bson:"detail,omitempty"`
+}
+
+// Refusal is the answer that a declined enrollment gives, now and on every
+// replay. It is nil for any other.
+func (e Enrollment) Refusal() error {
+	switch {
+	// Money that arrived after a decline makes "try a new key" unsafe advice.
+	case e.Status != Failed || len(e.Movements) > 0:
+		return nil
+	case e.FailureCode == fault.InsufficientFunds:
+		return fault.New(e.FailureCode, "There is not enough money to pay for this course. Nothing was charged.").About(e.ID)
+	default:
+		return fault.New(fault.PaymentDeclined, "The payment was declined. Nothing was charged.").About(e.ID)
+	}
+}
+
+// HoldsSeat reports whether the enrollment counts against its course's seats.
+func (e Enrollment) HoldsSeat() bool { return e.Status == Pending || e.Access }
+
+func (e Enrollment) gatewayPayment() gateway.Payment {
+	return gateway.Payment{
+		LearnerID: e.LearnerID, Key: e.Key, Amount: e.Amount, Method: e.Payment.Method,
+		Description: e.CourseTitle, CreatedAt: e.CreatedAt, ExpiresAt: e.ExpiresAt,
+		ProviderID: e.Payment.ProviderID,
+	}
+}
+
+func (e Enrollment) clone() Enrollment {
+	e.Movements, e.Flags, e.History = slices.Clone(e.Movements), slices.Clone(e.Flags), slices.Clone(e.History)
+	return e
+}

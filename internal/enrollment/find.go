@@ -1,0 +1,96 @@
+package enrollment
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// Filter narrows a list. An empty field matches everything.
+type Filter struct {
+	LearnerID string
+	Key       idempotency.Key
+}
+
+// Get returns an enrollment, or a NotFound refusal.
+func (s *Service) Get(ctx context.Context, id string) (Enrollment, error) {
+	e, found, err := mongodb.FindOne[Enrollment](ctx, s.enrollments, bson.M{"_id": id})
+	if err == nil && !found {
+		err = fault.New(fault.NotFound, "There is no such enrollment.")
+	}
+	return e, err
+}
+
+// List returns enrollments, newest first.
+func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) (mongodb.Page[Enrollment], error) {
+	filter := bson.M{}
+	if f.LearnerID != "" {
+		filter["learner_id"] = f.LearnerID
+	}
+	if f.Key != "" {
+		filter["idempotency_key"] = f.Key
+	}
+	return mongodb.FindPage(ctx, s.enrollments, filter, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
+}
+
+// HasAccess reports whether any of the learner's enrollments opens the course.
+func (s *Service) HasAccess(ctx context.Context, learnerID, courseID string) (bool, error) {
+	_, found, err := mongodb.FindOne[struct{}](ctx, s.enrollments, bson.M{"learner_id": learnerID, "course_id": courseID, "access": true})
+	return found, err
+}
+
+// intent is what the unique index makes unique.
+type intent struct {
+	learnerID string
+	key       idempotency.Key
+}
+
+func (r Request) intent() intent    { return intent{r.LearnerID, r.Key} }
+func (e Enrollment) intent() intent { return intent{e.LearnerID, e.Key} }
+
+// findByKey returns nil for a key that the learner has not used.
+func (s *Service) findByKey(ctx context.Context, i intent) (*Enrollment, error) {
+	return s.lookups.Do(ctx, "", i)
+}
+
+// reload returns the stored version of e, or e itself with an error.
+func (s *Service) reload(ctx context.Context, e Enrollment) (Enrollment, error) {
+	latest, err := s.findByKey(ctx, e.intent())
+	if err != nil {
+		return e, err
+	}
+	if latest == nil {
+		return e, fmt.Errorf("enrollment %s is gone from the database", e.ID)
+	}
+	return *latest, nil
+}
+
+// findBatch asks for every pairing of the learners and the keys and picks out the
+// wanted ones, which is faster than an $or of the pairs.
+func (s *Service) findBatch(ctx context.Context, intents []intent) ([]*Enrollment, error) {
+	learners, keys := make([]string, len(intents)), make([]idempotency.Key, len(intents))
+	for n, i := range intents {
+		learners[n], keys[n] = i.learnerID, i.key
+	}
+	found, err := mongodb.FindAll[Enrollment](ctx, s.enrollments,
+		bson.M{"learner_id": bson.M{"$in": learners}, "idempotency_key": bson.M{"$in": keys}},
+		options.Find().SetHint(keyIndex).SetBatchSize(int32(len(intents))+1))
+	if err != nil {
+		return nil, err
+	}
+	byIntent := make(map[intent]*Enrollment, len(found))
+	for n := range found {
+		byIntent[found[n].intent()] = &found[n]
+	}
+	results := make([]*Enrollment, len(intents))
+	for n, i := range intents {
+		results[n] = byIntent[i]
+	}
+	return results, nil
+}

@@ -1,0 +1,61 @@
+package enrollment
+
+import (
+	"log/slog"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// Collection holds the enrollments.
+const Collection = "enrollments"
+
+const keyIndex = "unique_learner_idempotency"
+
+// Indexes are the first version of the collection's indexes.
+var Indexes = []mongodb.Index{
+	{Collection: Collection, Name: keyIndex, Keys: []string{"learner_id", "idempotency_key"}, Unique: true},
+	{Collection: Collection, Name: "by_learner", Keys: []string{"learner_id", "_id"}},
+	mongodb.DueIndex(Collection),
+}
+
+// Config is what a Service is made from.
+type Config struct {
+	DB      *mongodb.DB
+	Courses *course.Catalog
+	// Gateways are every provider that a stored payment may name. New payments
+	// go to the first.
+	Gateways []gateway.PaymentGateway
+	// GatewayTimeout bounds one call to a provider, and is shorter than Lease.
+	GatewayTimeout time.Duration
+	Lease          time.Duration
+	// PaymentWindow is how long a payer has to pay.
+	PaymentWindow time.Duration
+	Now           func() time.Time
+	Logger        *slog.Logger
+}
+
+// Service enrolls learners and sees their payments through.
+type Service struct {
+	cfg         Config
+	enrollments *mongo.Collection
+	leases      mongodb.Leases[Enrollment]
+
+	lookups *mongodb.Batcher[intent, *Enrollment]
+	inserts *mongodb.Batcher[Request, admission]
+	saves   *mongodb.Batcher[Enrollment, bool]
+}
+
+// NewService returns a Service. Any number of them may share a database.
+func NewService(cfg Config) *Service {
+	s := &Service{cfg: cfg, enrollments: cfg.DB.Collection(Collection)}
+	s.leases = mongodb.Leases[Enrollment]{Collection: s.enrollments, Term: cfg.Lease, Now: cfg.Now}
+	s.lookups = mongodb.NewBatcher(s.findBatch)
+	s.inserts = mongodb.NewBatcher(s.insertBatch)
+	s.saves = mongodb.NewBatcher(s.saveBatch)
+	return s
+}

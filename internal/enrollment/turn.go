@@ -1,0 +1,111 @@
+package enrollment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+var errLeaseLost = errors.New("the lease has passed to another holder")
+
+// turn is one holder's time with an enrollment's lease.
+type turn struct {
+	*Service
+	// e is the enrollment as last read or saved.
+	e        Enrollment
+	holder   string
+	provider gateway.PaymentGateway
+}
+
+// asHolder runs work under the lease that e carries, then hands the lease back
+// whether or not work succeeded. It returns the enrollment as last known.
+func (s *Service) asHolder(ctx context.Context, e Enrollment, work func(*turn, context.Context) error) (Enrollment, error) {
+	t := &turn{Service: s, e: e, holder: e.Lease.Holder}
+	var err error
+	if t.provider, err = s.gateway(e.Payment.Gateway); err == nil {
+		err = work(t, ctx)
+	}
+	if t.e.Lease.Holder == t.holder {
+		err = errors.Join(err, t.change(ctx, t.release))
+	}
+	if err != nil {
+		return t.e, fmt.Errorf("enrollment %s: %w", e.ID, err)
+	}
+	return t.e, nil
+}
+
+func (s *Service) gateway(name string) (gateway.PaymentGateway, error) {
+	i := slices.IndexFunc(s.cfg.Gateways, func(g gateway.PaymentGateway) bool { return g.Name() == name })
+	if i < 0 {
+		return nil, fmt.Errorf("the gateway %q has payments but is no longer configured", name)
+	}
+	return s.cfg.Gateways[i], nil
+}
+
+// change saves an edit, unless the lease has passed to a successor.
+func (t *turn) change(ctx context.Context, edit func(*Enrollment)) (err error) {
+	t.e, err = t.update(ctx, t.e, func(e *Enrollment) error {
+		if e.Lease.Holder == t.holder {
+			edit(e)
+		}
+		return nil
+	})
+	return err
+}
+
+// release gives up the lease and says when the worker is next needed.
+func (t *turn) release(e *Enrollment) {
+	now := t.cfg.Now()
+	e.flagIfOverdue(moment{now, bySystem})
+	e.Lease = mongodb.Lease{DueAt: e.nextLook(now, t.cfg.Lease)}
+}
+
+// limit returns the context for one call to the provider. It first makes sure
+// that the lease will outlast the call, so a holder that was frozen finds out
+// here that it has a successor.
+func (t *turn) limit(ctx context.Context) (context.Context, context.CancelFunc, error) {
+	if !t.e.Lease.Held(t.cfg.Now().Add(t.cfg.GatewayTimeout)) {
+		renew := func(e *Enrollment) { e.Lease.DueAt = t.cfg.Now().Add(t.cfg.Lease) }
+		if err := t.change(ctx, renew); err != nil {
+			return nil, nil, err
+		}
+	}
+	if t.e.Lease.Holder != t.holder {
+		return nil, nil, errLeaseLost
+	}
+	ctx, cancel := context.WithTimeout(ctx, min(t.cfg.GatewayTimeout, t.e.Lease.DueAt.Sub(t.cfg.Now())))
+	return ctx, cancel, nil
+}
+
+// ask makes one call about the payment.
+func (t *turn) ask(ctx context.Context, call func(context.Context, gateway.Payment) (gateway.Report, error)) (gateway.Report, error) {
+	ctx, cancel, err := t.limit(ctx)
+	if err != nil {
+		return gateway.Report{}, err
+	}
+	defer cancel()
+	return call(ctx, t.e.gatewayPayment())
+}
+
+// record settles a report that this holder was given, with any further edits in
+// the same write. A former holder's report is stale and is dropped, unless it
+// shows money: that is recorded whoever learns of it.
+func (t *turn) record(ctx context.Context, report gateway.Report, then ...func(*Enrollment)) (err error) {
+	t.e, err = t.update(ctx, t.e, func(e *Enrollment) error {
+		holding := e.Lease.Holder == t.holder
+		if holding || len(report.Receipts) > 0 {
+			e.apply(report, moment{t.cfg.Now(), byProvider})
+		}
+		for _, edit := range then {
+			if holding {
+				edit(e)
+			}
+		}
+		return nil
+	})
+	return err
+}
