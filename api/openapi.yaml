@@ -394,7 +394,7 @@ components:
         type:
           type: string
           enum: [card, qris, virtual_account, ewallet, hosted]
-          x-oapi-codegen-extra-tags: {validate: 'required,enum'}
+          x-oapi-codegen-extra-tags: {validate: 'required,oneof=card qris virtual_account ewallet hosted'}
         token:
           type: string
           maxLength: 512
@@ -503,7 +503,7 @@ components:
           type: string
           enum: [allowed, once]
           description: With `allowed`, the default, a second key is a second purchase.
-          x-oapi-codegen-extra-tags: {validate: 'omitempty,enum'}
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,oneof=allowed once'}
 
     Course:
       type: object

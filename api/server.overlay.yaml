@@ -13,3 +13,5 @@ actions:
     update: {x-go-type-skip-optional-pointer: false}
   - target: $.components.schemas['PaymentMethod','NextAction']
     update: {x-go-type-skip-optional-pointer: false}
+  - target: $.components.schemas.*.properties[?(@.nullable == true)]
+    update: {x-go-type-skip-optional-pointer: false}

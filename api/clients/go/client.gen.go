@@ -211,7 +211,7 @@ type CourseRequest struct {
 	PriceCents int64 `json:"price_cents" validate:"required,min=0,max=1000000000000"`
 
 	// Repurchase With `allowed`, the default, a second key is a second purchase.
-	Repurchase *CourseRequestRepurchase `json:"repurchase,omitempty" validate:"omitempty,enum"`
+	Repurchase *CourseRequestRepurchase `json:"repurchase,omitempty" validate:"omitempty,oneof=allowed once"`
 
 	// Seats Left out, seats are unlimited.
 	Seats *int64 `json:"seats,omitempty" validate:"omitnil,min=0,max=1000000000"`
@@ -302,7 +302,7 @@ type PaymentMethod struct {
 
 	// Token The provider's card token. For `card` only, which needs it.
 	Token *string           `json:"token,omitempty" validate:"required_if=Type card,excluded_unless=Type card,max=512,text"`
-	Type  PaymentMethodType `json:"type" validate:"required,enum"`
+	Type  PaymentMethodType `json:"type" validate:"required,oneof=card qris virtual_account ewallet hosted"`
 
 	// Wallet A wallet such as `gopay`, in any letter case. For `ewallet` only, which needs it.
 	Wallet *string `json:"wallet,omitempty" validate:"required_if=Type ewallet,excluded_unless=Type ewallet,max=32,text"`

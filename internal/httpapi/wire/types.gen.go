@@ -173,10 +173,10 @@ type Course struct {
 	Repurchase    CourseRepurchase `json:"repurchase"`
 
 	// Seats Null when unlimited.
-	Seats int64 `json:"seats"`
+	Seats *int64 `json:"seats"`
 
 	// SeatsLeft Null when unlimited. A pending payment holds a seat.
-	SeatsLeft int64  `json:"seats_left"`
+	SeatsLeft *int64 `json:"seats_left"`
 	Title     string `json:"title"`
 }
 
@@ -188,7 +188,7 @@ type CourseList struct {
 	Data []Course `json:"data"`
 
 	// NextCursor Null on the last page.
-	NextCursor string `json:"next_cursor"`
+	NextCursor *string `json:"next_cursor"`
 }
 
 // CourseRequest defines model for CourseRequest.
@@ -203,7 +203,7 @@ type CourseRequest struct {
 	PriceCents *int64 `json:"price_cents" validate:"required,min=0,max=1000000000000"`
 
 	// Repurchase With `allowed`, the default, a second key is a second purchase.
-	Repurchase CourseRequestRepurchase `json:"repurchase,omitempty" validate:"omitempty,enum"`
+	Repurchase CourseRequestRepurchase `json:"repurchase,omitempty" validate:"omitempty,oneof=allowed once"`
 
 	// Seats Left out, seats are unlimited.
 	Seats *int64 `json:"seats,omitempty" validate:"omitnil,min=0,max=1000000000"`
@@ -236,7 +236,7 @@ type Enrollment struct {
 
 	// NextAction What the payer must do. Present only while there is something to do.
 	NextAction    *NextAction   `json:"next_action,omitempty"`
-	PaidAt        time.Time     `json:"paid_at"`
+	PaidAt        *time.Time    `json:"paid_at"`
 	PaymentMethod ChosenMethod  `json:"payment_method"`
 	PaymentStatus PaymentStatus `json:"payment_status"`
 }
@@ -246,7 +246,7 @@ type EnrollmentList struct {
 	Data []Enrollment `json:"data"`
 
 	// NextCursor Null on the last page.
-	NextCursor string `json:"next_cursor"`
+	NextCursor *string `json:"next_cursor"`
 }
 
 // EnrollmentRequest defines model for EnrollmentRequest.
@@ -294,7 +294,7 @@ type PaymentMethod struct {
 
 	// Token The provider's card token. For `card` only, which needs it.
 	Token string            `json:"token,omitempty" validate:"required_if=Type card,excluded_unless=Type card,max=512,text"`
-	Type  PaymentMethodType `json:"type" validate:"required,enum"`
+	Type  PaymentMethodType `json:"type" validate:"required,oneof=card qris virtual_account ewallet hosted"`
 
 	// Wallet A wallet such as `gopay`, in any letter case. For `ewallet` only, which needs it.
 	Wallet string `json:"wallet,omitempty" validate:"required_if=Type ewallet,excluded_unless=Type ewallet,max=32,text"`

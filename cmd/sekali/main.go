@@ -1,0 +1,67 @@
+// Command sekali is the enrollment and payment service.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/caarlos0/env/v11"
+)
+
+// version is set when linking, with -ldflags "-X main.version=1.2.3".
+var version = "dev"
+
+const usage = `Usage:
+  sekali serve                    apply pending migrations and serve the API
+  sekali migrate up               apply pending migrations
+  sekali migrate down [--force]   undo the latest migration
+  sekali migrate status           list the migrations
+  sekali version                  print the version
+
+Settings are environment variables that start with SEKALI_: see docs/settings.md.
+`
+
+var errUsage = errors.New("unknown command")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	switch err := run(ctx, os.Args[1:], env.ToMap(os.Environ()), os.Stdout); {
+	case errors.Is(err, errUsage):
+		fmt.Fprint(os.Stderr, usage)
+		os.Exit(2)
+	case err != nil:
+		fmt.Fprintln(os.Stderr, "sekali:", strings.ReplaceAll(err.Error(), "\n", "\nsekali: "))
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, environ map[string]string, out io.Writer) (err error) {
+	switch strings.Join(args, " ") {
+	case "serve":
+		return serve(ctx, environ, out)
+	case "migrate up":
+		return migrate(ctx, environ, out, up)
+	case "migrate down":
+		return migrate(ctx, environ, out, down(false))
+	case "migrate down --force", "migrate down -force":
+		return migrate(ctx, environ, out, down(true))
+	case "migrate status":
+		return migrate(ctx, environ, out, status)
+	case "version", "--version":
+		_, err = fmt.Fprintln(out, "sekali", version)
+	case "help", "-h", "--help", "serve --help", "migrate --help":
+		_, err = fmt.Fprint(out, usage)
+	default:
+		err = errUsage
+	}
+	return err
+}

@@ -1,0 +1,119 @@
+// Package app reads the settings, wires the features together and runs them.
+//
+// An App exists only over a database that has transactions and every unique
+// index. Production, the sandbox and the tests all start through New.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/httpapi"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// Options replace what an App takes from its surroundings. All are optional.
+type Options struct {
+	Logger *slog.Logger
+	Now    func() time.Time
+	// Gateways replace the configured ones. New payments go to the first.
+	Gateways []gateway.PaymentGateway
+}
+
+// App is one instance of the service.
+type App struct {
+	Handler     http.Handler
+	DB          *mongodb.DB
+	Courses     *course.Catalog
+	Enrollments *enrollment.Service
+
+	server  *http.Server
+	workers []worker
+	logger  *slog.Logger
+}
+
+// New connects, migrates and wires an App from settings that LoadSettings has
+// accepted. It starts no worker and opens no port.
+func New(ctx context.Context, settings Settings, options Options) (*App, error) {
+	options.Logger = cmp.Or(options.Logger, slog.Default())
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	if len(options.Gateways) == 0 {
+		options.Gateways = configuredGateways(settings)
+	}
+	db, err := openDatabase(ctx, settings.Database)
+	if err != nil {
+		return nil, err
+	}
+
+	courses := course.NewCatalog(db, options.Now)
+	enrollments := enrollment.NewService(enrollment.Config{
+		DB:             db,
+		Courses:        courses,
+		Gateways:       options.Gateways,
+		GatewayTimeout: settings.GatewayTimeout,
+		Lease:          settings.Lease,
+		PaymentWindow:  settings.PaymentWindow,
+		Now:            options.Now,
+		Logger:         options.Logger,
+	})
+	server := httpapi.NewServer(httpapi.Config{
+		Courses:     courses,
+		Enrollments: enrollments,
+		Ready:       db.Ping,
+		Auth: httpapi.Auth{
+			Secret:     settings.JWTSecret,
+			JWKSURL:    settings.JWTJWKSURL,
+			Issuer:     settings.JWTIssuer,
+			Audience:   settings.JWTAudience,
+			RolesClaim: settings.JWTRolesClaim,
+		},
+		CORSOrigins:    settings.CORSOrigins,
+		RateLimit:      settings.RateLimit,
+		GatewayTimeout: settings.GatewayTimeout,
+		Now:            options.Now,
+		Logger:         options.Logger,
+	})
+	pause := min(workerPause, settings.Lease)
+	return &App{
+		Handler:     server.Handler,
+		DB:          db,
+		Courses:     courses,
+		Enrollments: enrollments,
+		server:      server,
+		workers:     []worker{{name: "payment recovery", pause: pause, runOnce: enrollments.RunOnce}},
+		logger:      options.Logger,
+	}, nil
+}
+
+func openDatabase(ctx context.Context, settings Database) (*mongodb.DB, error) {
+	db, err := mongodb.Connect(ctx, settings.MongoDBURI, settings.MongoDBDatabase)
+	if err != nil {
+		return nil, err
+	}
+	if err := Migrate(ctx, db); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// RunOnce makes one pass of every worker.
+func (a *App) RunOnce(ctx context.Context) error {
+	errs := make([]error, len(a.workers))
+	for i, w := range a.workers {
+		_, errs[i] = w.pass(ctx)
+	}
+	return errors.Join(errs...)
+}
+
+// Close drops the database connections. Call it after Serve has returned.
+func (a *App) Close() { a.DB.Close() }

@@ -1,0 +1,23 @@
+package app
+
+import (
+	"context"
+
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// Schema is every migration, oldest first. A released one is never edited:
+// databases that have applied it would not see the change.
+var Schema = mongodb.Schema{
+	{Version: 1, Name: "enrollments", Indexes: enrollment.Indexes},
+}
+
+// Migrate applies the pending migrations and checks that no unique index has
+// been dropped or altered since.
+func Migrate(ctx context.Context, db *mongodb.DB) error {
+	if err := Schema.Up(ctx, db); err != nil {
+		return err
+	}
+	return Schema.Verify(ctx, db)
+}

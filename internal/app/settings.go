@@ -1,0 +1,171 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/url"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/caarlos0/env/v11"
+)
+
+const (
+	prefix = "SEKALI_"
+	// minSecretBytes is the size of the hash, as RFC 7518 requires for HS256.
+	minSecretBytes = 32
+	maxRateLimit   = 1_000_000
+)
+
+var (
+	databasePattern = regexp.MustCompile(`^[\w-]{1,63}$`)
+	originPattern   = regexp.MustCompile(`^(\*|[a-z][a-z0-9+.-]*://[^/?#@\s]+)$`)
+)
+
+// Database is the part of the settings that migrations need.
+type Database struct {
+	MongoDBURI      string `env:"MONGODB_URI"`
+	MongoDBDatabase string `env:"MONGODB_DATABASE" envDefault:"sekali"`
+}
+
+// Settings are the SEKALI_ environment variables, as docs/settings.md lists them.
+type Settings struct {
+	Database
+
+	Listen      string   `env:"LISTEN" envDefault:"127.0.0.1:8080"`
+	CORSOrigins []string `env:"CORS_ORIGINS"`
+	RateLimit   float64  `env:"RATE_LIMIT" envDefault:"50"`
+
+	JWTSecret     string `env:"JWT_SECRET"`
+	JWTJWKSURL    string `env:"JWT_JWKS_URL"`
+	JWTIssuer     string `env:"JWT_ISSUER"`
+	JWTAudience   string `env:"JWT_AUDIENCE"`
+	JWTRolesClaim string `env:"JWT_ROLES_CLAIM" envDefault:"roles"`
+
+	Gateway        string        `env:"GATEWAY"`
+	GatewayTimeout time.Duration `env:"GATEWAY_TIMEOUT" envDefault:"10s"`
+	Lease          time.Duration `env:"LEASE" envDefault:"30s"`
+	PaymentWindow  time.Duration `env:"PAYMENT_WINDOW" envDefault:"1h"`
+}
+
+// LoadSettings reads the settings from environ alone. Its error has a line for
+// each variable at fault, and never quotes a value, which may be a secret.
+func LoadSettings(environ map[string]string) (Settings, error) {
+	s, err := parse[Settings](environ)
+	if err != nil {
+		return Settings{}, err
+	}
+	s.CORSOrigins = normaliseOrigins(s.CORSOrigins)
+
+	var found mistakes
+	s.Database.check(&found)
+	s.checkHTTP(&found)
+	s.checkAuth(&found)
+	s.checkPayments(&found)
+	return s, errors.Join(found...)
+}
+
+// LoadDatabase reads only the MongoDB settings.
+func LoadDatabase(environ map[string]string) (Database, error) {
+	d, err := parse[Database](environ)
+	if err != nil {
+		return Database{}, err
+	}
+	var found mistakes
+	d.check(&found)
+	return d, errors.Join(found...)
+}
+
+// mistakes collects every bad setting, so that one restart can mend them all.
+type mistakes []error
+
+func (m *mistakes) unless(ok bool, variable, fix string) {
+	if !ok {
+		*m = append(*m, fmt.Errorf("%s%s %s", prefix, variable, fix))
+	}
+}
+
+func parse[T any](environ map[string]string) (T, error) {
+	// Given a nil map, the library would read the process's environment.
+	given := map[string]string{}
+	maps.Copy(given, environ)
+	settings, err := env.ParseAsWithOptions[T](env.Options{Environment: given, Prefix: prefix})
+	all, ok := errors.AsType[env.AggregateError](err)
+	if !ok {
+		return settings, err
+	}
+	// The library names the Go field, which an operator has never seen.
+	var found mistakes
+	for _, err := range all.Errors {
+		unreadable, ok := errors.AsType[env.ParseError](err)
+		if !ok {
+			return settings, err
+		}
+		field, _ := reflect.TypeFor[T]().FieldByName(unreadable.Name)
+		fix := "must be a number, such as "
+		if field.Type == reflect.TypeFor[time.Duration]() {
+			fix = "must be a duration with its unit, such as "
+		}
+		found.unless(false, field.Tag.Get("env"), fix+field.Tag.Get("envDefault"))
+	}
+	return settings, errors.Join(found...)
+}
+
+// normaliseOrigins writes origins as a browser sends them.
+func normaliseOrigins(listed []string) (origins []string) {
+	for _, origin := range listed {
+		if origin = strings.TrimSuffix(strings.TrimSpace(origin), "/"); origin != "" {
+			origins = append(origins, strings.ToLower(origin))
+		}
+	}
+	return origins
+}
+
+func (d Database) check(found *mistakes) {
+	found.unless(strings.HasPrefix(d.MongoDBURI, "mongodb://") || strings.HasPrefix(d.MongoDBURI, "mongodb+srv://"),
+		"MONGODB_URI", "must be set to a replica set's URI, such as mongodb://127.0.0.1:27017/?replicaSet=rs0")
+	found.unless(databasePattern.MatchString(d.MongoDBDatabase),
+		"MONGODB_DATABASE", "must be up to 63 letters, digits, hyphens and underscores")
+}
+
+func (s Settings) checkHTTP(found *mistakes) {
+	_, port, _ := net.SplitHostPort(s.Listen)
+	_, err := strconv.ParseUint(port, 10, 16)
+	found.unless(err == nil, "LISTEN", "must be a host and a port, such as 127.0.0.1:8080 or :8080")
+	found.unless(s.RateLimit >= 0 && s.RateLimit <= maxRateLimit,
+		"RATE_LIMIT", fmt.Sprintf("must be from 0 (off) to %d requests a second", maxRateLimit))
+	for i, origin := range s.CORSOrigins {
+		found.unless(originPattern.MatchString(origin),
+			"CORS_ORIGINS", fmt.Sprintf("entry %d must be * or an origin with a scheme and no path, such as https://shop.example.com", i+1))
+	}
+}
+
+func (s Settings) checkAuth(found *mistakes) {
+	bySecret, byKeys := s.JWTSecret != "", s.JWTJWKSURL != ""
+	found.unless(bySecret != byKeys, "JWT_SECRET", "or SEKALI_JWT_JWKS_URL must be set, but not both")
+	found.unless(!bySecret || len(s.JWTSecret) >= minSecretBytes,
+		"JWT_SECRET", fmt.Sprintf("must be at least %d bytes: make one with openssl rand -hex 32", minSecretBytes))
+	if !byKeys {
+		return
+	}
+	address, err := url.Parse(s.JWTJWKSURL)
+	found.unless(err == nil && address.Host != "" && address.User == nil && (address.Scheme == "https" || address.Scheme == "http"),
+		"JWT_JWKS_URL", "must be an https or http URL with no password in it")
+	// Firebase, for one, signs every customer's tokens with the same keys.
+	const reason = " of your tokens when SEKALI_JWT_JWKS_URL is set, or tokens made for other applications would pass"
+	found.unless(s.JWTIssuer != "", "JWT_ISSUER", "must be set to the iss"+reason)
+	found.unless(s.JWTAudience != "", "JWT_AUDIENCE", "must be set to the aud"+reason)
+}
+
+func (s Settings) checkPayments(found *mistakes) {
+	found.unless(gateways[s.Gateway] != nil, "GATEWAY", "must be set to one of: "+gatewayNames())
+	found.unless(s.GatewayTimeout > 0, "GATEWAY_TIMEOUT", "must be above zero, such as 10s")
+	found.unless(s.Lease > s.GatewayTimeout,
+		"LEASE", "must be longer than SEKALI_GATEWAY_TIMEOUT, or a charge could be taken over while it is still running")
+	found.unless(s.PaymentWindow > 0, "PAYMENT_WINDOW", "must be above zero, such as 1h")
+}

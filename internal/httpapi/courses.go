@@ -1,0 +1,99 @@
+package httpapi
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/money"
+)
+
+func (s *server) putCourse(c *call) error {
+	var body wire.CourseRequest
+	if err := c.Bind(&body); err != nil {
+		return err
+	}
+	saved, created, err := s.Courses.Put(c.ctx, c.id(), course.Terms{
+		Title:      body.Title,
+		Price:      money.Money{Cents: *body.PriceCents, Currency: cmp.Or(strings.ToUpper(body.Currency), money.IDR)},
+		Seats:      body.Seats,
+		OnSale:     body.OnSale == nil || *body.OnSale,
+		Repurchase: cmp.Or(course.Repurchase(body.Repurchase), course.RepurchaseAllowed),
+	})
+	if err != nil {
+		return err
+	}
+	if created {
+		return c.reply(http.StatusCreated, wireCourse(saved))
+	}
+	return c.reply(http.StatusOK, wireCourse(saved))
+}
+
+func (s *server) getCourse(c *call) error {
+	found, err := s.Courses.Get(c.ctx, c.id())
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, wireCourse(found))
+}
+
+func (s *server) listCourses(c *call) error {
+	request, err := c.page()
+	if err != nil {
+		return err
+	}
+	page, err := s.Courses.List(c.ctx, request)
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, wire.CourseList{Data: wireList(page.Items, wireCourse), NextCursor: orNull(page.NextCursor)})
+}
+
+func (s *server) getQuote(c *call) error {
+	found, err := s.Courses.Get(c.ctx, c.id())
+	if err != nil {
+		return err
+	}
+	total, err := found.Quote()
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(c.query.Get("voucher_code")) != "" {
+		return fault.Invalid("voucher_code", "There is no such voucher.")
+	}
+	return c.reply(http.StatusOK, wire.Quote{
+		CourseID:      found.ID,
+		AmountCents:   total.Cents,
+		Currency:      total.Currency,
+		AmountDisplay: total.String(),
+	})
+}
+
+func (s *server) getAccess(c *call) error {
+	learnerID, err := c.learnerID(staff | service)
+	if err != nil {
+		return err
+	}
+	access, err := s.Enrollments.HasAccess(c.ctx, cmp.Or(learnerID, c.caller.id), c.id())
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, wire.Access{Access: access})
+}
+
+func wireCourse(c course.Course) wire.Course {
+	return wire.Course{
+		ID:            c.ID,
+		Title:         c.Title,
+		PriceCents:    c.Price.Cents,
+		Currency:      c.Price.Currency,
+		AmountDisplay: c.Price.String(),
+		Seats:         c.Seats,
+		SeatsLeft:     c.SeatsLeft(),
+		OnSale:        c.OnSale,
+		Repurchase:    wire.CourseRepurchase(c.Repurchase),
+	}
+}

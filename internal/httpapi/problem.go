@@ -1,0 +1,92 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// retryAfterSeconds is the pause suggested with a 202, a 429 or a 503.
+const retryAfterSeconds = "1"
+
+// answers is the only place where a code gets its status and retry advice.
+// new_key is for when it is certain that no money moved or will move under the
+// key. Whatever leaves the key unspent or its fate unknown is same_key.
+var answers = map[fault.Code]struct {
+	status int
+	retry  wire.Retry
+}{
+	fault.MalformedRequest:     {http.StatusBadRequest, wire.RetrySameKey},
+	fault.Unauthenticated:      {http.StatusUnauthorized, wire.RetrySameKey},
+	fault.PaymentDeclined:      {http.StatusPaymentRequired, wire.RetryNewKey},
+	fault.InsufficientFunds:    {http.StatusPaymentRequired, wire.RetryNewKey},
+	fault.Forbidden:            {http.StatusForbidden, wire.RetryNever},
+	fault.NotFound:             {http.StatusNotFound, wire.RetryNever},
+	fault.MethodNotAllowed:     {http.StatusMethodNotAllowed, wire.RetryNever},
+	fault.CourseFull:           {http.StatusConflict, wire.RetrySameKey},
+	fault.CourseNotOnSale:      {http.StatusConflict, wire.RetrySameKey},
+	fault.AlreadyEnrolled:      {http.StatusConflict, wire.RetryNever},
+	fault.BodyTooLarge:         {http.StatusRequestEntityTooLarge, wire.RetrySameKey},
+	fault.UnsupportedMediaType: {http.StatusUnsupportedMediaType, wire.RetrySameKey},
+	fault.ValidationFailed:     {http.StatusUnprocessableEntity, wire.RetrySameKey},
+	fault.PriceMismatch:        {http.StatusUnprocessableEntity, wire.RetrySameKey},
+	fault.IdempotencyKeyReused: {http.StatusUnprocessableEntity, wire.RetryNever},
+	fault.RateLimited:          {http.StatusTooManyRequests, wire.RetrySameKey},
+	fault.Internal:             {http.StatusInternalServerError, wire.RetrySameKey},
+	fault.Unavailable:          {http.StatusServiceUnavailable, wire.RetrySameKey},
+}
+
+// refusalOf returns what the caller is told of err, with a code from answers.
+// The text of an unexpected error goes only to the log.
+func refusalOf(err error) *fault.Error {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && answers[refusal.Code].status != 0 {
+		return refusal
+	}
+	switch {
+	case errors.Is(err, echo.ErrNotFound):
+		return fault.New(fault.NotFound, "There is no such route. /docs lists them.")
+	case errors.Is(err, echo.ErrMethodNotAllowed):
+		return fault.New(fault.MethodNotAllowed, "This route takes only the methods in the Allow header.")
+	case mongodb.IsUnavailable(err), errors.Is(err, errKeysUnreachable), errors.Is(err, errNotReady),
+		errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return fault.New(fault.Unavailable, "The service is unavailable for now. It is safe to send the request again unchanged.")
+	}
+	return fault.New(fault.Internal, "The request failed on our side. It is safe to send it again unchanged.")
+}
+
+func writeProblem(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
+	refusal, header := refusalOf(err), c.Response().Header()
+	answer := answers[refusal.Code]
+	problem := wire.Problem{
+		Title:        http.StatusText(answer.status),
+		Status:       answer.status,
+		Code:         string(refusal.Code),
+		Detail:       refusal.Message,
+		Retry:        answer.retry,
+		Errors:       refusal.Fields,
+		EnrollmentID: refusal.EnrollmentID,
+		RequestID:    header.Get(echo.HeaderXRequestID),
+	}
+	switch answer.status {
+	case http.StatusUnauthorized:
+		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		header.Set(echo.HeaderRetryAfter, retryAfterSeconds)
+	case http.StatusUnprocessableEntity:
+		// Form libraries read errors on every 422 without checking for it.
+		if len(problem.Errors) == 0 {
+			problem.Errors = map[string][]string{"request": {refusal.Message}}
+		}
+	}
+	// Writing fails only when the client has gone, and then nobody can be told.
+	_ = writeJSON(c, answer.status, "application/problem+json", problem)
+}

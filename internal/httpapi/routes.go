@@ -1,0 +1,97 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+)
+
+// route is one row of the API.
+type route struct {
+	method, path string
+	// who may call it. The zero value admits only admins.
+	who    roles
+	handle func(*call) error
+	// query lists the parameters that the route takes. Any other is refused.
+	query []string
+	// callsGateway adds the gateway's timeout to the route's time limit.
+	callsGateway bool
+}
+
+func (s *server) routes() []route {
+	const get, post, put = http.MethodGet, http.MethodPost, http.MethodPut
+	docs := docsPage()
+	return []route{
+		{method: post, path: "/api/enrollments", who: learner, handle: s.enrollLearner, callsGateway: true},
+		{method: get, path: "/api/enrollments", who: learner, handle: s.listEnrollments, query: []string{"idempotency_key", "learner_id", "limit", "cursor"}},
+		{method: get, path: "/api/enrollments/:id", who: learner, handle: s.getEnrollment},
+
+		{method: put, path: "/api/courses/:id", who: admin, handle: s.putCourse},
+		{method: get, path: "/api/courses", who: anyone, handle: s.listCourses, query: []string{"limit", "cursor"}},
+		{method: get, path: "/api/courses/:id", who: anyone, handle: s.getCourse},
+		{method: get, path: "/api/courses/:id/quote", who: learner, handle: s.getQuote, query: []string{"voucher_code"}},
+		{method: get, path: "/api/courses/:id/access", who: learner, handle: s.getAccess, query: []string{"learner_id"}},
+
+		{method: get, path: "/healthz", who: anyone, handle: getHealth},
+		{method: get, path: "/readyz", who: anyone, handle: s.getReadiness},
+		{method: get, path: "/openapi.yaml", who: anyone, handle: getOpenAPI},
+		{method: get, path: "/docs", who: anyone, handle: docs},
+		{method: get, path: "/docs/*", who: anyone, handle: docs},
+	}
+}
+
+// call is a request that its route has admitted.
+type call struct {
+	echo.Context
+	// ctx ends when the client hangs up or the route's time is over.
+	ctx    context.Context
+	caller caller
+	query  url.Values
+}
+
+// guard applies a route's rules before its handler runs.
+func (s *server) guard(r route) echo.HandlerFunc {
+	timeout := workTimeout
+	if r.callsGateway {
+		timeout += s.GatewayTimeout
+	}
+	return func(c echo.Context) error {
+		who, err := s.admit(c, r.who)
+		if err != nil {
+			return err
+		}
+		query, err := parseQuery(c.Request().URL.RawQuery, r.query)
+		if err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(c.Request().Context(), timeout)
+		defer cancel()
+		return r.handle(&call{Context: c, ctx: ctx, caller: who, query: query})
+	}
+}
+
+// admit identifies the caller and checks their rate and their roles. Open
+// routes have no rate limit: behind a proxy all anonymous callers look alike,
+// so one of them could shut out the rest.
+func (s *server) admit(c echo.Context, needed roles) (caller, error) {
+	if needed == anyone {
+		return caller{}, nil
+	}
+	who, err := s.tokens.verify(c.Request().Header.Get(echo.HeaderAuthorization))
+	if err != nil {
+		return caller{}, err
+	}
+	c.Set(userKey, who.id)
+	// A service asks on behalf of every learner, so one user's rate cannot fit it.
+	if who.roles&service == 0 && !s.limiter.allow(who.id) {
+		return caller{}, fault.New(fault.RateLimited, "Too many requests. Wait a second and send it again.")
+	}
+	if !who.is(needed) {
+		return caller{}, fault.New(fault.Forbidden, "This needs the role %s.", needed|admin)
+	}
+	return who, nil
+}

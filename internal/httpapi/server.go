@@ -1,0 +1,94 @@
+// Package httpapi is everything that knows HTTP and Echo.
+//
+// Every route is in one table that says who may call it. A handler sees only
+// input that has been bound and validated, and every error leaves as a problem
+// document whose status and retry advice come from one table. Tokens, bodies
+// and query strings are never logged.
+package httpapi
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/enrollment"
+)
+
+const (
+	// maxHeaderBytes leaves room for a token that lists many groups.
+	maxHeaderBytes    = 32 << 10
+	readHeaderTimeout = 5 * time.Second
+	// readTimeout covers the headers and the body.
+	readTimeout = 15 * time.Second
+	// workTimeout is what a request may spend on anything but a provider.
+	workTimeout = 8 * time.Second
+	// replyTimeout is the client's time to take the reply.
+	replyTimeout = 5 * time.Second
+	// idleTimeout outlasts the 60 s of common load balancers, so that they do
+	// not reuse a connection just as we close it.
+	idleTimeout = 2 * time.Minute
+)
+
+// Config is what the API serves and how it guards it.
+type Config struct {
+	Courses     *course.Catalog
+	Enrollments *enrollment.Service
+	// Ready reports whether the database can be reached.
+	Ready func(context.Context) error
+
+	Auth        Auth
+	CORSOrigins []string
+	// RateLimit is in requests per second and user. Zero turns it off.
+	RateLimit float64
+	// GatewayTimeout extends the time limit of routes that call a provider.
+	GatewayTimeout time.Duration
+
+	Now    func() time.Time
+	Logger *slog.Logger
+}
+
+type server struct {
+	Config
+	tokens  *verifier
+	limiter *limiter
+}
+
+// NewServer returns the API with its size and time limits set. Its
+// WriteTimeout is the longest that any request can last.
+func NewServer(config Config) *http.Server {
+	s := &server{
+		Config:  config,
+		tokens:  newVerifier(config.Auth, config.Now),
+		limiter: newLimiter(config.RateLimit, config.Now),
+	}
+
+	e := echo.New()
+	e.Binder = newBinder()
+	e.HTTPErrorHandler = writeProblem
+	e.Pre(middleware.RemoveTrailingSlash())
+	e.Use(s.observe, recoverPanic)
+	if len(config.CORSOrigins) > 0 {
+		e.Use(allowOrigins(config.CORSOrigins))
+	}
+	for _, r := range s.routes() {
+		e.Add(r.method, r.path, s.guard(r))
+		if r.method == http.MethodGet {
+			e.HEAD(r.path, s.guard(r))
+		}
+	}
+
+	return &http.Server{
+		Handler:           e,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ReadHeaderTimeout: readHeaderTimeout,
+		ReadTimeout:       readTimeout,
+		WriteTimeout:      readTimeout + workTimeout + config.GatewayTimeout + replyTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(config.Logger.Handler(), slog.LevelWarn),
+	}
+}
