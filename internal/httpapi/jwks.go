@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// keysMaxAge is how long a withdrawn key stays trusted.
+	// keysMaxAge is when keys are fetched again, to drop withdrawn ones.
 	keysMaxAge = 10 * time.Minute
 	// keysPause separates fetches, so that made-up key ids cannot flood the
 	// identity provider.

@@ -1,0 +1,102 @@
+package app
+
+import (
+	"maps"
+	"os"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+type environ = map[string]string
+
+func minimalWith(changes environ) environ {
+	all := environ{
+		"SEKALI_MONGODB_URI": "mongodb://127.0.0.1:27017",
+		"SEKALI_JWT_SECRET":  "0123456789abcdef0123456789abcdef",
+		"SEKALI_GATEWAY":     "sandbox",
+	}
+	maps.Copy(all, changes)
+	return all
+}
+
+func TestEmptySettingsTakeTheirDefaults(t *testing.T) {
+	s, err := LoadSettings(minimalWith(environ{"SEKALI_LEASE": "", "SEKALI_LISTEN": ""}))
+	require.NoError(t, err)
+	assert.Equal(t, "127.0.0.1:8080", s.Listen)
+	assert.Equal(t, "roles", s.JWTRolesClaim)
+	assert.Equal(t, []time.Duration{10 * time.Second, 30 * time.Second, time.Hour}, []time.Duration{s.GatewayTimeout, s.Lease, s.PaymentWindow})
+}
+
+func TestOriginsAreWrittenAsBrowsersSendThem(t *testing.T) {
+	s, err := LoadSettings(minimalWith(environ{"SEKALI_CORS_ORIGINS": "https://Shop.example.com/, capacitor://localhost,"}))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"https://shop.example.com", "capacitor://localhost"}, s.CORSOrigins)
+}
+
+func TestBadSettingIsNamedAndNeverQuoted(t *testing.T) {
+	for _, c := range []struct{ variable, value, fix string }{
+		{"SEKALI_MONGODB_URI", "user:hunter2@db", "mongodb://"},
+		{"SEKALI_MONGODB_DATABASE", "my.db", "letters"},
+		{"SEKALI_JWT_SECRET", "hunter2", "32 bytes"},
+		{"SEKALI_JWT_JWKS_URL", "https://id.example.com/keys", "not both"},
+		{"SEKALI_GATEWAY", "paypal", "sandbox"},
+		{"SEKALI_GATEWAY_TIMEOUT", "25", "unit"},
+		{"SEKALI_GATEWAY_TIMEOUT", "45s", "SEKALI_LEASE must be longer"},
+		{"SEKALI_PAYMENT_WINDOW", "-1h", "above zero"},
+		{"SEKALI_RATE_LIMIT", "off", "number"},
+		{"SEKALI_RATE_LIMIT", "NaN", "0 (off)"},
+		{"SEKALI_LISTEN", "9000", "a host and a port"},
+		{"SEKALI_CORS_ORIGINS", "https://a.example.com/checkout", "no path"},
+	} {
+		_, err := LoadSettings(minimalWith(environ{c.variable: c.value}))
+		require.ErrorContains(t, err, c.variable)
+		assert.ErrorContains(t, err, c.fix)
+		assert.NotContains(t, err.Error(), c.value)
+	}
+}
+
+func TestKeySetNeedsAnIssuerAndAnAudience(t *testing.T) {
+	byKeys := minimalWith(environ{"SEKALI_JWT_SECRET": "", "SEKALI_JWT_JWKS_URL": "https://id.example.com/keys"})
+	_, err := LoadSettings(byKeys)
+	assert.ErrorContains(t, err, "SEKALI_JWT_ISSUER")
+	assert.ErrorContains(t, err, "SEKALI_JWT_AUDIENCE")
+
+	maps.Copy(byKeys, environ{"SEKALI_JWT_ISSUER": "https://id.example.com/", "SEKALI_JWT_AUDIENCE": "sekali"})
+	_, err = LoadSettings(byKeys)
+	assert.NoError(t, err)
+}
+
+func TestProcessEnvironmentIsNeverRead(t *testing.T) {
+	for name, value := range minimalWith(nil) {
+		t.Setenv(name, value)
+	}
+	_, err := LoadSettings(nil)
+	for name := range minimalWith(nil) {
+		assert.ErrorContains(t, err, name)
+	}
+}
+
+func TestMigrationsNeedOnlyTheDatabase(t *testing.T) {
+	d, err := LoadDatabase(environ{"SEKALI_MONGODB_URI": "mongodb://db", "SEKALI_LEASE": "soon"})
+	require.NoError(t, err)
+	assert.Equal(t, Database{MongoDBURI: "mongodb://db", MongoDBDatabase: "sekali"}, d)
+}
+
+func TestManualListsEverySettingWithItsDefault(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/settings.md")
+	require.NoError(t, err)
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Settings]()) {
+		if field.Anonymous {
+			continue
+		}
+		row := "| `" + prefix + field.Tag.Get("env") + "` |"
+		if fallback := field.Tag.Get("envDefault"); fallback != "" {
+			row += " `" + fallback + "` |"
+		}
+		assert.Contains(t, string(manual), row)
+	}
+}

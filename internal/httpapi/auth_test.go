@@ -1,0 +1,205 @@
+package httpapi
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/MicahParks/jwkset"
+	"github.com/go-json-experiment/json"
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+)
+
+// sign returns an Authorization header. The token lasts an hour unless claims
+// say otherwise, and a nil claim is left out.
+func sign(t *testing.T, method jwt.SigningMethod, key any, keyID string, claims jwt.MapClaims) string {
+	t.Helper()
+	all := jwt.MapClaims{"exp": time.Now().Add(time.Hour).Unix()}
+	maps.Copy(all, claims)
+	maps.DeleteFunc(all, func(_ string, value any) bool { return value == nil })
+	token := jwt.NewWithClaims(method, all)
+	token.Header["kid"] = keyID
+	text, err := token.SignedString(key)
+	require.NoError(t, err)
+	return "Bearer " + text
+}
+
+// identityProvider serves a JWKS on loopback, or a 502 while it has none.
+type identityProvider struct {
+	url     string
+	keys    atomic.Pointer[jwkset.JWKSMarshal]
+	fetches atomic.Int64
+}
+
+func newIdentityProvider(t *testing.T) *identityProvider {
+	p := &identityProvider{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		p.fetches.Add(1)
+		if keys := p.keys.Load(); keys != nil {
+			assert.NoError(t, json.MarshalWrite(w, keys))
+			return
+		}
+		w.WriteHeader(http.StatusBadGateway)
+	}))
+	t.Cleanup(server.Close)
+	p.url = server.URL
+	return p
+}
+
+func (p *identityProvider) publish(t *testing.T, publicKeys map[string]any) {
+	var set jwkset.JWKSMarshal
+	for id, key := range publicKeys {
+		jwk, err := jwkset.NewJWKFromKey(key, jwkset.JWKOptions{Metadata: jwkset.JWKMetadataOptions{KID: id}})
+		require.NoError(t, err)
+		set.Keys = append(set.Keys, jwk.Marshal())
+	}
+	p.keys.Store(&set)
+}
+
+func newECKey(t *testing.T) *ecdsa.PrivateKey {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	require.NoError(t, err)
+	return key
+}
+
+func TestIdentityProvidersWorkBySettingsAlone(t *testing.T) {
+	rsaKey, err := rsa.GenerateKey(rand.Reader, 2048)
+	require.NoError(t, err)
+	ecKey, provider := newECKey(t), newIdentityProvider(t)
+	provider.publish(t, map[string]any{"RS256": &rsaKey.PublicKey, "ES256": &ecKey.PublicKey})
+	keys := map[string]any{"RS256": rsaKey, "ES256": ecKey, "HS256": []byte(testSecret)}
+
+	type object = map[string]any
+	for name, c := range map[string]struct {
+		algorithm, audience, rolesClaim string
+		claims                          jwt.MapClaims
+		want                            roles
+	}{
+		"Auth0": {"RS256", "https://api.example.com", "https://example.com/roles", jwt.MapClaims{
+			"sub": "auth0|64f1", "aud": []string{"https://api.example.com", "https://id.example.com/userinfo"},
+			"https://example.com/roles": []string{"finance", "support"},
+		}, finance | support},
+		"Keycloak": {"RS256", "sekali", "realm_access.roles", jwt.MapClaims{
+			"sub": "f:1c0b:learner-1", "aud": []string{"sekali", "account"},
+			"realm_access": object{"roles": []string{"offline_access", "admin"}},
+		}, admin},
+		"Supabase with signing keys": {"ES256", "authenticated", "app_metadata.roles", jwt.MapClaims{
+			"sub": "learner-1", "aud": "authenticated", "role": "authenticated",
+			"app_metadata": object{"roles": []string{"support"}}, "user_metadata": object{"roles": []string{"admin"}},
+		}, support},
+		"Supabase with a secret and no roles": {"HS256", "authenticated", "app_metadata.roles", jwt.MapClaims{
+			"sub": "learner-1", "aud": "authenticated", "app_metadata": object{"provider": "email"},
+		}, 0},
+		"Firebase": {"RS256", "project-1", "role", jwt.MapClaims{
+			"sub": "Zx81bQ", "aud": "project-1", "role": "service", "firebase": object{"sign_in_provider": "password"},
+		}, service},
+	} {
+		t.Run(name, func(t *testing.T) {
+			auth := Auth{JWKSURL: provider.url, Issuer: "https://id.example.com/", Audience: c.audience, RolesClaim: c.rolesClaim}
+			if c.algorithm == "HS256" {
+				auth.JWKSURL, auth.Secret = "", testSecret
+			}
+			c.claims["iss"], c.claims["email"] = auth.Issuer, "learner-1@example.com"
+			got, err := newVerifier(auth, time.Now).verify(sign(t, jwt.GetSigningMethod(c.algorithm), keys[c.algorithm], c.algorithm, c.claims))
+			require.NoError(t, err)
+			assert.Equal(t, caller{id: c.claims["sub"].(string), email: "learner-1@example.com", roles: learner | c.want}, got)
+		})
+	}
+}
+
+func TestBadTokensAreRefusedWithTheirCause(t *testing.T) {
+	v := newVerifier(Auth{Secret: testSecret, Issuer: "us", Audience: "sekali"}, time.Now)
+	good := jwt.MapClaims{"sub": "learner-1", "iss": "us", "aud": "sekali"}
+	with := func(name string, value any) string {
+		claims := maps.Clone(good)
+		claims[name] = value
+		return sign(t, jwt.SigningMethodHS256, []byte(testSecret), "", claims)
+	}
+	_, err := v.verify(strings.Replace(with("name", "any"), "Bearer", "bearer", 1))
+	require.NoError(t, err)
+
+	for name, c := range map[string]struct{ header, cause string }{
+		"no header":       {"", "Authorization"},
+		"not a JWT":       {"Bearer undefined", "not a JWT"},
+		"expired":         {with("exp", time.Now().Add(-time.Hour).Unix()), "expired"},
+		"no expiry":       {with("exp", nil), "exp"},
+		"early":           {with("nbf", time.Now().Add(time.Hour).Unix()), "not valid yet"},
+		"other issuer":    {with("iss", "them"), "issuer"},
+		"other audience":  {with("aud", "them"), "audience"},
+		"no audience":     {with("aud", nil), "aud"},
+		"no subject":      {with("sub", nil), "sub"},
+		"numeric subject": {with("sub", 7), "sub"},
+		"long subject":    {with("sub", strings.Repeat("a", maxSubjectBytes+1)), "sub"},
+		"other secret":    {sign(t, jwt.SigningMethodHS256, []byte("other"), "", good), "not signed"},
+		"other algorithm": {sign(t, jwt.SigningMethodHS512, []byte(testSecret), "", good), "not signed"},
+		"unsigned":        {sign(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "", good), "not signed"},
+	} {
+		_, err := v.verify(c.header)
+		assert.Equal(t, fault.Unauthenticated, fault.CodeOf(err), name)
+		assert.ErrorContains(t, err, c.cause, name)
+	}
+}
+
+func TestKeySetFollowsOutagesAndRotation(t *testing.T) {
+	provider, first, second := newIdentityProvider(t), newECKey(t), newECKey(t)
+	now := time.Now()
+	v := newVerifier(Auth{JWKSURL: provider.url}, func() time.Time { return now })
+	answer := func(method jwt.SigningMethod, key any, keyID string) fault.Code {
+		if _, err := v.verify(sign(t, method, key, keyID, jwt.MapClaims{"sub": "learner-1"})); err != nil {
+			return refusalOf(err).Code
+		}
+		return ""
+	}
+	es256 := jwt.SigningMethodES256
+
+	assert.Equal(t, fault.Unavailable, answer(es256, first, "first"), "an outage is not the token's fault")
+
+	provider.publish(t, map[string]any{"first": &first.PublicKey})
+	now = now.Add(keysPause)
+	assert.Empty(t, answer(es256, first, "first"))
+	assert.Equal(t, fault.Unauthenticated, answer(es256, second, "second"))
+	assert.Equal(t, fault.Unauthenticated, answer(es256, second, "first"))
+	assert.Equal(t, fault.Unauthenticated, answer(jwt.SigningMethodHS256, []byte{}, "first"))
+	assert.EqualValues(t, 2, provider.fetches.Load(), "unknown keys cause one fetch a pause")
+
+	provider.keys.Store(nil)
+	now = now.Add(keysPause)
+	assert.Equal(t, fault.Unavailable, answer(es256, second, "second"))
+	assert.Empty(t, answer(es256, first, "first"), "known keys outlast an outage")
+
+	provider.publish(t, map[string]any{"second": &second.PublicKey})
+	now = now.Add(keysPause)
+	assert.Empty(t, answer(es256, second, "second"))
+	assert.Equal(t, fault.Unauthenticated, answer(es256, first, "first"))
+}
+
+func TestWithdrawnKeyAgesOutThoughNoOtherIsAskedFor(t *testing.T) {
+	provider, key := newIdentityProvider(t), newECKey(t)
+	provider.publish(t, map[string]any{"first": &key.PublicKey})
+	now := time.Now()
+	set := newKeySet(provider.url, func() time.Time { return now })
+	token := &jwt.Token{Header: map[string]any{"alg": "ES256", "kid": "first"}}
+	_, err := set.key(token)
+	require.NoError(t, err)
+
+	provider.publish(t, map[string]any{"second": &newECKey(t).PublicKey})
+	now = now.Add(keysMaxAge)
+	_, err = set.key(token)
+	require.NoError(t, err, "the request that starts a refresh does not wait for it")
+	// This joins the refresh if it is still running, and starts none.
+	<-set.fetches.DoChan("", func() (any, error) { return nil, nil })
+	_, err = set.key(token)
+	assert.ErrorIs(t, err, jwkset.ErrKeyNotFound)
+}
