@@ -1,0 +1,149 @@
+package testkit
+
+import (
+	"crypto/rand"
+	"maps"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sekali-dev/sekali/internal/app"
+	"github.com/sekali-dev/sekali/internal/dev/token"
+	"github.com/sekali-dev/sekali/internal/gateway"
+)
+
+const (
+	// Lease is every instance's SEKALI_LEASE. It runs on the World's clock.
+	Lease = 2 * time.Minute
+	// gatewayTimeout runs in real time, and is long so that a held charge stays held.
+	gatewayTimeout = time.Minute
+)
+
+// Tokens signs the bearer tokens that every instance accepts.
+var Tokens = token.Issuer{Secret: rand.Text() + rand.Text(), Issuer: "testkit", Audience: "sekali"}
+
+// Instance is one running Sekali. Its workers run only when a test says so.
+type Instance struct {
+	App *app.App
+	// URL is where the users that As returns send their requests.
+	URL string
+
+	world  *World
+	name   string
+	server *http.Server
+	client *http.Client
+	proxy  *proxy
+	life   life
+}
+
+// Option changes how an instance is started.
+type Option func(*config)
+
+type config struct {
+	settings                     map[string]string
+	fragile, standalone, sandbox bool
+}
+
+// Setting overrides one setting, such as SEKALI_RATE_LIMIT.
+func Setting(name, value string) Option { return func(c *config) { c.settings[name] = value } }
+
+// Fragile lets a test kill the instance, or cut it off from MongoDB.
+func Fragile(c *config) { c.fragile = true }
+
+// Standalone has MongoDB greet the instance as a server with no replica set does.
+func Standalone(c *config) { c.fragile, c.standalone = true, true }
+
+// Sandbox charges through the shipped sandbox gateway instead of the Provider.
+func Sandbox(c *config) { c.sandbox = true }
+
+// Start boots an instance on a loopback port until the test ends.
+func (w *World) Start(options ...Option) *Instance {
+	instance, err := w.TryStart(options...)
+	require.NoError(w.t, err)
+	return instance
+}
+
+// TryStart is Start for an instance that may refuse to.
+func (w *World) TryStart(options ...Option) (*Instance, error) {
+	c := config{settings: map[string]string{}}
+	for _, option := range options {
+		option(&c)
+	}
+	in := &Instance{world: w, name: rand.Text(), life: life{killed: make(chan struct{})}}
+	environment := w.Settings()
+	environment["SEKALI_MONGODB_URI"] = in.route(c)
+	maps.Copy(environment, c.settings)
+	settings, err := app.LoadSettings(environment)
+	if err != nil {
+		return nil, err
+	}
+	wiring := app.Options{Logger: w.logger(), Now: w.Clock.Now}
+	if c.sandbox {
+		w.sandboxed = true
+	} else {
+		wiring.Gateways = []gateway.PaymentGateway{line{provider: w.Provider, step: in.step}}
+	}
+	if in.App, err = app.New(w.t.Context(), settings, wiring); err != nil {
+		return nil, err
+	}
+
+	listener := Listen(w.t)
+	in.URL = "http://" + listener.Addr().String()
+	in.client = newClient(w.t)
+	in.server = &http.Server{Handler: in.App.Handler, ReadHeaderTimeout: time.Minute}
+	go func() { _ = in.server.Serve(listener) }()
+	w.t.Cleanup(func() {
+		_ = in.server.Close()
+		w.closing.Go(in.App.Close)
+	})
+	return in, nil
+}
+
+// Settings is the environment of an instance of this World.
+func (w *World) Settings() map[string]string {
+	return map[string]string{
+		"SEKALI_LISTEN":           "127.0.0.1:0",
+		"SEKALI_MONGODB_URI":      shared.uri,
+		"SEKALI_MONGODB_DATABASE": w.DB.Name(),
+		"SEKALI_JWT_SECRET":       Tokens.Secret,
+		"SEKALI_JWT_ISSUER":       Tokens.Issuer,
+		"SEKALI_JWT_AUDIENCE":     Tokens.Audience,
+		"SEKALI_GATEWAY":          "sandbox",
+		"SEKALI_GATEWAY_TIMEOUT":  gatewayTimeout.String(),
+		"SEKALI_LEASE":            Lease.String(),
+		"SEKALI_RATE_LIMIT":       "0",
+	}
+}
+
+// route returns the instance's MongoDB URI, which names it to the server so
+// that FailCommand can single it out.
+func (in *Instance) route(c config) string {
+	uri, err := url.Parse(shared.uri)
+	require.NoError(in.world.t, err)
+	query := uri.Query()
+	query.Set("appName", in.name)
+	if c.fragile {
+		in.proxy = newProxy(in.world.t, uri.Host, in.step, c.standalone)
+		uri.Host = in.proxy.listener.Addr().String()
+		// Otherwise the driver would discover the server and go around the proxy.
+		query.Set("directConnection", "true")
+		query.Del("replicaSet")
+	}
+	uri.Path, uri.RawQuery = "/", query.Encode()
+	return uri.String()
+}
+
+// Work runs one pass of every worker.
+func (in *Instance) Work() {
+	in.world.t.Helper()
+	require.NoError(in.world.t, in.App.RunOnce(in.world.t.Context()))
+}
+
+// WorkAfter lets time pass for the whole World, then runs the workers once.
+func (in *Instance) WorkAfter(d time.Duration) {
+	in.world.t.Helper()
+	in.world.Clock.Advance(d)
+	in.Work()
+}

@@ -1,0 +1,108 @@
+package testkit
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/require"
+
+	sekali "github.com/sekali-dev/sekali/api/clients/go"
+)
+
+// The course that most tests sell.
+const (
+	CourseID = "go-101"
+	Price    = 25_000_000
+)
+
+// tokenLife outlasts any time that a test lets pass.
+const tokenLife = 365 * 24 * time.Hour
+
+// User is the generated client, signed in at one instance.
+type User struct {
+	*sekali.Client
+	ctx context.Context
+}
+
+// As returns a user with the given id and roles.
+func (in *Instance) As(id string, roles ...string) User {
+	return in.WithToken(Tokens.Mint(id, in.world.Clock.Now().Add(tokenLife), roles...))
+}
+
+// WithToken returns a user who sends that bearer token, or none if it is empty.
+func (in *Instance) WithToken(bearer string) User {
+	client := &sekali.Client{Server: in.URL + "/", Client: in.client}
+	if bearer != "" {
+		client.RequestEditors = append(client.RequestEditors, Header("Authorization", "Bearer "+bearer))
+	}
+	return User{Client: client, ctx: in.world.t.Context()}
+}
+
+// Header sets a header on a request.
+func Header(name, value string) sekali.RequestEditorFn {
+	return func(_ context.Context, request *http.Request) error {
+		request.Header.Set(name, value)
+		return nil
+	}
+}
+
+// Terms returns those of a course at Price with no limits, for a test to adjust.
+func Terms() sekali.CourseRequest {
+	return sekali.CourseRequest{Title: "Go from scratch", PriceCents: Price}
+}
+
+// Sell has an admin create or replace a course.
+func (in *Instance) Sell(id string, terms sekali.CourseRequest) {
+	t := in.world.t
+	t.Helper()
+	reply := Read(in.As("admin-1", "admin").PutCourse(t.Context(), id, terms))
+	require.Contains(t, []int{http.StatusOK, http.StatusCreated}, reply.Status, reply)
+}
+
+// Order returns a request for CourseID at Price, under a new key.
+func Order() sekali.EnrollmentRequest {
+	return sekali.EnrollmentRequest{CourseID: CourseID, AmountCents: Price, IdempotencyKey: new(uuid.NewString())}
+}
+
+// CardOrder is an Order paid by card.
+func CardOrder(token string) sekali.EnrollmentRequest {
+	order := Order()
+	order.PaymentMethod = &sekali.PaymentMethod{Type: sekali.PaymentMethodTypeCard, Token: &token}
+	return order
+}
+
+// QRISOrder is an Order that the Provider leaves pending.
+func QRISOrder() sekali.EnrollmentRequest {
+	order := Order()
+	order.PaymentMethod = &sekali.PaymentMethod{Type: sekali.PaymentMethodTypeQris}
+	return order
+}
+
+// Enroll sends an order.
+func (u User) Enroll(order sekali.EnrollmentRequest, edits ...sekali.RequestEditorFn) Reply {
+	return Read(u.EnrollLearner(u.ctx, nil, order, edits...))
+}
+
+// Enrollment reads an enrollment.
+func (u User) Enrollment(id string) Reply { return Read(u.GetEnrollment(u.ctx, id)) }
+
+// Send makes a request that the generated client cannot, with the body as typed.
+func (u User) Send(method, path, body string, edits ...sekali.RequestEditorFn) Reply {
+	request, err := http.NewRequestWithContext(u.ctx, method, u.Server+strings.TrimPrefix(path, "/"), strings.NewReader(body))
+	if err != nil {
+		return Reply{Err: err}
+	}
+	if body != "" {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	for _, edit := range slices.Concat(u.RequestEditors, edits) {
+		if err := edit(u.ctx, request); err != nil {
+			return Reply{Err: err}
+		}
+	}
+	return Read(u.Client.Client.Do(request))
+}

@@ -1,0 +1,136 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sekali-dev/sekali/internal/app"
+	"github.com/sekali-dev/sekali/internal/dev/testkit"
+)
+
+const keyIndex = "unique_learner_idempotency"
+
+// serve runs the instance as production does, workers included, until stop.
+func serve(t *testing.T, api *testkit.Instance) (stop context.CancelFunc, stopped <-chan error) {
+	t.Helper()
+	listener := testkit.Listen(t)
+	api.URL = "http://" + listener.Addr().String()
+	ctx, stop := context.WithCancel(t.Context())
+	return stop, testkit.Go(func() error { return api.App.Serve(ctx, listener) })
+}
+
+func TestShutdownLetsAChargeFinish(t *testing.T) {
+	t.Parallel()
+	w, api := shop(t)
+	stop, stopped := serve(t, api)
+	user := api.As("learner-1")
+	hold := w.Provider.HoldNext(testkit.BeforeCharge)
+	call := testkit.Go(func() testkit.Reply { return user.Enroll(testkit.Order()) })
+	testkit.Await(t, hold.Reached())
+
+	stop()
+	require.Eventually(t, func() bool {
+		return testkit.Read(user.GetHealth(t.Context())).Status != http.StatusOK
+	}, time.Minute, 10*time.Millisecond, "new requests are still taken")
+	require.Empty(t, stopped, "it stopped with a charge in flight")
+	hold.Release()
+
+	require.NoError(t, testkit.Await(t, stopped))
+	requirePaidOnce(t, w)
+	testkit.Await(t, call).Paid(t)
+}
+
+func TestServingInstanceRecoversByItselfAndFinishesBeforeItStops(t *testing.T) {
+	t.Parallel()
+	w, api := shop(t)
+	w.Provider.LoseNext(testkit.BeforeCharge)
+	api.As("learner-1").Enroll(testkit.Order()).Pending(t)
+	w.Clock.Advance(testkit.Lease)
+	hold := w.Provider.HoldNext(testkit.BeforeCharge)
+
+	stop, stopped := serve(t, api)
+	testkit.Await(t, hold.Reached())
+	stop()
+	hold.Release()
+
+	require.NoError(t, testkit.Await(t, stopped))
+	requirePaidOnce(t, w)
+}
+
+func TestStartIsRefusedWithoutTheUniqueIndex(t *testing.T) {
+	t.Parallel()
+	w, _ := shop(t)
+	indexes := w.DB.Collection("enrollments").Indexes()
+	replaceIndex := func(unique bool) {
+		_, err := indexes.CreateOne(t.Context(), mongo.IndexModel{
+			Keys:    bson.D{{Key: "learner_id", Value: 1}, {Key: "idempotency_key", Value: 1}},
+			Options: options.Index().SetName(keyIndex).SetUnique(unique),
+		})
+		require.NoError(t, err)
+	}
+
+	require.NoError(t, indexes.DropOne(t.Context(), keyIndex))
+	_, err := w.TryStart()
+	require.ErrorContains(t, err, keyIndex)
+	require.ErrorContains(t, err, "createIndex")
+
+	replaceIndex(false)
+	_, err = w.TryStart()
+	require.ErrorContains(t, err, keyIndex)
+
+	require.NoError(t, indexes.DropOne(t.Context(), keyIndex))
+	replaceIndex(true)
+	w.Start()
+}
+
+func TestStartIsRefusedOnAStandaloneServer(t *testing.T) {
+	t.Parallel()
+	_, err := testkit.New(t).TryStart(testkit.Standalone)
+
+	require.ErrorContains(t, err, "standalone")
+	require.ErrorContains(t, err, "--replSet")
+}
+
+func TestInstancesThatStartTogetherAllMigrate(t *testing.T) {
+	t.Parallel()
+	w := testkit.New(t)
+
+	require.NoError(t, errors.Join(testkit.Race(6, func(int) error {
+		_, err := w.TryStart()
+		return err
+	})...))
+
+	assert.Len(t, w.Documents("migrations"), len(app.Schema))
+}
+
+func TestMigrateDownKeepsTheGuardOverStoredDataUnlessForced(t *testing.T) {
+	t.Parallel()
+	w, api := shop(t)
+	ctx, db, first := t.Context(), api.App.DB, app.Schema[:1]
+	down := func(force bool) error {
+		_, err := first.Down(ctx, db, force)
+		return err
+	}
+	require.NoError(t, down(false), "nothing is stored yet")
+	require.Error(t, first.Verify(ctx, db))
+	require.NoError(t, first.Up(ctx, db))
+	order := testkit.Order()
+	enrollment := api.As("learner-1").Enroll(order).Paid(t)
+
+	require.ErrorContains(t, down(false), "--force")
+	require.NoError(t, first.Verify(ctx, db))
+	require.NoError(t, down(true))
+	require.ErrorContains(t, first.Verify(ctx, db), keyIndex)
+
+	assert.Equal(t, enrollment, w.Start().As("learner-1").Enroll(order).Paid(t))
+	requirePaidOnce(t, w)
+}
