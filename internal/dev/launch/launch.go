@@ -1,7 +1,7 @@
 // Package launch starts the servers that the sandbox and the tests need.
 //
-// What it starts listens on loopback only, and never outlives the process
-// that asked for it, however that process ends. A data directory has one
+// These servers listen on loopback only, and never outlive the process
+// that asked for them, however that process ends. A data directory has one
 // server at a time. SEKALI_MONGODB_URI is never read: it may name production.
 package launch
 

@@ -1,0 +1,79 @@
+// Package sandbox runs all of Sekali on a developer's machine.
+//
+// It moves no real money and touches no real data: the database, Redis, token
+// and provider settings of the environment, which may be production's, are
+// ignored. The API stops before its MongoDB, so charges in flight are recorded.
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/sekali-dev/sekali/internal/app"
+	"github.com/sekali-dev/sekali/internal/dev/launch"
+)
+
+// Options connects a sandbox to its surroundings.
+type Options struct {
+	// Dir keeps the database and the token secret between runs.
+	Dir string
+	// Environ supplies the address to listen on and other tuning settings.
+	Environ map[string]string
+	// Out gets the tokens and the request to try; Log gets progress and the API's log.
+	Out, Log io.Writer
+}
+
+// DefaultDir does not depend on the working directory, so an installed
+// sekali-dev finds its data from anywhere.
+func DefaultDir() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("find a place for the sandbox's data: %w", err)
+	}
+	return filepath.Join(cache, "sekali", "sandbox"), nil
+}
+
+// Run serves until ctx ends, and returns once everything has stopped.
+func Run(ctx context.Context, opts Options) error {
+	issuer, err := loadIssuer(opts.Dir)
+	if err != nil {
+		return err
+	}
+	// A bad setting or a busy port should be reported before a long download.
+	settings, err := loadSettings(opts.Environ, issuer)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", settings.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; stop what is running there, or set SEKALI_LISTEN to another host:port", err)
+	}
+	defer func() { _ = listener.Close() }()
+
+	server, err := launch.MongoDB(ctx, launch.Options{DataDir: filepath.Join(opts.Dir, "mongodb"), Progress: opts.Log})
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+
+	settings.MongoDBURI = server.URI
+	api, err := app.New(ctx, settings, app.Options{Logger: slog.New(slog.NewJSONHandler(opts.Log, nil))})
+	if err != nil {
+		return err
+	}
+	defer api.Close()
+
+	featured, err := addSampleCourses(ctx, api.Courses)
+	if err != nil {
+		return fmt.Errorf("add the sample courses: %w", err)
+	}
+	if err := welcome(opts.Out, listener.Addr(), opts.Dir, issuer, featured); err != nil {
+		return err
+	}
+	return api.Serve(ctx, listener)
+}

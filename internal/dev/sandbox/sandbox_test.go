@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sekali-dev/sekali/internal/dev/launch"
+	"github.com/sekali-dev/sekali/internal/dev/token"
+)
+
+// printed is what a newcomer copies from the terminal.
+type printed struct{ admin, base, learner, body string }
+
+var welcomePattern = regexp.MustCompile(`(?s)Learner's token.*Admin's token[^\n]*\n(\S+).*curl -sS '(\S+)/api/enrollments'.*Bearer (\S+)'.* -d '(.*)'`)
+
+type terminal chan string
+
+func (t terminal) Write(text []byte) (int, error) {
+	t <- string(text)
+	return len(text), nil
+}
+
+func start(t *testing.T, dir string) (_ printed, stop func()) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	out, done := make(terminal, 1), make(chan struct{})
+	go func() {
+		defer close(done)
+		assert.NoError(t, Run(ctx, Options{Dir: dir, Environ: map[string]string{"SEKALI_LISTEN": "127.0.0.1:0"}, Out: out, Log: io.Discard}))
+	}()
+	stop = func() { cancel(); <-done }
+	t.Cleanup(stop)
+
+	var text string
+	select {
+	case text = <-out:
+	case <-done:
+	}
+	parts := welcomePattern.FindStringSubmatch(text)
+	require.NotNil(t, parts, text)
+	return printed{admin: parts[1], base: parts[2], learner: parts[3], body: parts[4]}, stop
+}
+
+func send(t *testing.T, method, url, bearer, body string, wantStatus int) map[string]any {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+bearer)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer func() { _ = response.Body.Close() }()
+	var reply map[string]any
+	require.NoError(t, json.NewDecoder(response.Body).Decode(&reply))
+	require.Equal(t, wantStatus, response.StatusCode, reply)
+	return reply
+}
+
+func (p printed) enroll(t *testing.T, base string) map[string]any {
+	t.Helper()
+	return send(t, http.MethodPost, base+"/api/enrollments", p.learner, p.body, http.StatusCreated)
+}
+
+func TestThePrintedRequestEnrollsOnceAcrossRestarts(t *testing.T) {
+	// On a server given by URI, this would edit the developer's own sandbox.
+	if strings.Contains(os.Getenv(launch.ChoiceVariable), "://") {
+		t.Setenv(launch.ChoiceVariable, "")
+	}
+	dir := t.TempDir()
+	first, stop := start(t, dir)
+	enrollment := first.enroll(t, first.base)
+	require.Equal(t, "paid", enrollment["payment_status"])
+	require.Equal(t, enrollment, first.enroll(t, first.base))
+	send(t, http.MethodPut, first.base+"/api/courses/"+featuredID, first.admin, `{"title": "Edited", "price_cents": 9900}`, http.StatusOK)
+	stop()
+
+	second, _ := start(t, dir)
+	require.Equal(t, enrollment, first.enroll(t, second.base), "the old token and the old enrollment are kept")
+	require.EqualValues(t, 9900, second.enroll(t, second.base)["amount_cents"], "the edited price is kept and printed")
+}
+
+func TestProductionSettingsInTheEnvironmentAreIgnored(t *testing.T) {
+	issuer := token.Issuer{Secret: strings.Repeat("s", 52), Issuer: "sekali-dev", Audience: "sekali"}
+	clean, err := loadSettings(nil, issuer)
+	require.NoError(t, err)
+
+	environ := map[string]string{}
+	for _, name := range strings.Fields("MONGODB_URI MONGODB_DATABASE REDIS_URL JWT_SECRET JWT_JWKS_URL JWT_ISSUER JWT_AUDIENCE JWT_ROLES_CLAIM GATEWAY MIDTRANS_SERVER_KEY") {
+		environ["SEKALI_"+name] = "production"
+		t.Setenv("SEKALI_"+name, "production")
+	}
+	settings, err := loadSettings(environ, issuer)
+	require.NoError(t, err)
+	require.Equal(t, clean, settings)
+}
+
+func TestABusyPortIsReportedBeforeMongoDBStarts(t *testing.T) {
+	busy, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer func() { _ = busy.Close() }()
+
+	dir := t.TempDir()
+	err = Run(t.Context(), Options{Dir: dir, Environ: map[string]string{"SEKALI_LISTEN": busy.Addr().String()}})
+	require.ErrorContains(t, err, "set SEKALI_LISTEN")
+	require.NoDirExists(t, filepath.Join(dir, "mongodb"))
+}

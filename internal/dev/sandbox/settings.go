@@ -1,0 +1,64 @@
+package sandbox
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sekali-dev/sekali/internal/app"
+	"github.com/sekali-dev/sekali/internal/dev/token"
+	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
+)
+
+// database differs from production's default in case both share a server.
+const database = "sekali_sandbox"
+
+// tunable lists the settings taken from the environment. It is a list of what
+// is allowed, so a provider's key added later is ignored without a change here.
+var tunable = []string{
+	"SEKALI_LISTEN",
+	"SEKALI_CORS_ORIGINS",
+	"SEKALI_GATEWAY_TIMEOUT",
+	"SEKALI_LEASE",
+	"SEKALI_PAYMENT_WINDOW",
+	"SEKALI_RATE_LIMIT",
+}
+
+// loadSettings leaves a placeholder in MongoDBURI for the launcher's to replace.
+func loadSettings(environ map[string]string, issuer token.Issuer) (app.Settings, error) {
+	settings := map[string]string{
+		"SEKALI_MONGODB_URI":      "mongodb://unset.invalid",
+		"SEKALI_MONGODB_DATABASE": database,
+		"SEKALI_GATEWAY":          sandbox.Name,
+		"SEKALI_JWT_SECRET":       issuer.Secret,
+		"SEKALI_JWT_ISSUER":       issuer.Issuer,
+		"SEKALI_JWT_AUDIENCE":     issuer.Audience,
+	}
+	for _, name := range tunable {
+		if value, ok := environ[name]; ok {
+			settings[name] = value
+		}
+	}
+	return app.LoadSettings(settings)
+}
+
+// loadIssuer keeps its secret with the data, so that tokens outlive a restart.
+func loadIssuer(dir string) (token.Issuer, error) {
+	path := filepath.Join(dir, "jwt-secret")
+	secret, err := os.ReadFile(path)
+	// An empty file is what a crash in the middle of the write leaves.
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(secret) == 0) {
+		secret = []byte(rand.Text() + rand.Text())
+		if err = os.MkdirAll(dir, 0o700); err == nil {
+			err = os.WriteFile(path, secret, 0o600)
+		}
+	}
+	if err != nil {
+		return token.Issuer{}, fmt.Errorf("keep the token secret: %w", err)
+	}
+	return token.Issuer{Secret: strings.TrimSpace(string(secret)), Issuer: "sekali-dev", Audience: "sekali"}, nil
+}
