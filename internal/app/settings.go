@@ -63,7 +63,7 @@ func LoadSettings(environ map[string]string) (Settings, error) {
 	s.CORSOrigins = normaliseOrigins(s.CORSOrigins)
 
 	var found mistakes
-	s.Database.check(&found)
+	s.checkDatabase(&found)
 	s.checkHTTP(&found)
 	s.checkAuth(&found)
 	s.checkPayments(&found)
@@ -77,7 +77,7 @@ func LoadDatabase(environ map[string]string) (Database, error) {
 		return Database{}, err
 	}
 	var found mistakes
-	d.check(&found)
+	d.checkDatabase(&found)
 	return d, errors.Join(found...)
 }
 
@@ -126,7 +126,7 @@ func normaliseOrigins(listed []string) (origins []string) {
 	return origins
 }
 
-func (d Database) check(found *mistakes) {
+func (d Database) checkDatabase(found *mistakes) {
 	found.unless(strings.HasPrefix(d.MongoDBURI, "mongodb://") || strings.HasPrefix(d.MongoDBURI, "mongodb+srv://"),
 		"MONGODB_URI", "must be set to a replica set's URI, such as mongodb://127.0.0.1:27017/?replicaSet=rs0")
 	found.unless(databasePattern.MatchString(d.MongoDBDatabase),
