@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -95,17 +96,20 @@ func FindPage[T any](ctx context.Context, c *mongo.Collection, filter bson.M, or
 	if limit < 1 || limit > MaxPageSize {
 		return Page[T]{}, fault.Invalid("limit", "The limit must be between 1 and %d.", MaxPageSize)
 	}
+	// The prefix turns away a cursor from another kind of list.
+	prefix := c.Name() + "/"
 	if request.Cursor != "" {
-		last, err := base64.RawURLEncoding.DecodeString(request.Cursor)
-		if err != nil || !utf8.Valid(last) {
+		text, err := base64.RawURLEncoding.DecodeString(request.Cursor)
+		last, ours := strings.CutPrefix(string(text), prefix)
+		if err != nil || !ours || !utf8.Valid(text) {
 			return Page[T]{}, fault.Invalid("cursor", "The cursor must be the next_cursor of an earlier page.")
 		}
 		beyond := map[Order]string{Ascending: "$gt", NewestFirst: "$lt"}[order]
-		filter = bson.M{"$and": bson.A{filter, bson.M{"_id": bson.M{beyond: string(last)}}}}
+		filter = bson.M{"$and": bson.A{filter, bson.M{"_id": bson.M{beyond: last}}}}
 	}
 	items, err := FindAll[T](ctx, c, filter, options.Find().SetSort(bson.M{"_id": int(order)}).SetLimit(int64(limit)+1))
 	if len(items) <= limit {
 		return Page[T]{Items: items}, err
 	}
-	return Page[T]{Items: items[:limit], NextCursor: base64.RawURLEncoding.EncodeToString([]byte(id(items[limit-1])))}, nil
+	return Page[T]{Items: items[:limit], NextCursor: base64.RawURLEncoding.EncodeToString([]byte(prefix + id(items[limit-1])))}, nil
 }
