@@ -21,6 +21,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # testkit.Read closes every body, which the linter cannot see.
+      - path: internal/(e2e|dev/testkit)/
+        linters: [bodyclose]
 
 formatters:
   enable:
