@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -11,6 +13,7 @@ import (
 // databases that have applied it would not see the change.
 var Schema = mongodb.Schema{
 	{Version: 1, Name: "enrollments", Indexes: enrollment.Indexes},
+	{Version: 2, Name: "webhooks and refunds", Indexes: slices.Concat(enrollment.WebhookIndexes, idempotency.IntentIndexes)},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

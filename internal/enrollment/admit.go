@@ -140,6 +140,7 @@ func (s *Service) newEnrollment(r Request, c course.Course, total money.Money) (
 		return Enrollment{}, err
 	}
 	e.Payment.Gateway, e.Payment.Reference = provider.Name(), e.gatewayPayment().Reference()
+	e.knownAs(e.Payment.Reference)
 	e.Lease = s.leases.New()
 	return e, nil
 }

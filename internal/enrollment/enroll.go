@@ -3,7 +3,6 @@ package enrollment
 import (
 	"context"
 	"strconv"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
@@ -12,10 +11,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
-
-// twinWait is how long a duplicate waits for the first request's charge before
-// it answers that the enrollment is pending.
-const twinWait = 5 * time.Second
 
 // Request is a learner's intent to buy a course.
 type Request struct {
@@ -63,7 +58,8 @@ func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, r
 
 	// 4. Now that the record is committed, charge with the same key.
 	if e.Status == Pending {
-		e = s.bestEffort(detached, e, s.chargeFirst)
+		e, err = s.asHolder(detached, e, (*turn).chargeFirst)
+		s.leaveToWorker(ctx, e, err)
 	}
 	return e, false, nil
 }
@@ -96,40 +92,10 @@ func (s *Service) replay(ctx context.Context, r Request, e Enrollment) (Enrollme
 		return Enrollment{}, false, fault.New(fault.IdempotencyKeyReused,
 			"This key was already used for another course, amount, voucher or payment method.").At("idempotency_key").About(e.ID)
 	}
-	switch now := s.cfg.Now(); {
-	case e.Status != Pending:
-	case e.Lease.Held(now):
-		e = s.awaitHolder(ctx, e)
-	case !e.Payment.Accepted || !e.Lease.DueAt.After(now):
-		e = s.bestEffort(context.WithoutCancel(ctx), e, s.takeOver)
-	}
+	// A payment that waits for its payer needs no call; an unknown outcome does.
+	e, err := s.takeTurn(ctx, e, func(e Enrollment) bool {
+		return !e.awaitsMoney() || e.Payment.Accepted && e.Lease.DueAt.After(s.cfg.Now())
+	})
+	s.leaveToWorker(ctx, e, err)
 	return e, true, nil
-}
-
-// awaitHolder waits until the provider has answered the lease holder. It polls
-// the database because the holder may be another instance.
-func (s *Service) awaitHolder(ctx context.Context, e Enrollment) Enrollment {
-	ctx, cancel := context.WithTimeout(ctx, twinWait)
-	defer cancel()
-	for attempt := 0; e.Status == Pending && !e.Payment.Accepted && e.Lease.Held(s.cfg.Now()); attempt++ {
-		if mongodb.Backoff(ctx, attempt) != nil {
-			break
-		}
-		latest, err := s.findByKey(ctx, e.intent())
-		if err != nil || latest == nil {
-			break
-		}
-		e = *latest
-	}
-	return e
-}
-
-// bestEffort runs a step on a committed enrollment. If the step fails, "pending"
-// is still a true answer, and the worker finishes the job.
-func (s *Service) bestEffort(ctx context.Context, e Enrollment, step func(context.Context, Enrollment) (Enrollment, error)) Enrollment {
-	latest, err := step(ctx, e)
-	if err != nil {
-		s.cfg.Logger.WarnContext(ctx, "left to the recovery worker", "enrollment_id", e.ID, "error", err)
-	}
-	return latest
 }

@@ -55,6 +55,7 @@ type Enrollment struct {
 	NextAction  *gateway.NextAction `bson:"next_action"`
 	Payment     Payment             `bson:"payment"`
 	Movements   []Movement          `bson:"movements"`
+	Refunds     []Refund            `bson:"refunds"`
 	Flags       []Flag              `bson:"flags"`
 	History     []Event             `bson:"history"`
 
@@ -76,22 +77,14 @@ type Payment struct {
 	// Accepted is set once the provider is known to have the charge, which from
 	// then on is never sent again.
 	Accepted bool `bson:"accepted,omitempty"`
+	// PaidWith is the receipt that bought the course.
+	PaidWith string `bson:"paid_with,omitempty"`
+	// KnownAs is every name that the provider may use for the payment or its parts.
+	KnownAs []string `bson:"known_as,omitempty"`
+	// CancelledBy is the user who asked to cancel, whether or not it worked.
+	CancelledBy string `bson:"cancelled_by,omitempty"`
 	// ClosedAt is when the payment expired or was cancelled.
 	ClosedAt time.Time `bson:"closed_at,omitempty"`
-}
-
-// MovementKind says which way money went, and why.
-type MovementKind string
-
-// Received is money that the provider collected.
-const Received MovementKind = "payment"
-
-// Movement is one sum that changed hands.
-type Movement struct {
-	Kind   MovementKind `bson:"kind"`
-	ID     string       `bson:"id"`
-	Amount money.Money  `bson:",inline"`
-	At     time.Time    `bson:"at"`
 }
 
 // Reason says why an enrollment needs a person.
@@ -105,6 +98,15 @@ const (
 	AmountMismatch Reason = "amount_mismatch"
 	// RefundDue is money that bought nothing: it came twice, or too late for a seat.
 	RefundDue Reason = "refund_due"
+	// RefundUnresolved is a refund on which the provider gives no final word.
+	RefundUnresolved Reason = "refund_unresolved"
+	// RefundFailed is a refund that did not reach the learner.
+	RefundFailed Reason = "refund_failed"
+	// OverRefunded is more money gone back than came in, as when a refunded
+	// payment is also charged back.
+	OverRefunded Reason = "over_refunded"
+	// Reinstated is money that came back after a reversal, as from a dispute won.
+	Reinstated Reason = "reinstated"
 )
 
 // Flag asks staff to look at an enrollment.
@@ -139,14 +141,24 @@ func (e Enrollment) Refusal() error {
 func (e Enrollment) HoldsSeat() bool { return e.Status == Pending || e.Access }
 
 func (e Enrollment) gatewayPayment() gateway.Payment {
-	return gateway.Payment{
+	payment := gateway.Payment{
 		LearnerID: e.LearnerID, Key: e.Key, Amount: e.Amount, Method: e.Payment.Method,
 		Description: e.CourseTitle, CreatedAt: e.CreatedAt, ExpiresAt: e.ExpiresAt,
 		ProviderID: e.Payment.ProviderID,
 	}
+	for _, receipt := range e.receipts() {
+		payment.ReceiptIDs = append(payment.ReceiptIDs, receipt.ID)
+	}
+	for _, r := range e.Refunds {
+		if r.pending() && (r.SentBy != "" || r.ProviderID != "") {
+			payment.Refunds = append(payment.Refunds, e.gatewayRefund(r))
+		}
+	}
+	return payment
 }
 
 func (e Enrollment) clone() Enrollment {
 	e.Movements, e.Flags, e.History = slices.Clone(e.Movements), slices.Clone(e.Flags), slices.Clone(e.History)
+	e.Refunds, e.Payment.KnownAs = slices.Clone(e.Refunds), slices.Clone(e.Payment.KnownAs)
 	return e
 }

@@ -1,11 +1,17 @@
 package enrollment
 
-import "time"
+import (
+	"time"
+
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
 
 const (
 	// unresolvedAfter is how long a provider may be silent, on a new charge or
 	// past the deadline, before staff are asked to look.
 	unresolvedAfter = 5 * time.Minute
+	// slowestRefund is how long an acknowledged refund may stay pending unflagged.
+	slowestRefund = 14 * 24 * time.Hour
 	// maxPollInterval bounds how long a lost webhook can delay access.
 	maxPollInterval = 2 * time.Minute
 	// lateWatch is how long a closed payment is still asked after, since money
@@ -14,13 +20,16 @@ const (
 )
 
 // nextLook is when the worker should next ask the provider, or zero for never.
-// Intervals grow with age, which needs no count of attempts.
 func (e *Enrollment) nextLook(now time.Time, lease time.Duration) time.Time {
 	after := func(interval, least, most time.Duration) time.Time {
-		return now.Add(max(least, min(interval, most)))
+		return now.Add(mongodb.Spacing(interval, least, most))
 	}
 	age, closedFor := now.Sub(e.CreatedAt), now.Sub(e.Payment.ClosedAt)
-	switch {
+	switch unanswered, pending := e.refund(Refund.unanswered), e.refund(Refund.pending); {
+	case unanswered != nil:
+		return after(now.Sub(unanswered.CreatedAt)/2, lease/16, time.Hour)
+	case pending != nil:
+		return after(now.Sub(pending.CreatedAt)/4, lease, time.Hour)
 	case e.awaitsMoney() && !now.Before(e.ExpiresAt):
 		return after(now.Sub(e.ExpiresAt)/4, lease, time.Hour)
 	case e.awaitsMoney() && !e.Payment.Accepted && age < unresolvedAfter:
@@ -33,7 +42,15 @@ func (e *Enrollment) nextLook(now time.Time, lease time.Duration) time.Time {
 	return time.Time{}
 }
 
-// flagIfOverdue makes a payment that cannot be resolved visible to staff.
+// wake has the worker look no later than the given time. A holder, if there is
+// one, sets the next look itself when it is done.
+func (e *Enrollment) wake(by time.Time) {
+	if e.Lease.Holder == "" && (e.Lease.DueAt.IsZero() || e.Lease.DueAt.After(by)) {
+		e.Lease.DueAt = by
+	}
+}
+
+// flagIfOverdue makes what cannot be resolved visible to staff.
 func (e *Enrollment) flagIfOverdue(at moment) {
 	since := e.ExpiresAt
 	if !e.Payment.Accepted {
@@ -41,6 +58,13 @@ func (e *Enrollment) flagIfOverdue(at moment) {
 	}
 	if e.awaitsMoney() && !e.flagged(Unresolved) && at.time.Sub(since) >= unresolvedAfter {
 		e.flag(Unresolved, at, "The provider has given no final word on this payment.")
+	}
+	overdue := e.refund(func(r Refund) bool {
+		age := at.time.Sub(r.CreatedAt)
+		return r.unanswered() && age >= unresolvedAfter || r.pending() && age >= slowestRefund
+	})
+	if overdue != nil && !e.flagged(RefundUnresolved) {
+		e.flag(RefundUnresolved, at, "The provider has given no final word on a refund of "+overdue.Amount.String()+".")
 	}
 }
 

@@ -23,6 +23,13 @@ var Indexes = []mongodb.Index{
 	mongodb.DueIndex(Collection),
 }
 
+// WebhookIndexes find the enrollment that a webhook names, and tend the webhooks.
+var WebhookIndexes = []mongodb.Index{
+	{Collection: Collection, Name: "by_provider_reference", Keys: []string{"payment.known_as"}},
+	{Collection: WebhooksCollection, Name: "retention", Keys: []string{"delete_at"}, Expires: true},
+	mongodb.DueIndex(WebhooksCollection),
+}
+
 // Config is what a Service is made from.
 type Config struct {
 	DB      *mongodb.DB
@@ -44,6 +51,7 @@ type Service struct {
 	cfg         Config
 	enrollments *mongo.Collection
 	leases      mongodb.Leases[Enrollment]
+	webhooks    mongodb.Leases[webhook]
 
 	lookups *mongodb.Batcher[intent, *Enrollment]
 	inserts *mongodb.Batcher[Request, admission]
@@ -54,6 +62,7 @@ type Service struct {
 func NewService(cfg Config) *Service {
 	s := &Service{cfg: cfg, enrollments: cfg.DB.Collection(Collection)}
 	s.leases = mongodb.Leases[Enrollment]{Collection: s.enrollments, Term: cfg.Lease, Now: cfg.Now}
+	s.webhooks = mongodb.Leases[webhook]{Collection: cfg.DB.Collection(WebhooksCollection), Term: cfg.Lease, Now: cfg.Now}
 	s.lookups = mongodb.NewBatcher(s.findBatch)
 	s.inserts = mongodb.NewBatcher(s.insertBatch)
 	s.saves = mongodb.NewBatcher(s.saveBatch)

@@ -29,12 +29,20 @@ func (e *Enrollment) apply(report gateway.Report, at moment) {
 		return
 	}
 	e.Payment.ProviderID = cmp.Or(e.Payment.ProviderID, report.ProviderID)
-	if report.Status == gateway.Prepared {
+	e.knownAs(report.ProviderID)
+	aboutAnother := report.ProviderID != "" && report.ProviderID != e.Payment.ProviderID
+	if report.Status == gateway.Prepared || aboutAnother && !report.MovesMoney() {
 		return
 	}
 	e.Payment.Accepted, e.Payment.Method.Token = true, ""
 	for _, receipt := range report.Receipts {
 		e.receive(receipt, at)
+	}
+	for _, refund := range report.Refunds {
+		e.applyRefund(refund, at)
+	}
+	for _, reversal := range report.Reversals {
+		e.reverse(reversal, at)
 	}
 	if !e.awaitsMoney() {
 		return
@@ -61,30 +69,10 @@ func (e *Enrollment) apply(report gateway.Report, at moment) {
 // one waits for staff instead.
 func (e *Enrollment) awaitsMoney() bool { return e.Status == Pending && len(e.Movements) == 0 }
 
-// receive records a sum, whatever state the enrollment is in.
-func (e *Enrollment) receive(receipt gateway.Receipt, at moment) {
-	if e.moved(Received, receipt.ID) {
-		return
+func (e *Enrollment) knownAs(id string) {
+	if id != "" && !slices.Contains(e.Payment.KnownAs, id) {
+		e.Payment.KnownAs = append(e.Payment.KnownAs, id)
 	}
-	paidAt := receipt.At
-	if paidAt.IsZero() {
-		paidAt = at.time
-	}
-	e.Movements = append(e.Movements, Movement{Kind: Received, ID: receipt.ID, Amount: receipt.Amount, At: paidAt})
-	e.NextAction = nil
-	e.unflag(Unresolved)
-	switch {
-	case !e.PaidAt.IsZero():
-		e.flag(RefundDue, at, "A second payment of "+receipt.Amount.String()+" arrived.")
-	case receipt.Amount != e.Amount:
-		e.flag(AmountMismatch, at, receipt.Amount.String()+" arrived instead of "+e.Amount.String()+".")
-	default:
-		e.markPaid(at, paidAt)
-	}
-}
-
-func (e *Enrollment) moved(kind MovementKind, id string) bool {
-	return slices.ContainsFunc(e.Movements, func(m Movement) bool { return m.Kind == kind && m.ID == id })
 }
 
 func (e *Enrollment) markPaid(at moment, paidAt time.Time) {
@@ -96,13 +84,19 @@ func (e *Enrollment) markPaid(at moment, paidAt time.Time) {
 // had for it. The money stays recorded.
 func (e *Enrollment) denySeat(before Enrollment, at moment, why string) {
 	e.Status, e.Access, e.PaidAt, e.FailureCode = before.Status, false, before.PaidAt, before.FailureCode
+	e.Payment.PaidWith = before.Payment.PaidWith
 	e.flag(RefundDue, at, "The payment came too late. "+why)
 }
 
 // close ends a payment that the provider says can no longer be paid.
 func (e *Enrollment) close(at moment) {
-	if e.awaitsMoney() {
-		e.Payment.ClosedAt = at.time
+	if !e.awaitsMoney() {
+		return
+	}
+	e.Payment.ClosedAt = at.time
+	if e.Payment.CancelledBy != "" {
+		e.end(Cancelled, moment{at.time, e.Payment.CancelledBy}, "")
+	} else {
 		e.end(Expired, at, "")
 	}
 }

@@ -5,10 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
+
+// holderWait is how long a request waits for the lease holder, such as its twin,
+// before it answers with the enrollment as it stands.
+const holderWait = 5 * time.Second
 
 var errLeaseLost = errors.New("the lease has passed to another holder")
 
@@ -19,6 +24,44 @@ type turn struct {
 	e        Enrollment
 	holder   string
 	provider gateway.PaymentGateway
+}
+
+// takeTurn recovers an enrollment now, for a request that needs an answer, unless
+// that answer is already there. While another holds the lease it waits, by polling
+// the database, because the holder may be another instance. A holder that
+// finishes without the answer leaves the lease free for this request.
+func (s *Service) takeTurn(ctx context.Context, e Enrollment, answered func(Enrollment) bool) (Enrollment, error) {
+	wait, cancel := context.WithTimeout(ctx, holderWait)
+	defer cancel()
+	// A lease, once taken, is used and handed back even if the client hangs up.
+	detached := context.WithoutCancel(ctx)
+	for attempt := 0; !answered(e); attempt++ {
+		if !e.Lease.Held(s.cfg.Now()) {
+			claimed, ok, err := s.leases.Claim(detached, e.filter())
+			if err != nil {
+				return e, err
+			}
+			if ok {
+				return s.asHolder(detached, claimed, (*turn).recover)
+			}
+		}
+		if mongodb.Backoff(wait, attempt) != nil {
+			break
+		}
+		var err error
+		if e, err = s.reload(detached, e); err != nil {
+			return e, err
+		}
+	}
+	return e, nil
+}
+
+// leaveToWorker logs the failure, if any, of a step on a committed enrollment.
+// The enrollment as it stands is still a true answer, and it will fall due again.
+func (s *Service) leaveToWorker(ctx context.Context, e Enrollment, err error) {
+	if err != nil {
+		s.cfg.Logger.WarnContext(ctx, "left to the worker", "enrollment_id", e.ID, "error", err)
+	}
 }
 
 // asHolder runs work under the lease that e carries, then hands the lease back
@@ -32,10 +75,7 @@ func (s *Service) asHolder(ctx context.Context, e Enrollment, work func(*turn, c
 	if t.e.Lease.Holder == t.holder {
 		err = errors.Join(err, t.change(ctx, t.release))
 	}
-	if err != nil {
-		return t.e, fmt.Errorf("enrollment %s: %w", e.ID, err)
-	}
-	return t.e, nil
+	return t.e, err
 }
 
 func (s *Service) gateway(name string) (gateway.PaymentGateway, error) {
@@ -97,7 +137,7 @@ func (t *turn) ask(ctx context.Context, call func(context.Context, gateway.Payme
 func (t *turn) record(ctx context.Context, report gateway.Report, then ...func(*Enrollment)) (err error) {
 	t.e, err = t.update(ctx, t.e, func(e *Enrollment) error {
 		holding := e.Lease.Holder == t.holder
-		if holding || len(report.Receipts) > 0 {
+		if holding || report.MovesMoney() {
 			e.apply(report, moment{t.cfg.Now(), byProvider})
 		}
 		for _, edit := range then {

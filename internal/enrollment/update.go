@@ -57,7 +57,8 @@ func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollmen
 
 // save writes next over before, together with all that follows from the change.
 func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enrollment, err error) {
-	if before.HoldsSeat() == next.HoldsSeat() {
+	seatChanges := before.HoldsSeat() != next.HoldsSeat()
+	if !seatChanges && !mongodb.InTransaction(ctx) {
 		ok, err := s.saves.Do(ctx, "", next)
 		if err == nil && !ok {
 			err = errStale
@@ -67,7 +68,7 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 	err = s.cfg.DB.Transact(ctx, func(ctx context.Context) error {
 		saved = next.clone()
 		// The version is checked first: a stale change may not have a seat to release.
-		if err := s.write(ctx, saved, before.Version); err != nil {
+		if err := s.write(ctx, saved, before.Version); err != nil || !seatChanges {
 			return err
 		}
 		if before.HoldsSeat() {

@@ -17,6 +17,8 @@ type Code string
 const (
 	MalformedRequest     Code = "malformed_request"
 	ValidationFailed     Code = "validation_failed"
+	InvalidKey           Code = "invalid_idempotency_key"
+	InvalidSignature     Code = "invalid_signature"
 	Unauthenticated      Code = "unauthenticated"
 	Forbidden            Code = "forbidden"
 	NotFound             Code = "not_found"
@@ -37,6 +39,11 @@ const (
 	CourseFull           Code = "course_full"
 	CourseNotOnSale      Code = "course_not_on_sale"
 	AlreadyEnrolled      Code = "already_enrolled"
+	NotCancellable       Code = "not_cancellable"
+	NotRefundable        Code = "not_refundable"
+	RefundExceedsPayment Code = "refund_exceeds_payment"
+	RefundNotSupported   Code = "refund_not_supported"
+	RefundDeclined       Code = "refund_declined"
 )
 
 // Error is a refusal that the caller can act on.

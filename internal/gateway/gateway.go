@@ -8,6 +8,8 @@ package gateway
 
 import (
 	"context"
+	"net/http"
+	"time"
 
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -25,7 +27,9 @@ type PaymentGateway interface {
 	// certainly moved no money, and never will, is a Declined report.
 	Charge(ctx context.Context, payment Payment) (Report, error)
 
-	// Lookup asks for the payment's present state and changes nothing.
+	// Lookup asks for the payment's present state, with its refunds and
+	// reversals, and changes nothing. What it fetches by an id from a Notice it
+	// must check to belong to this payment.
 	Lookup(ctx context.Context, payment Payment) (Report, error)
 
 	// Cancel stops an unpaid payment from being paid and reports the state it
@@ -35,4 +39,37 @@ type PaymentGateway interface {
 	// Deduplicates says whether a second Charge of a payment that Lookup cannot
 	// find is certain not to collect twice, even if the first is still on its way.
 	Deduplicates(payment Payment) bool
+
+	// CheckRefund refuses, with fault.RefundNotSupported, a refund that the
+	// provider is known not to make. It makes no network call.
+	CheckRefund(payment Payment, refund Refund) error
+
+	// Refund sends the refund once, with no retry of its own. A refusal of the
+	// request is a RefundFailed report with no ID.
+	Refund(ctx context.Context, payment Payment, refund Refund) (RefundReport, error)
+
+	// DeduplicatesRefund says whether sending again a refund that Lookup does not
+	// list is certain not to pay it twice, this long after it was first sent.
+	DeduplicatesRefund(sinceSent time.Duration) bool
+}
+
+// Notifier is a PaymentGateway whose provider sends webhooks.
+type Notifier interface {
+	// ReadWebhook checks the provider's proof on the raw bytes, and refuses a bad
+	// one with fault.InvalidSignature. A genuine event about nothing that could be
+	// a payment of ours gives a Notice with no Reference and no ProviderID.
+	ReadWebhook(header http.Header, body []byte) (Notice, error)
+}
+
+// Notice is a webhook, reduced to a prompt to call Lookup. It carries no status
+// or amount: most providers do not sign them, and none sends them in order.
+type Notice struct {
+	// EventID is the same for each delivery of one event.
+	EventID string `bson:"event_id"`
+	// Reference is the payment's, if the event gives it.
+	Reference string `bson:"reference,omitempty"`
+	// ProviderID is a Report.ProviderID or Receipt.ID, if the event gives one.
+	ProviderID string `bson:"provider_id,omitempty"`
+	// RefundID is the RefundReport.ID, if the event is about a refund.
+	RefundID string `bson:"refund_id,omitempty"`
 }

@@ -46,6 +46,13 @@ type Payment struct {
 	ExpiresAt time.Time
 	// ProviderID is the first Report.ProviderID that was recorded, if any.
 	ProviderID string
+	// ReceiptIDs are the sums recorded before this call began. A provider that now
+	// calls such a payment denied has reversed it.
+	ReceiptIDs []string
+	// Refunds are those that were sent and have no final outcome yet.
+	Refunds []Refund
+	// Notice is the webhook that prompted a Lookup, if one did.
+	Notice Notice
 }
 
 // paymentNamespace must never change: providers know stored payments by it.

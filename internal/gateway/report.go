@@ -29,7 +29,9 @@ const (
 // Report is what a provider said about a payment at one moment. Reports may be
 // repeated or arrive out of order.
 type Report struct {
-	Status     Status
+	Status Status
+	// ProviderID names the provider's object. A report about another object than
+	// Payment.ProviderID counts only for the money that it shows.
 	ProviderID string
 	// NextAction is what the payer must do, for a Pending payment.
 	NextAction *NextAction
@@ -39,9 +41,18 @@ type Report struct {
 	Reason string
 	// Receipts are the sums collected.
 	Receipts []Receipt
+	// Reversals are sums that a bank took back: reversals and chargebacks. One
+	// with no amount takes all that is left. The report lists the receipt too.
+	Reversals []Receipt
+	// Refunds are the payment's refunds, including those made in the provider's
+	// dashboard. A list may be incomplete.
+	Refunds []RefundReport
 }
 
-// Receipt is one sum that the provider collected.
+// MovesMoney reports whether the report shows any sum changing hands.
+func (r Report) MovesMoney() bool { return len(r.Receipts)+len(r.Reversals)+len(r.Refunds) > 0 }
+
+// Receipt is one sum that changed hands.
 type Receipt struct {
 	// ID is the same in every report of this sum.
 	ID string

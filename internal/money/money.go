@@ -32,6 +32,9 @@ type Money struct {
 // Rupiah returns a whole number of rupiah as Money.
 func Rupiah(whole int64) Money { return Money{Cents: whole * CentsPerRupiah, Currency: IDR} }
 
+// Negated is the same sum going the other way.
+func (m Money) Negated() Money { return Money{Cents: -m.Cents, Currency: m.Currency} }
+
 // Step is the smallest amount of m's currency that can be paid, in minor units.
 func (m Money) Step() int64 {
 	if m.Currency == IDR {

@@ -35,6 +35,9 @@ func IsUnavailable(err error) bool {
 // ErrContended means that a record kept changing under a bounded retry loop.
 var ErrContended = errors.New("the record is changing too often")
 
+// ErrRestart, returned by a transaction's work, has it run again on fresh data.
+var ErrRestart = mongo.CommandError{Message: "restart the transaction", Labels: []string{labelTransient}}
+
 // IsWriteConflict reports whether another open transaction holds the document.
 func IsWriteConflict(err error) bool {
 	server, ok := errors.AsType[mongo.ServerError](err)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"maps"
 	"sync"
 	"time"
 
@@ -59,6 +61,24 @@ func (l Leases[T]) New() Lease {
 func (l Leases[T]) Claim(ctx context.Context, filter bson.M) (T, bool, error) {
 	free := bson.A{bson.M{"lease.holder": bson.M{"$exists": false}}, l.due()}
 	return Modify[T](ctx, l.Collection, bson.M{"$and": bson.A{filter, bson.M{"$or": free}}}, l.take())
+}
+
+// Release hands a lease back, with the time when the record is next due (zero
+// for never) and any fields to set. A former holder's release changes nothing.
+func (l Leases[T]) Release(ctx context.Context, id string, held Lease, dueAt time.Time, set bson.M) error {
+	fields := bson.M{"lease": Lease{DueAt: dueAt}}
+	maps.Copy(fields, set)
+	_, err := l.Collection.UpdateOne(ctx, bson.M{"_id": id, "lease.holder": held.Holder}, bson.M{"$set": fields})
+	if err != nil {
+		return fmt.Errorf("release lease in %s: %w", l.Collection.Name(), err)
+	}
+	return nil
+}
+
+// Spacing bounds the interval before a record's next attempt. Intervals that are
+// a share of the record's age grow by themselves, with no count of attempts.
+func Spacing(interval, least, most time.Duration) time.Duration {
+	return max(least, min(interval, most))
 }
 
 // RunDue claims due records, longest due first, and gives each to work. It

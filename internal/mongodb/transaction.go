@@ -24,10 +24,14 @@ var transactionOptions = options.Transaction().
 // Transact runs work in a transaction, again after each transient error, for up
 // to Timeout. So work makes no network call and keeps nothing between runs.
 // After an error for which IsUnavailable holds, it may or may not have committed.
+// Called inside a transaction, it joins that one.
 //
 // The driver's WithTransaction is not used because it commits under a context
 // that ignores our deadline, and keeps trying for two minutes.
 func (db *DB) Transact(ctx context.Context, work func(ctx context.Context) error) error {
+	if InTransaction(ctx) {
+		return work(ctx)
+	}
 	session, err := db.Client().StartSession()
 	if err != nil {
 		return fmt.Errorf("start session: %w", err)
@@ -47,6 +51,9 @@ func (db *DB) Transact(ctx context.Context, work func(ctx context.Context) error
 		return retry(ctx, labelUnknownCommit, func() error { return session.CommitTransaction(ctx) })
 	})
 }
+
+// InTransaction reports whether ctx came from Transact.
+func InTransaction(ctx context.Context) bool { return mongo.SessionFromContext(ctx) != nil }
 
 // abort outlives the caller's context, or the transaction would keep its locks
 // until the server's lifetime limit, which is also what covers a failed abort.

@@ -12,6 +12,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/app"
 	"github.com/sekali-dev/sekali/internal/dev/token"
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
 )
 
 const (
@@ -83,7 +84,7 @@ func (w *World) TryStart(options ...Option) (*Instance, error) {
 	if c.sandbox {
 		w.sandboxed = true
 	} else {
-		wiring.Gateways = []gateway.PaymentGateway{line{provider: w.Provider, step: in.step}}
+		wiring.Gateways = []gateway.PaymentGateway{line{Gateway: sandbox.New(), provider: w.Provider, step: in.step}}
 	}
 	if in.App, err = app.New(w.t.Context(), settings, wiring); err != nil {
 		return nil, err

@@ -183,6 +183,8 @@ func (p *Provider) find(payment gateway.Payment, closePending bool) gateway.Repo
 // line is one instance's connection to the Provider. It stands in for the
 // sandbox, and goes dead with its instance.
 type line struct {
+	// The sandbox answers for refunds.
+	*sandbox.Gateway
 	provider *Provider
 	step     func(name string) bool
 }

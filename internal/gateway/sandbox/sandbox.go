@@ -103,6 +103,20 @@ func (g *Gateway) Lookup(_ context.Context, payment gateway.Payment) (gateway.Re
 	return gateway.Report{Status: gateway.NotFound}, nil
 }
 
+// CheckRefund accepts every refund.
+func (*Gateway) CheckRefund(gateway.Payment, gateway.Refund) error { return nil }
+
+// Refund succeeds at once.
+func (*Gateway) Refund(_ context.Context, _ gateway.Payment, refund gateway.Refund) (gateway.RefundReport, error) {
+	return gateway.RefundReport{
+		Status: gateway.RefundSucceeded, ID: "sandbox_" + refund.Reference,
+		Reference: refund.Reference, Amount: refund.Amount,
+	}, nil
+}
+
+// DeduplicatesRefund is true: one reference always names the same refund.
+func (*Gateway) DeduplicatesRefund(time.Duration) bool { return true }
+
 // Cancel has nothing to stop: a sandbox payment is never left open.
 func (g *Gateway) Cancel(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
 	return g.Lookup(ctx, payment)

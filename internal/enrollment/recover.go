@@ -8,38 +8,21 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 )
 
-// RunOnce is one pass of the recovery worker. It returns how many enrollments
+// RunOnce is one pass of the worker. It returns how many webhooks and enrollments
 // were due.
 func (s *Service) RunOnce(ctx context.Context) (int, error) {
-	return s.leases.RunDue(ctx, func(ctx context.Context, e Enrollment) error {
-		// A provider's failure is retried on schedule, and is no failure of the pass.
-		if _, err := s.asHolder(ctx, e, (*turn).recover); err != nil {
-			s.cfg.Logger.WarnContext(ctx, "recovery will try again", "enrollment_id", e.ID, "error", err)
-		}
+	webhooks, webhookErr := s.webhooks.RunDue(ctx, s.actOn)
+	enrollments, err := s.leases.RunDue(ctx, func(ctx context.Context, e Enrollment) error {
+		e, err := s.asHolder(ctx, e, (*turn).recover)
+		s.leaveToWorker(ctx, e, err)
 		return nil
 	})
+	return webhooks + enrollments, errors.Join(webhookErr, err)
 }
 
 // chargeFirst sends the charge of an enrollment that this request inserted. No
 // other holder can have sent it, so there is no need to ask first.
-func (s *Service) chargeFirst(ctx context.Context, e Enrollment) (Enrollment, error) {
-	return s.asHolder(ctx, e, func(t *turn, ctx context.Context) error { return t.charge(ctx, false) })
-}
-
-// takeOver recovers an enrollment now, or waits for whoever already is.
-func (s *Service) takeOver(ctx context.Context, e Enrollment) (Enrollment, error) {
-	claimed, ok, err := s.leases.Claim(ctx, e.filter())
-	if err != nil {
-		return e, err
-	}
-	if !ok {
-		if claimed, err = s.reload(ctx, e); err != nil {
-			return e, err
-		}
-		return s.awaitHolder(ctx, claimed), nil
-	}
-	return s.asHolder(ctx, claimed, (*turn).recover)
-}
+func (t *turn) chargeFirst(ctx context.Context) error { return t.charge(ctx, false) }
 
 // recover asks the provider what happened, and only then decides what to do.
 func (t *turn) recover(ctx context.Context) error {
@@ -52,7 +35,8 @@ func (t *turn) recover(ctx context.Context) error {
 	}
 	switch {
 	case !t.e.awaitsMoney():
-	case !t.cfg.Now().Before(t.e.ExpiresAt):
+		return t.sendRefunds(ctx)
+	case t.e.Payment.CancelledBy != "", !t.cfg.Now().Before(t.e.ExpiresAt):
 		return t.cancel(ctx)
 	case t.e.Payment.Accepted:
 	case report.Status == gateway.Prepared, t.provider.Deduplicates(t.e.gatewayPayment()):

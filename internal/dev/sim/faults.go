@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+)
+
+// Op is a kind of API call, whatever the provider calls it.
+type Op string
+
+// The kinds of call. OpCharge is the one that can collect money or make an order
+// payable; OpPrepare is a step before it that can do neither.
+const (
+	OpPrepare Op = "prepare"
+	OpCharge  Op = "charge"
+	OpLookup  Op = "lookup"
+	OpCancel  Op = "cancel"
+	OpRefund  Op = "refund"
+)
+
+// Fault is what goes wrong with one call. The zero value is nothing.
+type Fault struct {
+	// Before runs when the call arrives, and After once it has had its effect.
+	// Either may block, to hold the call.
+	Before, After func()
+	// DropRequest closes the connection before the call has any effect.
+	DropRequest bool
+	// LoseReply closes the connection after the call has had its effect.
+	LoseReply bool
+	// ServerError answers 500 after the call has had its effect.
+	ServerError bool
+}
+
+// Faults disturbs a simulator's calls and counts them.
+type Faults struct {
+	// SlowRefunds leaves new refunds pending until FinishRefunds.
+	SlowRefunds atomic.Bool
+
+	mu     sync.Mutex
+	queued map[Op][]Fault
+	always func(Op) Fault
+	calls  map[Op]int
+}
+
+// Next queues a fault for one coming call of the kind.
+func (f *Faults) Next(op Op, fault Fault) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.queued == nil {
+		f.queued = map[Op][]Fault{}
+	}
+	f.queued[op] = append(f.queued[op], fault)
+}
+
+// Always has choose pick the fault of each call that has none queued. Nil stops it.
+func (f *Faults) Always(choose func(Op) Fault) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.always = choose
+}
+
+// Calls is how many requests of the kind have arrived.
+func (f *Faults) Calls(op Op) int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.calls[op]
+}
+
+func (f *Faults) take(op Op) (fault Fault) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.calls == nil {
+		f.calls = map[Op]int{}
+	}
+	f.calls[op]++
+	if queue := f.queued[op]; len(queue) > 0 {
+		fault, f.queued[op] = queue[0], queue[1:]
+	} else if f.always != nil {
+		fault = f.always(op)
+	}
+	return fault
+}
+
+// Handle wraps one of a simulator's routes.
+func (f *Faults) Handle(op Op, handler http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		fault := f.take(op)
+		if fault.Before != nil {
+			fault.Before()
+		}
+		if fault.DropRequest {
+			panic(http.ErrAbortHandler)
+		}
+		reply := httptest.NewRecorder()
+		handler(reply, r)
+		if fault.After != nil {
+			fault.After()
+		}
+		switch {
+		case fault.LoseReply:
+			panic(http.ErrAbortHandler)
+		case fault.ServerError:
+			http.Error(w, "{}", http.StatusInternalServerError)
+		default:
+			maps.Copy(w.Header(), reply.Header())
+			w.WriteHeader(reply.Code)
+			_, _ = reply.Body.WriteTo(w)
+		}
+	}
+}

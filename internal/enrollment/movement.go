@@ -1,0 +1,144 @@
+package enrollment
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/money"
+)
+
+// MovementKind says which way money went, and why.
+type MovementKind string
+
+// The kinds of movement.
+const (
+	Received MovementKind = "payment"
+	PaidBack MovementKind = "refund"
+	// TakenBack is a bank's reversal or a chargeback.
+	TakenBack MovementKind = "reversal"
+	// Returned is a refund that had succeeded and then came back.
+	Returned MovementKind = "refund_returned"
+)
+
+// Movement is one sum that changed hands. Money going out is negative.
+type Movement struct {
+	Kind MovementKind `bson:"kind"`
+	// ID is the provider's, which is what keeps a sum from counting twice.
+	ID string `bson:"id"`
+	// ReceiptID is the ID of the Received movement that this one belongs to.
+	ReceiptID string      `bson:"receipt_id"`
+	Amount    money.Money `bson:",inline"`
+	At        time.Time   `bson:"at"`
+}
+
+// move appends a movement, and reports false if it was there already.
+func (e *Enrollment) move(m Movement, at moment) bool {
+	if slices.ContainsFunc(e.Movements, func(old Movement) bool { return old.Kind == m.Kind && old.ID == m.ID }) {
+		return false
+	}
+	if m.At.IsZero() {
+		m.At = at.time
+	}
+	e.Movements = append(e.Movements, m)
+	e.knownAs(m.ID)
+	return true
+}
+
+func (e *Enrollment) receipts() (receipts []Movement) {
+	for _, m := range e.Movements {
+		if m.Kind == Received {
+			receipts = append(receipts, m)
+		}
+	}
+	return receipts
+}
+
+// mainReceipt is the one that a provider means when it names none.
+func (e *Enrollment) mainReceipt() string {
+	if len(e.Movements) == 0 {
+		return ""
+	}
+	return cmp.Or(e.Payment.PaidWith, e.Movements[0].ReceiptID)
+}
+
+// kept is how much of a receipt the business still has.
+func (e *Enrollment) kept(receiptID string) (cents int64) {
+	for _, m := range e.Movements {
+		if m.ReceiptID == receiptID {
+			cents += m.Amount.Cents
+		}
+	}
+	return cents
+}
+
+// keepsSurplus reports whether the business has money that bought nothing.
+func (e *Enrollment) keepsSurplus() bool {
+	return slices.ContainsFunc(e.receipts(), func(m Movement) bool { return m.ID != e.Payment.PaidWith && e.kept(m.ID) > 0 })
+}
+
+// receive records a sum, whatever state the enrollment is in.
+func (e *Enrollment) receive(receipt gateway.Receipt, at moment) {
+	if !e.move(Movement{Received, receipt.ID, receipt.ID, receipt.Amount, receipt.At}, at) {
+		return
+	}
+	e.NextAction = nil
+	e.unflag(Unresolved)
+	switch {
+	case e.Status == Reversed:
+		e.flag(Reinstated, at, receipt.Amount.String()+" arrived after a reversal.")
+	case e.Payment.PaidWith != "":
+		e.flag(RefundDue, at, "A second payment of "+receipt.Amount.String()+" arrived.")
+	case receipt.Amount != e.Amount:
+		e.flag(AmountMismatch, at, receipt.Amount.String()+" arrived instead of "+e.Amount.String()+".")
+	default:
+		e.Payment.PaidWith = receipt.ID
+		e.markPaid(at, e.Movements[len(e.Movements)-1].At)
+	}
+}
+
+// reverse records a sum that a bank took back, and ends access.
+func (e *Enrollment) reverse(reversal gateway.Receipt, at moment) {
+	receiptID := e.mainReceipt()
+	if receiptID == "" {
+		return
+	}
+	amount := reversal.Amount
+	if amount.Cents == 0 {
+		amount = money.Money{Cents: e.kept(receiptID), Currency: e.Movements[0].Amount.Currency}
+	}
+	if amount.Cents <= 0 || !e.move(Movement{TakenBack, reversal.ID, receiptID, amount.Negated(), reversal.At}, at) {
+		return
+	}
+	e.Access = false
+	e.end(Reversed, at, amount.String())
+	e.restate(receiptID, at)
+}
+
+// restate brings the status and the flags in line with what is left of a receipt
+// after money went out or came back.
+func (e *Enrollment) restate(receiptID string, at moment) {
+	if e.kept(receiptID) < 0 {
+		e.flag(OverRefunded, at, "More has gone back than was paid.")
+	}
+	if !e.keepsSurplus() {
+		e.unflag(RefundDue)
+		e.unflag(AmountMismatch)
+	}
+	status := e.Status
+	switch kept := e.kept(e.Payment.PaidWith); {
+	case status == Reversed:
+	case e.Payment.PaidWith == "" && e.keepsSurplus():
+	case kept <= 0:
+		status = Refunded
+	case kept < e.Amount.Cents:
+		status = PartiallyRefunded
+	default:
+		status = Paid
+	}
+	if status != e.Status {
+		e.Access = e.Access && status != Refunded
+		e.end(status, at, "")
+	}
+}

@@ -1,0 +1,148 @@
+package enrollment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+const (
+	// WebhooksCollection holds webhooks from their arrival until webhookRetention
+	// after they were acted on.
+	WebhooksCollection = "webhooks"
+	// webhookRetention is well past any provider's last retry.
+	webhookRetention = 30 * 24 * time.Hour
+	// webhookPatience is how long a webhook is retried before it goes to staff.
+	webhookPatience = 24 * time.Hour
+)
+
+// webhook is a stored Notice. The body is not kept: it can hold card tokens.
+type webhook struct {
+	ID           string         `bson:"_id"`
+	EnrollmentID string         `bson:"enrollment_id"`
+	Notice       gateway.Notice `bson:"notice"`
+	ReceivedAt   time.Time      `bson:"received_at"`
+	// Applied is set once the webhook has led to news. Until then a repeat is
+	// acted on again, since the provider's status may have lagged its event.
+	Applied bool          `bson:"applied"`
+	Lease   mongodb.Lease `bson:"lease"`
+}
+
+// ReceiveWebhook verifies and stores a provider's event, then tries to act on it.
+// A nil error means that the provider need not send it again.
+func (s *Service) ReceiveWebhook(ctx context.Context, provider string, header http.Header, body []byte) (duplicate bool, err error) {
+	g, _ := s.gateway(provider)
+	notifier, ok := g.(gateway.Notifier)
+	if !ok {
+		return false, fault.New(fault.NotFound, "No provider of that name is configured to send webhooks.")
+	}
+	notice, err := notifier.ReadWebhook(header, body)
+	if err != nil {
+		return false, err
+	}
+	// An enrollment is committed before its provider hears of it, so an event that
+	// matches none is about another of the merchant's systems.
+	e, ours, err := s.findNoticed(ctx, provider, notice)
+	if err != nil || !ours {
+		return false, err
+	}
+
+	ctx = context.WithoutCancel(ctx)
+	w := webhook{
+		ID: idempotency.Fingerprint(provider, e.ID, notice.EventID), EnrollmentID: e.ID,
+		Notice: notice, ReceivedAt: s.cfg.Now(), Lease: s.webhooks.New(),
+	}
+	_, err = s.webhooks.Collection.InsertOne(ctx, w)
+	if duplicate = mongo.IsDuplicateKeyError(err); duplicate {
+		var claimed bool
+		if w, claimed, err = s.webhooks.Claim(ctx, bson.M{"_id": w.ID, "applied": false}); !claimed {
+			return true, err
+		}
+	} else if err != nil {
+		return false, fmt.Errorf("store webhook: %w", err)
+	}
+	s.leaveToWorker(ctx, e, s.actOn(ctx, w))
+	return duplicate, nil
+}
+
+// findNoticed prefers our own reference to the provider's id.
+func (s *Service) findNoticed(ctx context.Context, provider string, notice gateway.Notice) (Enrollment, bool, error) {
+	for _, id := range []string{notice.Reference, notice.ProviderID} {
+		if id == "" {
+			continue
+		}
+		e, found, err := mongodb.FindOne[Enrollment](ctx, s.enrollments, bson.M{"payment.known_as": id, "payment.gateway": provider})
+		if found || err != nil {
+			return e, found, err
+		}
+	}
+	return Enrollment{}, false, nil
+}
+
+// actOn settles what a webhook points to, under the webhook's lease. It needs no
+// lease on the enrollment, because it only reads from the provider.
+func (s *Service) actOn(ctx context.Context, w webhook) error {
+	e, err := s.Get(ctx, w.EnrollmentID)
+	if err != nil {
+		return err
+	}
+	applied, err := s.followNotice(ctx, e, w.Notice)
+	now := s.cfg.Now()
+	if age := now.Sub(w.ReceivedAt); err != nil && age < webhookPatience {
+		s.leaveToWorker(ctx, e, err)
+		return s.webhooks.Release(ctx, w.ID, w.Lease, now.Add(mongodb.Spacing(age/2, s.cfg.Lease/4, time.Hour)), nil)
+	}
+	if err != nil {
+		_, err := s.update(ctx, e, func(e *Enrollment) error {
+			if !e.flagged(Unresolved) {
+				e.flag(Unresolved, moment{now, bySystem}, "The provider sent a webhook that it would not confirm.")
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.webhooks.Release(ctx, w.ID, w.Lease, time.Time{}, bson.M{"applied": applied, "delete_at": now.Add(webhookRetention)})
+}
+
+// followNotice fetches the payment's state and settles it, and reports whether
+// that brought any news.
+func (s *Service) followNotice(ctx context.Context, e Enrollment, notice gateway.Notice) (bool, error) {
+	provider, err := s.gateway(e.Payment.Gateway)
+	if err != nil {
+		return false, err
+	}
+	payment := e.gatewayPayment()
+	payment.Notice = notice
+	call, cancel := context.WithTimeout(ctx, s.cfg.GatewayTimeout)
+	defer cancel()
+	report, err := provider.Lookup(call, payment)
+	if err != nil {
+		return false, fmt.Errorf("look up payment: %w", err)
+	}
+	if report.Status == gateway.NotFound {
+		return false, errors.New("the provider does not yet show the payment that its webhook names")
+	}
+	settled, err := s.update(ctx, e, func(e *Enrollment) error {
+		at, events := moment{s.cfg.Now(), byProvider}, len(e.History)
+		e.apply(report, at)
+		if len(e.History) == events || slices.ContainsFunc(e.Refunds, Refund.pending) {
+			// The provider's status may lag its event, so the worker looks once more.
+			e.wake(at.time.Add(s.cfg.Lease))
+		}
+		return nil
+	})
+	return len(settled.History) > len(e.History), err
+}
