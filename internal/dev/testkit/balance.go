@@ -2,12 +2,15 @@ package testkit
 
 import (
 	"context"
+	"slices"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -20,6 +23,27 @@ type Record struct {
 	CourseID  string          `bson:"course_id"`
 	Amount    money.Money     `bson:",inline"`
 	Status    string          `bson:"payment_status"`
+	Access    bool            `bson:"access"`
+	Payment   struct {
+		Gateway string `bson:"gateway"`
+	} `bson:"payment"`
+	Movements []struct {
+		Kind   sim.Kind    `bson:"kind"`
+		ID     string      `bson:"id"`
+		Amount money.Money `bson:",inline"`
+	} `bson:"movements"`
+	Refunds []storedRefund `bson:"refunds"`
+	Flags   []bson.Raw     `bson:"flags"`
+}
+
+type storedRefund struct {
+	ID     string `bson:"id"`
+	Manual bool   `bson:"manual"`
+}
+
+// Reference is the name that the record's provider knows it by.
+func (r Record) Reference() string {
+	return gateway.Payment{LearnerID: r.LearnerID, Key: r.Key}.Reference()
 }
 
 // Records lists the stored enrollments.
@@ -37,22 +61,76 @@ func readAll[T any](w *World, collection string) (documents []T) {
 	return documents
 }
 
-// checkBalance fails the test unless each sum that the provider took is one paid
-// enrollment and the reverse, and each course counts exactly the seats held.
+// sum is one movement of money, as a provider's journal and a record both show it.
+type sum struct {
+	provider, reference string
+	kind                sim.Kind
+	amount              money.Money
+}
+
+// checkBalance fails the test unless the records show exactly the money that the
+// providers moved, and each course counts exactly the seats held.
 func (w *World) checkBalance() {
-	paid, seats := map[string][]money.Money{}, map[string]int64{}
+	var stored []sum
+	seats := map[string]int64{}
 	for _, record := range w.Records() {
-		if record.Status == "paid" && record.Amount.Cents > 0 {
-			reference := gateway.Payment{LearnerID: record.LearnerID, Key: record.Key}.Reference()
-			paid[reference] = append(paid[reference], record.Amount)
-		}
-		if record.Status == "paid" || record.Status == "pending" {
+		w.checkAccess(record)
+		stored = append(stored, w.witnessed(record)...)
+		if record.Access || record.Status == "pending" {
 			seats[record.CourseID]++
 		}
 	}
-	if !w.sandboxed {
-		assert.Equal(w.t, w.Provider.Collected(), paid, "the provider's journal and the paid enrollments differ")
+	assert.ElementsMatch(w.t, w.journals(), stored, "the providers' journals (A) and the stored movements (B) differ")
+	w.checkSeats(seats)
+}
+
+func (w *World) journals() (sums []sum) {
+	for reference, amounts := range w.Provider.Collected() {
+		for _, amount := range amounts {
+			sums = append(sums, sum{sandbox.Name, reference, sim.Charge, amount})
+		}
 	}
+	for _, s := range w.simulators {
+		for _, entry := range s.Shared().Journal.Entries() {
+			sums = append(sums, sum{s.Name, entry.Reference, entry.Kind, money.Money{Cents: entry.Signed(), Currency: entry.Amount.Currency}})
+		}
+	}
+	return sums
+}
+
+// witnessed lists the record's movements that a journal must show. No provider
+// sees a manual refund, and the shipped sandbox, which also answers for the
+// Provider's refunds, keeps no journal.
+func (w *World) witnessed(r Record) (sums []sum) {
+	for _, m := range r.Movements {
+		manual := slices.Contains(r.Refunds, storedRefund{ID: m.ID, Manual: true})
+		unjournalled := r.Payment.Gateway == sandbox.Name && (w.sandboxed || m.Kind != sim.Charge)
+		if !manual && !unjournalled {
+			sums = append(sums, sum{r.Payment.Gateway, r.Reference(), m.Kind, m.Amount})
+		}
+	}
+	return sums
+}
+
+// checkAccess requires that access was paid for, and that any money kept beyond
+// its price is flagged for staff.
+func (w *World) checkAccess(r Record) {
+	var kept, earned int64
+	paid := r.Amount.Cents == 0
+	for _, m := range r.Movements {
+		kept += m.Amount.Cents
+		paid = paid || m.Kind == sim.Charge && m.Amount == r.Amount
+	}
+	if r.Access {
+		earned = r.Amount.Cents
+		assert.True(w.t, paid, "%s has access without its payment", r.Reference())
+	}
+	if kept > earned {
+		assert.NotEmpty(w.t, r.Flags, "%s keeps money that bought nothing, unflagged", r.Reference())
+	}
+}
+
+func (w *World) checkSeats(seats map[string]int64) {
 	type course struct {
 		ID    string `bson:"_id"`
 		Seats *int64 `bson:"seats"`

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -44,6 +45,7 @@ type Option func(*config)
 
 type config struct {
 	settings                     map[string]string
+	simulators                   []*Simulator
 	fragile, standalone, sandbox bool
 }
 
@@ -75,6 +77,10 @@ func (w *World) TryStart(options ...Option) (*Instance, error) {
 	in := &Instance{world: w, name: rand.Text(), life: life{killed: make(chan struct{})}}
 	environment := w.Settings()
 	environment["SEKALI_MONGODB_URI"] = in.route(c)
+	for _, simulator := range slices.Backward(c.simulators) {
+		maps.Copy(environment, in.connect(simulator))
+		environment["SEKALI_GATEWAY"] = simulator.Name
+	}
 	maps.Copy(environment, c.settings)
 	settings, err := app.LoadSettings(environment)
 	if err != nil {
@@ -83,7 +89,7 @@ func (w *World) TryStart(options ...Option) (*Instance, error) {
 	wiring := app.Options{Logger: w.logger(), Now: w.Clock.Now}
 	if c.sandbox {
 		w.sandboxed = true
-	} else {
+	} else if len(c.simulators) == 0 {
 		wiring.Gateways = []gateway.PaymentGateway{line{Gateway: sandbox.New(), provider: w.Provider, step: in.step}}
 	}
 	if in.App, err = app.New(w.t.Context(), settings, wiring); err != nil {

@@ -72,8 +72,9 @@ type World struct {
 	Clock    *Clock
 	Provider *Provider
 
-	t   testing.TB
-	log *os.File
+	t          testing.TB
+	log        *os.File
+	simulators []*Simulator
 	// closing lets instances close together: a dead one waits seconds for MongoDB.
 	closing sync.WaitGroup
 	// sandboxed is set once money can move without the Provider knowing.
