@@ -11,7 +11,7 @@ info:
 
     Amounts are integers in ISO 4217 minor units. IDR has two, so `25000000` is
     Rp250.000. In a request, `null` or `""` for an optional field means the same
-    as leaving it out.
+    as leaving it out, except for the amount of a refund.
 servers:
   - url: /
     description: The server that serves this document
@@ -20,6 +20,10 @@ security:
 tags:
   - name: Enrollments
     description: Buying a course, exactly once.
+  - name: Refunds
+    description: Giving money back, exactly once.
+  - name: Webhooks
+    description: Where payment providers report.
   - name: Courses
     description: The catalogue, its prices and who has access.
   - name: Operations
@@ -127,11 +131,7 @@ paths:
       summary: Read an enrollment
       description: Open to its learner and to `support`, `finance` and `admin`. Anyone else gets a 404.
       parameters:
-        - name: id
-          in: path
-          required: true
-          description: The enrollment's id.
-          schema: {type: string}
+        - $ref: '#/components/parameters/EnrollmentID'
       responses:
         '200':
           description: The enrollment as it stands now.
@@ -144,6 +144,174 @@ paths:
         '404': {$ref: '#/components/responses/NotFound'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
         '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/cancel:
+    post:
+      operationId: cancelEnrollment
+      tags: [Enrollments]
+      summary: Cancel an unpaid enrollment
+      description: |
+        Open to its learner and to `support`. The provider is asked first, and the
+        seat is freed only once the order can no longer be paid. It needs no body
+        and is safe to repeat.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+      responses:
+        '200':
+          description: Cancelled, or it had already failed or expired.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                cancelled: {$ref: '#/components/examples/Cancelled'}
+        '202':
+          description: The provider has not confirmed yet. The server keeps asking; poll `Location`.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                pending: {$ref: '#/components/examples/Pending'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotCancellable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/recheck:
+    post:
+      operationId: recheckEnrollment
+      tags: [Enrollments]
+      summary: Ask the provider now
+      description: |
+        Open to its learner and to `support`. It is for an "I have paid" button;
+        to poll, read the enrollment instead. It needs no body. A provider that
+        cannot be asked gives a 503.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+      responses:
+        '200':
+          description: The enrollment as it stands now, which may still be pending.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                paid: {$ref: '#/components/examples/Paid'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/refunds:
+    post:
+      operationId: refundEnrollment
+      tags: [Refunds]
+      summary: Refund in full or in part
+      description: |
+        Needs the role `finance`. Sending the same key again never refunds again:
+        it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+        Refunding all that was paid ends access and frees the seat.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/RefundRequest'}
+            examples:
+              full:
+                summary: All that is left
+                value: {}
+              partial:
+                summary: A part
+                value: {amount_cents: 5000000, reason: One session was called off}
+              manual:
+                summary: Money already sent back outside the provider
+                value: {manual: true, reason: Bank transfer 20260116-0042}
+      responses:
+        '201':
+          description: The money has gone back.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Refund'}
+              examples:
+                refunded: {$ref: '#/components/examples/Refunded'}
+        '202':
+          description: Pending at the provider, or the outcome is not known yet. Poll `Location` and read `refunds`, and keep the key.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Refund'}
+              examples:
+                refundPending: {$ref: '#/components/examples/RefundPending'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '402': {$ref: '#/components/responses/RefundDeclined'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotRefundable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/RefundRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /webhooks/{provider}:
+    post:
+      operationId: receiveWebhook
+      tags: [Webhooks]
+      summary: Receive a provider's event
+      description: |
+        The provider's own proof is checked on the raw bytes, in place of a token.
+        Any content type and any query string are taken. An event is stored
+        before the 200, and its status is then fetched from the provider.
+      security: []
+      parameters:
+        - name: provider
+          in: path
+          required: true
+          description: "`midtrans`, `xendit` or `stripe`. One that is not configured is a 404."
+          schema: {type: string}
+      requestBody:
+        required: true
+        content:
+          '*/*':
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: Stored, seen before, or about an order that is not Sekali's.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/WebhookReceipt'}
+              examples:
+                webhookReceipt: {$ref: '#/components/examples/WebhookReceipt'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/InvalidSignature'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -325,6 +493,18 @@ components:
       description: A JWT from your identity provider, with `sub` and `exp`.
 
   parameters:
+    EnrollmentID:
+      name: id
+      in: path
+      required: true
+      description: The enrollment's id.
+      schema: {type: string}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      required: true
+      description: A 36-character UUID in any letter case, bare or in double quotes. It is kept for ever, for each user.
+      schema: {type: string}
     CourseID:
       name: id
       in: path
@@ -413,7 +593,7 @@ components:
 
     Enrollment:
       type: object
-      required: [id, learner_id, course_id, amount_cents, currency, amount_display, idempotency_key, payment_status, payment_method, paid_at, created_at]
+      required: [id, learner_id, course_id, amount_cents, currency, amount_display, idempotency_key, payment_status, payment_method, access, refunded_cents, refunds, paid_at, created_at]
       properties:
         id: {type: string}
         learner_id: {type: string}
@@ -432,8 +612,105 @@ components:
           type: string
           format: date-time
           description: The end of the time to pay and of the hold on the seat. Present while `pending`.
+        access: {type: boolean, description: Whether this enrollment opens the course.}
+        provider: {type: string, description: The provider that the payment began with. Absent when there was nothing to pay.}
+        provider_reference: {type: string, description: "Sekali's name for the order, as the provider's dashboard shows it."}
+        refunded_cents: {type: integer, format: int64, description: The sum of the refunds that succeeded.}
+        refunds:
+          type: array
+          items: {$ref: '#/components/schemas/Refund'}
         paid_at: {type: string, format: date-time, nullable: true}
         created_at: {type: string, format: date-time}
+        provider_id: {type: string, description: "Staff only. The provider's own id for the payment, once it is known."}
+        flags:
+          type: array
+          description: Staff only. What needs a person.
+          items: {$ref: '#/components/schemas/Flag'}
+        movements:
+          type: array
+          description: Staff only. Every sum that changed hands, in the order it was recorded.
+          items: {$ref: '#/components/schemas/Movement'}
+        history:
+          type: array
+          description: Staff only. What happened, oldest first.
+          items: {$ref: '#/components/schemas/Event'}
+
+    Flag:
+      type: object
+      required: [reason, at]
+      properties:
+        reason:
+          type: string
+          enum: [unresolved, amount_mismatch, refund_due, refund_unresolved, refund_failed, over_refunded, reinstated]
+        at: {type: string, format: date-time}
+
+    Movement:
+      type: object
+      required: [kind, id, amount_cents, currency, amount_display, at]
+      properties:
+        kind:
+          type: string
+          enum: [payment, refund, reversal, refund_returned]
+        id: {type: string, description: "The provider's id for the sum, or the refund's id for a manual refund."}
+        amount_cents: {type: integer, format: int64, description: Negative for money going out.}
+        currency: {type: string}
+        amount_display: {type: string}
+        at: {type: string, format: date-time}
+
+    Event:
+      type: object
+      required: [at, what, by]
+      properties:
+        at: {type: string, format: date-time}
+        what: {type: string, description: "A payment status, a flag's reason or a step such as `refund_requested`."}
+        by: {type: string, description: "A user's id, `provider` or `system`."}
+        detail: {type: string, description: For people to read. Its wording may change.}
+
+    RefundRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          description: Left out, it means all that is left. `null`, `""` and 0 are refused, so that a blank form never refunds everything.
+          x-oapi-codegen-extra-tags: {validate: 'max=1000000000000'}
+        reason:
+          type: string
+          maxLength: 250
+          description: One line, seen by staff and the provider. A manual refund needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Manual true,max=250,text'}
+        manual:
+          type: boolean
+          description: Records money that was sent back outside the provider, which is not called.
+
+    Refund:
+      type: object
+      required: [id, enrollment_id, amount_cents, currency, amount_display, status, manual, created_at, completed_at]
+      properties:
+        id: {type: string}
+        enrollment_id: {type: string}
+        amount_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string}
+        status:
+          type: string
+          enum: [pending, succeeded, failed]
+        manual: {type: boolean}
+        created_at: {type: string, format: date-time}
+        completed_at: {type: string, format: date-time, nullable: true, description: Null while pending.}
+        reason: {type: string, description: Staff only.}
+        by: {type: string, description: "Staff only. The user who asked, or `provider` for a refund made in its dashboard."}
+        idempotency_key: {type: string, description: Staff only.}
+        failure_reason: {type: string, description: "Staff only. The provider's code for a failure."}
+
+    WebhookReceipt:
+      type: object
+      required: [duplicate]
+      properties:
+        duplicate: {type: boolean, description: Whether the event had been stored before.}
 
     PaymentStatus:
       type: string
@@ -655,7 +932,7 @@ components:
             retry: same_key
             request_id: 7K3QF2M5XW4TZ6HB
     BodyTooLarge:
-      description: "`body_too_large`: the body is over 16 KiB."
+      description: "`body_too_large`: the body is over 16 KiB, or over 1 MiB for a webhook."
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
@@ -706,6 +983,85 @@ components:
             request_id: 7K3QF2M5XW4TZ6HB
             errors:
               amount_cents: [amount_cents is required.]
+    NotCancellable:
+      description: "`not_cancellable`: money has arrived, so only a refund can undo it."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_cancellable
+            detail: This enrollment has been paid for, so it can only be refunded.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+    BadKeyOrBody:
+      description: "`invalid_idempotency_key`: the header is missing or is not one UUID. `malformed_request`: the body is not one JSON object, or repeats a key."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Bad Request
+            status: 400
+            code: invalid_idempotency_key
+            detail: The Idempotency-Key header is required. Make one UUID and send it with every retry.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    RefundDeclined:
+      description: "`refund_declined`: no money went back. The key is spent and replays this refusal."
+      headers:
+        X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Payment Required
+            status: 402
+            code: refund_declined
+            detail: The provider did not make the refund (insufficient_balance). No money went back.
+            retry: new_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    NotRefundable:
+      description: "`not_refundable`: nothing has been paid, or the enrollment has 50 refunds. Nothing was stored and the key is unspent."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_refundable
+            detail: Nothing has been paid for this enrollment.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+    RefundRejected:
+      description: "`validation_failed`, `refund_exceeds_payment` or `refund_not_supported`: nothing was stored and the key is unspent. `idempotency_key_reused`: the key belongs to another intent."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: refund_exceeds_payment
+            detail: Rp200.000 is left to refund, counting refunds that are still pending.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+            errors:
+              amount_cents: ['Rp200.000 is left to refund, counting refunds that are still pending.']
+    InvalidSignature:
+      description: "`invalid_signature`: the provider's proof is missing or wrong."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unauthorized
+            status: 401
+            code: invalid_signature
+            detail: The signature does not match.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
     RateLimited:
       description: "`rate_limited`: this user sent too many requests."
       headers:
@@ -733,7 +1089,7 @@ components:
             retry: same_key
             request_id: 7K3QF2M5XW4TZ6HB
     Unavailable:
-      description: "`unavailable`: the database or the identity provider cannot be reached, and the outcome is unknown."
+      description: "`unavailable`: the database, the identity provider or the payment provider cannot be reached, and the outcome is unknown."
       headers:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:
@@ -797,6 +1153,11 @@ components:
         idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
         payment_status: paid
         payment_method: {type: card}
+        access: true
+        provider: midtrans
+        provider_reference: 6f1d2b9c-3a84-5e07-b5c1-92d7e4a0f863
+        refunded_cents: 0
+        refunds: []
         created_at: '2026-01-15T03:00:00Z'
         paid_at: '2026-01-15T03:00:01Z'
     Pending:
@@ -811,10 +1172,68 @@ components:
         idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
         payment_status: pending
         payment_method: {type: virtual_account}
+        access: false
+        provider: midtrans
+        provider_reference: 6f1d2b9c-3a84-5e07-b5c1-92d7e4a0f863
+        refunded_cents: 0
+        refunds: []
         created_at: '2026-01-15T03:00:00Z'
         paid_at: null
         expires_at: '2026-01-15T04:00:00Z'
         next_action: {type: virtual_account, bank: bca, account_number: '80777012345678'}
+    Cancelled:
+      summary: Cancelled before it was paid
+      value:
+        id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        learner_id: learner-1
+        course_id: go-101
+        amount_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+        idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+        payment_status: cancelled
+        payment_method: {type: virtual_account}
+        access: false
+        provider: midtrans
+        provider_reference: 6f1d2b9c-3a84-5e07-b5c1-92d7e4a0f863
+        refunded_cents: 0
+        refunds: []
+        created_at: '2026-01-15T03:00:00Z'
+        paid_at: null
+    Refunded:
+      summary: A part refunded
+      value:
+        id: 019b5c21-4e0a-7b13-8c5d-a17e9f3b2d60
+        enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        amount_cents: 5000000
+        currency: IDR
+        amount_display: Rp50.000
+        status: succeeded
+        manual: false
+        created_at: '2026-01-16T08:00:00Z'
+        completed_at: '2026-01-16T08:00:01Z'
+        reason: One session was called off
+        by: finance-1
+        idempotency_key: 8a41e7d3-0c65-4f29-b1d8-5e3c7a9f0246
+    RefundPending:
+      summary: A refund on its way
+      value:
+        id: 019b5c21-4e0a-7b13-8c5d-a17e9f3b2d60
+        enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        amount_cents: 5000000
+        currency: IDR
+        amount_display: Rp50.000
+        status: pending
+        manual: false
+        created_at: '2026-01-16T08:00:00Z'
+        completed_at: null
+        reason: One session was called off
+        by: finance-1
+        idempotency_key: 8a41e7d3-0c65-4f29-b1d8-5e3c7a9f0246
+    WebhookReceipt:
+      summary: A new event
+      value:
+        duplicate: false
     EnrollmentList:
       summary: The last page
       value:
@@ -828,6 +1247,11 @@ components:
             idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
             payment_status: paid
             payment_method: {type: card}
+            access: true
+            provider: midtrans
+            provider_reference: 6f1d2b9c-3a84-5e07-b5c1-92d7e4a0f863
+            refunded_cents: 0
+            refunds: []
             created_at: '2026-01-15T03:00:00Z'
             paid_at: '2026-01-15T03:00:01Z'
         next_cursor: null

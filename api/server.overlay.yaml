@@ -15,3 +15,7 @@ actions:
     update: {x-go-type-skip-optional-pointer: false}
   - target: $.components.schemas.*.properties[?(@.nullable == true)]
     update: {x-go-type-skip-optional-pointer: false}
+  - target: $.components.schemas.RefundRequest.properties.amount_cents
+    update: {x-go-type: Positive}
+  - target: $.components.schemas.Enrollment.properties['flags','movements','history']
+    update: {x-omitempty: false, x-omitzero: true}

@@ -51,6 +51,63 @@ func (e CourseRequestRepurchase) Valid() bool {
 	}
 }
 
+// Defines values for FlagReason.
+const (
+	FlagReasonAmountMismatch   FlagReason = "amount_mismatch"
+	FlagReasonOverRefunded     FlagReason = "over_refunded"
+	FlagReasonRefundDue        FlagReason = "refund_due"
+	FlagReasonRefundFailed     FlagReason = "refund_failed"
+	FlagReasonRefundUnresolved FlagReason = "refund_unresolved"
+	FlagReasonReinstated       FlagReason = "reinstated"
+	FlagReasonUnresolved       FlagReason = "unresolved"
+)
+
+// Valid indicates whether the value is a known member of the FlagReason enum.
+func (e FlagReason) Valid() bool {
+	switch e {
+	case FlagReasonAmountMismatch:
+		return true
+	case FlagReasonOverRefunded:
+		return true
+	case FlagReasonRefundDue:
+		return true
+	case FlagReasonRefundFailed:
+		return true
+	case FlagReasonRefundUnresolved:
+		return true
+	case FlagReasonReinstated:
+		return true
+	case FlagReasonUnresolved:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for MovementKind.
+const (
+	MovementKindPayment        MovementKind = "payment"
+	MovementKindRefund         MovementKind = "refund"
+	MovementKindRefundReturned MovementKind = "refund_returned"
+	MovementKindReversal       MovementKind = "reversal"
+)
+
+// Valid indicates whether the value is a known member of the MovementKind enum.
+func (e MovementKind) Valid() bool {
+	switch e {
+	case MovementKindPayment:
+		return true
+	case MovementKindRefund:
+		return true
+	case MovementKindRefundReturned:
+		return true
+	case MovementKindReversal:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for NextActionType.
 const (
 	NextActionTypeDeepLink       NextActionType = "deep_link"
@@ -132,6 +189,27 @@ func (e PaymentStatus) Valid() bool {
 	case PaymentStatusRefunded:
 		return true
 	case PaymentStatusReversed:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for RefundStatus.
+const (
+	RefundStatusFailed    RefundStatus = "failed"
+	RefundStatusPending   RefundStatus = "pending"
+	RefundStatusSucceeded RefundStatus = "succeeded"
+)
+
+// Valid indicates whether the value is a known member of the RefundStatus enum.
+func (e RefundStatus) Valid() bool {
+	switch e {
+	case RefundStatusFailed:
+		return true
+	case RefundStatusPending:
+		return true
+	case RefundStatusSucceeded:
 		return true
 	default:
 		return false
@@ -223,6 +301,8 @@ type CourseRequestRepurchase string
 
 // Enrollment defines model for Enrollment.
 type Enrollment struct {
+	// Access Whether this enrollment opens the course.
+	Access      bool  `json:"access"`
 	AmountCents int64 `json:"amount_cents"`
 
 	// AmountDisplay The amount as a buyer reads it.
@@ -236,17 +316,39 @@ type Enrollment struct {
 
 	// FailureCode Why a `failed` payment failed, such as `payment_declined` or `insufficient_funds`.
 	FailureCode *string `json:"failure_code,omitempty"`
-	ID          string  `json:"id"`
+
+	// Flags Staff only. What needs a person.
+	Flags *[]Flag `json:"flags,omitempty"`
+
+	// History Staff only. What happened, oldest first.
+	History *[]Event `json:"history,omitempty"`
+	ID      string   `json:"id"`
 
 	// IdempotencyKey In lower case.
 	IdempotencyKey string `json:"idempotency_key"`
 	LearnerID      string `json:"learner_id"`
+
+	// Movements Staff only. Every sum that changed hands, in the order it was recorded.
+	Movements *[]Movement `json:"movements,omitempty"`
 
 	// NextAction What the payer must do. Present only while there is something to do.
 	NextAction    *NextAction   `json:"next_action,omitempty"`
 	PaidAt        *time.Time    `json:"paid_at"`
 	PaymentMethod ChosenMethod  `json:"payment_method"`
 	PaymentStatus PaymentStatus `json:"payment_status"`
+
+	// Provider The provider that the payment began with. Absent when there was nothing to pay.
+	Provider *string `json:"provider,omitempty"`
+
+	// ProviderID Staff only. The provider's own id for the payment, once it is known.
+	ProviderID *string `json:"provider_id,omitempty"`
+
+	// ProviderReference Sekali's name for the order, as the provider's dashboard shows it.
+	ProviderReference *string `json:"provider_reference,omitempty"`
+
+	// RefundedCents The sum of the refunds that succeeded.
+	RefundedCents int64    `json:"refunded_cents"`
+	Refunds       []Refund `json:"refunds"`
 }
 
 // EnrollmentList defines model for EnrollmentList.
@@ -271,10 +373,49 @@ type EnrollmentRequest struct {
 	VoucherCode   *string        `json:"voucher_code,omitempty" validate:"max=64"`
 }
 
+// Event defines model for Event.
+type Event struct {
+	At time.Time `json:"at"`
+
+	// By A user's id, `provider` or `system`.
+	By string `json:"by"`
+
+	// Detail For people to read. Its wording may change.
+	Detail *string `json:"detail,omitempty"`
+
+	// What A payment status, a flag's reason or a step such as `refund_requested`.
+	What string `json:"what"`
+}
+
+// Flag defines model for Flag.
+type Flag struct {
+	At     time.Time  `json:"at"`
+	Reason FlagReason `json:"reason"`
+}
+
+// FlagReason defines model for Flag.Reason.
+type FlagReason string
+
 // Health defines model for Health.
 type Health struct {
 	Status string `json:"status"`
 }
+
+// Movement defines model for Movement.
+type Movement struct {
+	// AmountCents Negative for money going out.
+	AmountCents   int64     `json:"amount_cents"`
+	AmountDisplay string    `json:"amount_display"`
+	At            time.Time `json:"at"`
+	Currency      string    `json:"currency"`
+
+	// ID The provider's id for the sum, or the refund's id for a manual refund.
+	ID   string       `json:"id"`
+	Kind MovementKind `json:"kind"`
+}
+
+// MovementKind defines model for Movement.Kind.
+type MovementKind string
 
 // NextAction What the payer must do. Present only while there is something to do.
 type NextAction struct {
@@ -349,10 +490,58 @@ type Quote struct {
 	Currency      string `json:"currency"`
 }
 
+// Refund defines model for Refund.
+type Refund struct {
+	AmountCents   int64  `json:"amount_cents"`
+	AmountDisplay string `json:"amount_display"`
+
+	// By Staff only. The user who asked, or `provider` for a refund made in its dashboard.
+	By *string `json:"by,omitempty"`
+
+	// CompletedAt Null while pending.
+	CompletedAt  *time.Time `json:"completed_at"`
+	CreatedAt    time.Time  `json:"created_at"`
+	Currency     string     `json:"currency"`
+	EnrollmentID string     `json:"enrollment_id"`
+
+	// FailureReason Staff only. The provider's code for a failure.
+	FailureReason *string `json:"failure_reason,omitempty"`
+	ID            string  `json:"id"`
+
+	// IdempotencyKey Staff only.
+	IdempotencyKey *string `json:"idempotency_key,omitempty"`
+	Manual         bool    `json:"manual"`
+
+	// Reason Staff only.
+	Reason *string      `json:"reason,omitempty"`
+	Status RefundStatus `json:"status"`
+}
+
+// RefundStatus defines model for Refund.Status.
+type RefundStatus string
+
+// RefundRequest defines model for RefundRequest.
+type RefundRequest struct {
+	// AmountCents Left out, it means all that is left. `null`, `""` and 0 are refused, so that a blank form never refunds everything.
+	AmountCents *int64 `json:"amount_cents,omitempty" validate:"max=1000000000000"`
+
+	// Manual Records money that was sent back outside the provider, which is not called.
+	Manual *bool `json:"manual,omitempty"`
+
+	// Reason One line, seen by staff and the provider. A manual refund needs it.
+	Reason *string `json:"reason,omitempty" validate:"required_if=Manual true,max=250,text"`
+}
+
 // Retry - `same_key`: keep the key. Remove the cause, or wait, and send it again.
 // - `new_key`: no money moved or will move under this key. Another attempt needs a new one.
 // - `never`: repeating the request cannot help.
 type Retry string
+
+// WebhookReceipt defines model for WebhookReceipt.
+type WebhookReceipt struct {
+	// Duplicate Whether the event had been stored before.
+	Duplicate bool `json:"duplicate"`
+}
 
 // CourseID defines model for CourseID.
 type CourseID = string
@@ -360,11 +549,20 @@ type CourseID = string
 // Cursor defines model for Cursor.
 type Cursor = string
 
+// EnrollmentID defines model for EnrollmentID.
+type EnrollmentID = string
+
+// IdempotencyKey defines model for IdempotencyKey.
+type IdempotencyKey = string
+
 // LearnerID defines model for LearnerID.
 type LearnerID = string
 
 // Limit defines model for Limit.
 type Limit = int
+
+// BadKeyOrBody An RFC 9457 problem.
+type BadKeyOrBody = Problem
 
 // BodyTooLarge An RFC 9457 problem.
 type BodyTooLarge = Problem
@@ -381,17 +579,32 @@ type Forbidden = Problem
 // InternalError An RFC 9457 problem.
 type InternalError = Problem
 
+// InvalidSignature An RFC 9457 problem.
+type InvalidSignature = Problem
+
 // MalformedRequest An RFC 9457 problem.
 type MalformedRequest = Problem
 
+// NotCancellable An RFC 9457 problem.
+type NotCancellable = Problem
+
 // NotFound An RFC 9457 problem.
 type NotFound = Problem
+
+// NotRefundable An RFC 9457 problem.
+type NotRefundable = Problem
 
 // PaymentRefused An RFC 9457 problem.
 type PaymentRefused = Problem
 
 // RateLimited An RFC 9457 problem.
 type RateLimited = Problem
+
+// RefundDeclined An RFC 9457 problem.
+type RefundDeclined = Problem
+
+// RefundRejected An RFC 9457 problem.
+type RefundRejected = Problem
 
 // Unauthenticated An RFC 9457 problem.
 type Unauthenticated = Problem
@@ -447,11 +660,20 @@ type EnrollLearnerParams struct {
 	IdempotencyKey *string `json:"Idempotency-Key,omitempty"`
 }
 
+// RefundEnrollmentParams defines parameters for RefundEnrollment.
+type RefundEnrollmentParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept for ever, for each user.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
 // PutCourseJSONRequestBody defines body for PutCourse for application/json ContentType.
 type PutCourseJSONRequestBody = CourseRequest
 
 // EnrollLearnerJSONRequestBody defines body for EnrollLearner for application/json ContentType.
 type EnrollLearnerJSONRequestBody = EnrollmentRequest
+
+// RefundEnrollmentJSONRequestBody defines body for RefundEnrollment for application/json ContentType.
+type RefundEnrollmentJSONRequestBody = RefundRequest
 
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
@@ -609,7 +831,47 @@ type ClientInterface interface {
 	// Open to its learner and to `support`, `finance` and `admin`. Anyone else gets a 404.
 	//
 	// Corresponds with GET /api/enrollments/{id} (the `GetEnrollment` operationId).
-	GetEnrollment(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+	GetEnrollment(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CancelEnrollment Cancel an unpaid enrollment
+	//
+	// Open to its learner and to `support`. The provider is asked first, and the
+	// seat is freed only once the order can no longer be paid. It needs no body
+	// and is safe to repeat.
+	//
+	// Corresponds with POST /api/enrollments/{id}/cancel (the `CancelEnrollment` operationId).
+	CancelEnrollment(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RecheckEnrollment Ask the provider now
+	//
+	// Open to its learner and to `support`. It is for an "I have paid" button;
+	// to poll, read the enrollment instead. It needs no body. A provider that
+	// cannot be asked gives a 503.
+	//
+	// Corresponds with POST /api/enrollments/{id}/recheck (the `RecheckEnrollment` operationId).
+	RecheckEnrollment(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RefundEnrollmentWithBody Refund in full or in part
+	//
+	// Needs the role `finance`. Sending the same key again never refunds again:
+	// it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+	// Refunding all that was paid ends access and frees the seat.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
+	RefundEnrollmentWithBody(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RefundEnrollment Refund in full or in part
+	//
+	// Needs the role `finance`. Sending the same key again never refunds again:
+	// it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+	// Refunding all that was paid ends access and frees the seat.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
+	RefundEnrollment(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, body RefundEnrollmentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetHealth Liveness
 	//
@@ -624,6 +886,17 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReceiveWebhookWithBody Receive a provider's event
+	//
+	// The provider's own proof is checked on the raw bytes, in place of a token.
+	// Any content type and any query string are taken. An event is stored
+	// before the 200, and its status is then fetched from the provider.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /webhooks/{provider} (the `ReceiveWebhook` operationId).
+	ReceiveWebhookWithBody(ctx context.Context, provider string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
 // ListCourses List courses
@@ -798,8 +1071,88 @@ func (c *Client) EnrollLearner(ctx context.Context, params *EnrollLearnerParams,
 // Open to its learner and to `support`, `finance` and `admin`. Anyone else gets a 404.
 //
 // Corresponds with GET /api/enrollments/{id} (the `GetEnrollment` operationId).
-func (c *Client) GetEnrollment(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) GetEnrollment(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetEnrollmentRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CancelEnrollment Cancel an unpaid enrollment
+//
+// Open to its learner and to `support`. The provider is asked first, and the
+// seat is freed only once the order can no longer be paid. It needs no body
+// and is safe to repeat.
+//
+// Corresponds with POST /api/enrollments/{id}/cancel (the `CancelEnrollment` operationId).
+func (c *Client) CancelEnrollment(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCancelEnrollmentRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RecheckEnrollment Ask the provider now
+//
+// Open to its learner and to `support`. It is for an "I have paid" button;
+// to poll, read the enrollment instead. It needs no body. A provider that
+// cannot be asked gives a 503.
+//
+// Corresponds with POST /api/enrollments/{id}/recheck (the `RecheckEnrollment` operationId).
+func (c *Client) RecheckEnrollment(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRecheckEnrollmentRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RefundEnrollmentWithBody Refund in full or in part
+//
+// Needs the role `finance`. Sending the same key again never refunds again:
+// it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+// Refunding all that was paid ends access and frees the seat.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
+func (c *Client) RefundEnrollmentWithBody(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRefundEnrollmentRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RefundEnrollment Refund in full or in part
+//
+// Needs the role `finance`. Sending the same key again never refunds again:
+// it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+// Refunding all that was paid ends access and frees the seat.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
+func (c *Client) RefundEnrollment(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, body RefundEnrollmentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRefundEnrollmentRequest(c.Server, id, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -834,6 +1187,27 @@ func (c *Client) GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (
 // Corresponds with GET /readyz (the `GetReadiness` operationId).
 func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetReadinessRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReceiveWebhookWithBody Receive a provider's event
+//
+// The provider's own proof is checked on the raw bytes, in place of a token.
+// Any content type and any query string are taken. An event is stored
+// before the 200, and its status is then fetched from the provider.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /webhooks/{provider} (the `ReceiveWebhook` operationId).
+func (c *Client) ReceiveWebhookWithBody(ctx context.Context, provider string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReceiveWebhookRequestWithBody(c.Server, provider, contentType, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1259,7 +1633,7 @@ func NewEnrollLearnerRequestWithBody(server string, params *EnrollLearnerParams,
 }
 
 // NewGetEnrollmentRequest constructs an http.Request for the GetEnrollment method
-func NewGetEnrollmentRequest(server string, id string) (*http.Request, error) {
+func NewGetEnrollmentRequest(server string, id EnrollmentID) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -1287,6 +1661,134 @@ func NewGetEnrollmentRequest(server string, id string) (*http.Request, error) {
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCancelEnrollmentRequest constructs an http.Request for the CancelEnrollment method
+func NewCancelEnrollmentRequest(server string, id EnrollmentID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/enrollments/" + pathParam0 + "/cancel"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewRecheckEnrollmentRequest constructs an http.Request for the RecheckEnrollment method
+func NewRecheckEnrollmentRequest(server string, id EnrollmentID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/enrollments/" + pathParam0 + "/recheck"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewRefundEnrollmentRequest calls the generic RefundEnrollment builder with application/json body
+func NewRefundEnrollmentRequest(server string, id EnrollmentID, params *RefundEnrollmentParams, body RefundEnrollmentJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRefundEnrollmentRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewRefundEnrollmentRequestWithBody constructs an http.Request for the RefundEnrollment method, with any body, and a specified content type
+func NewRefundEnrollmentRequestWithBody(server string, id EnrollmentID, params *RefundEnrollmentParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/enrollments/" + pathParam0 + "/refunds"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
 	}
 
 	return req, nil
@@ -1342,6 +1844,42 @@ func NewGetReadinessRequest(server string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewReceiveWebhookRequestWithBody constructs an http.Request for the ReceiveWebhook method, with any body, and a specified content type
+func NewReceiveWebhookRequestWithBody(server string, provider string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "provider", provider, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/webhooks/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -1484,7 +2022,51 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /api/enrollments/{id} (the `GetEnrollment` operationId).
-	GetEnrollmentWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetEnrollmentResponse, error)
+	GetEnrollmentWithResponse(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*GetEnrollmentResponse, error)
+
+	// CancelEnrollmentWithResponse Cancel an unpaid enrollment
+	//
+	// Open to its learner and to `support`. The provider is asked first, and the
+	// seat is freed only once the order can no longer be paid. It needs no body
+	// and is safe to repeat.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/cancel (the `CancelEnrollment` operationId).
+	CancelEnrollmentWithResponse(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*CancelEnrollmentResponse, error)
+
+	// RecheckEnrollmentWithResponse Ask the provider now
+	//
+	// Open to its learner and to `support`. It is for an "I have paid" button;
+	// to poll, read the enrollment instead. It needs no body. A provider that
+	// cannot be asked gives a 503.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/recheck (the `RecheckEnrollment` operationId).
+	RecheckEnrollmentWithResponse(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*RecheckEnrollmentResponse, error)
+
+	// RefundEnrollmentWithBodyWithResponse Refund in full or in part
+	//
+	// Needs the role `finance`. Sending the same key again never refunds again:
+	// it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+	// Refunding all that was paid ends access and frees the seat.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
+	RefundEnrollmentWithBodyWithResponse(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RefundEnrollmentResponse, error)
+
+	// RefundEnrollmentWithResponse Refund in full or in part
+	//
+	// Needs the role `finance`. Sending the same key again never refunds again:
+	// it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+	// Refunding all that was paid ends access and frees the seat.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
+	RefundEnrollmentWithResponse(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, body RefundEnrollmentJSONRequestBody, reqEditors ...RequestEditorFn) (*RefundEnrollmentResponse, error)
 
 	// GetHealthWithResponse Liveness
 	//
@@ -1503,6 +2085,17 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadinessWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetReadinessResponse, error)
+
+	// ReceiveWebhookWithBodyWithResponse Receive a provider's event
+	//
+	// The provider's own proof is checked on the raw bytes, in place of a token.
+	// Any content type and any query string are taken. An event is stored
+	// before the 200, and its status is then fetched from the provider.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /webhooks/{provider} (the `ReceiveWebhook` operationId).
+	ReceiveWebhookWithBodyWithResponse(ctx context.Context, provider string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReceiveWebhookResponse, error)
 }
 
 // ListCoursesResponse503Headers the declared response headers of an HTTP 503 response for ListCourses
@@ -2326,6 +2919,448 @@ func (r GetEnrollmentResponse) ContentType() string {
 	return ""
 }
 
+// CancelEnrollmentResponse202Headers the declared response headers of an HTTP 202 response for CancelEnrollment
+type CancelEnrollmentResponse202Headers struct {
+	Location   *string
+	RetryAfter *int
+}
+
+// CancelEnrollmentResponse429Headers the declared response headers of an HTTP 429 response for CancelEnrollment
+type CancelEnrollmentResponse429Headers struct {
+	RetryAfter *int
+}
+
+// CancelEnrollmentResponse503Headers the declared response headers of an HTTP 503 response for CancelEnrollment
+type CancelEnrollmentResponse503Headers struct {
+	RetryAfter *int
+}
+
+type CancelEnrollmentResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Enrollment
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *Enrollment
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *MalformedRequest
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *NotCancellable
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers202 the parsed response headers for an HTTP 202 response
+	Headers202 *CancelEnrollmentResponse202Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *CancelEnrollmentResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *CancelEnrollmentResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CancelEnrollmentResponse) GetJSON200() *Enrollment {
+	return r.JSON200
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r CancelEnrollmentResponse) GetJSON202() *Enrollment {
+	return r.JSON202
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON400() *MalformedRequest {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON409() *NotCancellable {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r CancelEnrollmentResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r CancelEnrollmentResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CancelEnrollmentResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CancelEnrollmentResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CancelEnrollmentResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// RecheckEnrollmentResponse429Headers the declared response headers of an HTTP 429 response for RecheckEnrollment
+type RecheckEnrollmentResponse429Headers struct {
+	RetryAfter *int
+}
+
+// RecheckEnrollmentResponse503Headers the declared response headers of an HTTP 503 response for RecheckEnrollment
+type RecheckEnrollmentResponse503Headers struct {
+	RetryAfter *int
+}
+
+type RecheckEnrollmentResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Enrollment
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *MalformedRequest
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *RecheckEnrollmentResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *RecheckEnrollmentResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RecheckEnrollmentResponse) GetJSON200() *Enrollment {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON400() *MalformedRequest {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r RecheckEnrollmentResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r RecheckEnrollmentResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RecheckEnrollmentResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RecheckEnrollmentResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RecheckEnrollmentResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// RefundEnrollmentResponse201Headers the declared response headers of an HTTP 201 response for RefundEnrollment
+type RefundEnrollmentResponse201Headers struct {
+	Location           *string
+	XIdempotencyReplay *string
+}
+
+// RefundEnrollmentResponse202Headers the declared response headers of an HTTP 202 response for RefundEnrollment
+type RefundEnrollmentResponse202Headers struct {
+	Location           *string
+	RetryAfter         *int
+	XIdempotencyReplay *string
+}
+
+// RefundEnrollmentResponse402Headers the declared response headers of an HTTP 402 response for RefundEnrollment
+type RefundEnrollmentResponse402Headers struct {
+	XIdempotencyReplay *string
+}
+
+// RefundEnrollmentResponse429Headers the declared response headers of an HTTP 429 response for RefundEnrollment
+type RefundEnrollmentResponse429Headers struct {
+	RetryAfter *int
+}
+
+// RefundEnrollmentResponse503Headers the declared response headers of an HTTP 503 response for RefundEnrollment
+type RefundEnrollmentResponse503Headers struct {
+	RetryAfter *int
+}
+
+type RefundEnrollmentResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Refund
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *Refund
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON402 the response for an HTTP 402 `application/problem+json` response
+	ApplicationProblemJSON402 *RefundDeclined
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *NotRefundable
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *RefundRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *RefundEnrollmentResponse201Headers
+	// Headers202 the parsed response headers for an HTTP 202 response
+	Headers202 *RefundEnrollmentResponse202Headers
+	// Headers402 the parsed response headers for an HTTP 402 response
+	Headers402 *RefundEnrollmentResponse402Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *RefundEnrollmentResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *RefundEnrollmentResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r RefundEnrollmentResponse) GetJSON201() *Refund {
+	return r.JSON201
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r RefundEnrollmentResponse) GetJSON202() *Refund {
+	return r.JSON202
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON402 returns the response for an HTTP 402 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON402() *RefundDeclined {
+	return r.ApplicationProblemJSON402
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON409() *NotRefundable {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON422() *RefundRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r RefundEnrollmentResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r RefundEnrollmentResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RefundEnrollmentResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RefundEnrollmentResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RefundEnrollmentResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetHealthResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -2430,6 +3465,96 @@ func (r GetReadinessResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetReadinessResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ReceiveWebhookResponse503Headers the declared response headers of an HTTP 503 response for ReceiveWebhook
+type ReceiveWebhookResponse503Headers struct {
+	RetryAfter *int
+}
+
+type ReceiveWebhookResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *WebhookReceipt
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *MalformedRequest
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *InvalidSignature
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *ReceiveWebhookResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ReceiveWebhookResponse) GetJSON200() *WebhookReceipt {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r ReceiveWebhookResponse) GetApplicationProblemJSON400() *MalformedRequest {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r ReceiveWebhookResponse) GetApplicationProblemJSON401() *InvalidSignature {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r ReceiveWebhookResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r ReceiveWebhookResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r ReceiveWebhookResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r ReceiveWebhookResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r ReceiveWebhookResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReceiveWebhookResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReceiveWebhookResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReceiveWebhookResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -2584,12 +3709,80 @@ func (c *ClientWithResponses) EnrollLearnerWithResponse(ctx context.Context, par
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /api/enrollments/{id} (the `GetEnrollment` operationId).
-func (c *ClientWithResponses) GetEnrollmentWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetEnrollmentResponse, error) {
+func (c *ClientWithResponses) GetEnrollmentWithResponse(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*GetEnrollmentResponse, error) {
 	rsp, err := c.GetEnrollment(ctx, id, reqEditors...)
 	if err != nil {
 		return nil, err
 	}
 	return ParseGetEnrollmentResponse(rsp)
+}
+
+// CancelEnrollmentWithResponse Cancel an unpaid enrollment
+//
+// Open to its learner and to `support`. The provider is asked first, and the
+// seat is freed only once the order can no longer be paid. It needs no body
+// and is safe to repeat.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/cancel (the `CancelEnrollment` operationId).
+func (c *ClientWithResponses) CancelEnrollmentWithResponse(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*CancelEnrollmentResponse, error) {
+	rsp, err := c.CancelEnrollment(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCancelEnrollmentResponse(rsp)
+}
+
+// RecheckEnrollmentWithResponse Ask the provider now
+//
+// Open to its learner and to `support`. It is for an "I have paid" button;
+// to poll, read the enrollment instead. It needs no body. A provider that
+// cannot be asked gives a 503.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/recheck (the `RecheckEnrollment` operationId).
+func (c *ClientWithResponses) RecheckEnrollmentWithResponse(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*RecheckEnrollmentResponse, error) {
+	rsp, err := c.RecheckEnrollment(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRecheckEnrollmentResponse(rsp)
+}
+
+// RefundEnrollmentWithBodyWithResponse Refund in full or in part
+//
+// Needs the role `finance`. Sending the same key again never refunds again:
+// it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+// Refunding all that was paid ends access and frees the seat.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
+func (c *ClientWithResponses) RefundEnrollmentWithBodyWithResponse(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RefundEnrollmentResponse, error) {
+	rsp, err := c.RefundEnrollmentWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRefundEnrollmentResponse(rsp)
+}
+
+// RefundEnrollmentWithResponse Refund in full or in part
+//
+// Needs the role `finance`. Sending the same key again never refunds again:
+// it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+// Refunding all that was paid ends access and frees the seat.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
+func (c *ClientWithResponses) RefundEnrollmentWithResponse(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, body RefundEnrollmentJSONRequestBody, reqEditors ...RequestEditorFn) (*RefundEnrollmentResponse, error) {
+	rsp, err := c.RefundEnrollment(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRefundEnrollmentResponse(rsp)
 }
 
 // GetHealthWithResponse Liveness
@@ -2620,6 +3813,23 @@ func (c *ClientWithResponses) GetReadinessWithResponse(ctx context.Context, reqE
 		return nil, err
 	}
 	return ParseGetReadinessResponse(rsp)
+}
+
+// ReceiveWebhookWithBodyWithResponse Receive a provider's event
+//
+// The provider's own proof is checked on the raw bytes, in place of a token.
+// Any content type and any query string are taken. An event is stored
+// before the 200, and its status is then fetched from the provider.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /webhooks/{provider} (the `ReceiveWebhook` operationId).
+func (c *ClientWithResponses) ReceiveWebhookWithBodyWithResponse(ctx context.Context, provider string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReceiveWebhookResponse, error) {
+	rsp, err := c.ReceiveWebhookWithBody(ctx, provider, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReceiveWebhookResponse(rsp)
 }
 
 // ParseListCoursesResponse parses an HTTP response from a ListCoursesWithResponse call
@@ -3416,6 +4626,466 @@ func ParseGetEnrollmentResponse(rsp *http.Response) (*GetEnrollmentResponse, err
 	return response, nil
 }
 
+// ParseCancelEnrollmentResponse parses an HTTP response from a CancelEnrollmentWithResponse call
+func ParseCancelEnrollmentResponse(rsp *http.Response) (*CancelEnrollmentResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CancelEnrollmentResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Enrollment
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest Enrollment
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest MalformedRequest
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest NotCancellable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 202:
+		var headers CancelEnrollmentResponse202Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers202 = &headers
+	case rsp.StatusCode == 429:
+		var headers CancelEnrollmentResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers CancelEnrollmentResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseRecheckEnrollmentResponse parses an HTTP response from a RecheckEnrollmentWithResponse call
+func ParseRecheckEnrollmentResponse(rsp *http.Response) (*RecheckEnrollmentResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RecheckEnrollmentResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Enrollment
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest MalformedRequest
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers RecheckEnrollmentResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers RecheckEnrollmentResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseRefundEnrollmentResponse parses an HTTP response from a RefundEnrollmentWithResponse call
+func ParseRefundEnrollmentResponse(rsp *http.Response) (*RefundEnrollmentResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RefundEnrollmentResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Refund
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest Refund
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 402:
+		var dest RefundDeclined
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON402 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest NotRefundable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest RefundRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers RefundEnrollmentResponse201Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 202:
+		var headers RefundEnrollmentResponse202Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers202 = &headers
+	case rsp.StatusCode == 402:
+		var headers RefundEnrollmentResponse402Headers
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers402 = &headers
+	case rsp.StatusCode == 429:
+		var headers RefundEnrollmentResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers RefundEnrollmentResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
 // ParseGetHealthResponse parses an HTTP response from a GetHealthWithResponse call
 func ParseGetHealthResponse(rsp *http.Response) (*GetHealthResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -3489,6 +5159,87 @@ func ParseGetReadinessResponse(rsp *http.Response) (*GetReadinessResponse, error
 	switch {
 	case rsp.StatusCode == 503:
 		var headers GetReadinessResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseReceiveWebhookResponse parses an HTTP response from a ReceiveWebhookWithResponse call
+func ParseReceiveWebhookResponse(rsp *http.Response) (*ReceiveWebhookResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReceiveWebhookResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest WebhookReceipt
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest MalformedRequest
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest InvalidSignature
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 503:
+		var headers ReceiveWebhookResponse503Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

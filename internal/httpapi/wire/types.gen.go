@@ -43,6 +43,63 @@ func (e CourseRequestRepurchase) Valid() bool {
 	}
 }
 
+// Defines values for FlagReason.
+const (
+	FlagReasonAmountMismatch   FlagReason = "amount_mismatch"
+	FlagReasonOverRefunded     FlagReason = "over_refunded"
+	FlagReasonRefundDue        FlagReason = "refund_due"
+	FlagReasonRefundFailed     FlagReason = "refund_failed"
+	FlagReasonRefundUnresolved FlagReason = "refund_unresolved"
+	FlagReasonReinstated       FlagReason = "reinstated"
+	FlagReasonUnresolved       FlagReason = "unresolved"
+)
+
+// Valid indicates whether the value is a known member of the FlagReason enum.
+func (e FlagReason) Valid() bool {
+	switch e {
+	case FlagReasonAmountMismatch:
+		return true
+	case FlagReasonOverRefunded:
+		return true
+	case FlagReasonRefundDue:
+		return true
+	case FlagReasonRefundFailed:
+		return true
+	case FlagReasonRefundUnresolved:
+		return true
+	case FlagReasonReinstated:
+		return true
+	case FlagReasonUnresolved:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for MovementKind.
+const (
+	MovementKindPayment        MovementKind = "payment"
+	MovementKindRefund         MovementKind = "refund"
+	MovementKindRefundReturned MovementKind = "refund_returned"
+	MovementKindReversal       MovementKind = "reversal"
+)
+
+// Valid indicates whether the value is a known member of the MovementKind enum.
+func (e MovementKind) Valid() bool {
+	switch e {
+	case MovementKindPayment:
+		return true
+	case MovementKindRefund:
+		return true
+	case MovementKindRefundReturned:
+		return true
+	case MovementKindReversal:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for NextActionType.
 const (
 	NextActionTypeDeepLink       NextActionType = "deep_link"
@@ -124,6 +181,27 @@ func (e PaymentStatus) Valid() bool {
 	case PaymentStatusRefunded:
 		return true
 	case PaymentStatusReversed:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for RefundStatus.
+const (
+	RefundStatusFailed    RefundStatus = "failed"
+	RefundStatusPending   RefundStatus = "pending"
+	RefundStatusSucceeded RefundStatus = "succeeded"
+)
+
+// Valid indicates whether the value is a known member of the RefundStatus enum.
+func (e RefundStatus) Valid() bool {
+	switch e {
+	case RefundStatusFailed:
+		return true
+	case RefundStatusPending:
+		return true
+	case RefundStatusSucceeded:
 		return true
 	default:
 		return false
@@ -215,6 +293,8 @@ type CourseRequestRepurchase string
 
 // Enrollment defines model for Enrollment.
 type Enrollment struct {
+	// Access Whether this enrollment opens the course.
+	Access      bool  `json:"access"`
 	AmountCents int64 `json:"amount_cents"`
 
 	// AmountDisplay The amount as a buyer reads it.
@@ -228,17 +308,39 @@ type Enrollment struct {
 
 	// FailureCode Why a `failed` payment failed, such as `payment_declined` or `insufficient_funds`.
 	FailureCode string `json:"failure_code,omitempty"`
-	ID          string `json:"id"`
+
+	// Flags Staff only. What needs a person.
+	Flags []Flag `json:"flags,omitzero"`
+
+	// History Staff only. What happened, oldest first.
+	History []Event `json:"history,omitzero"`
+	ID      string  `json:"id"`
 
 	// IdempotencyKey In lower case.
 	IdempotencyKey string `json:"idempotency_key"`
 	LearnerID      string `json:"learner_id"`
+
+	// Movements Staff only. Every sum that changed hands, in the order it was recorded.
+	Movements []Movement `json:"movements,omitzero"`
 
 	// NextAction What the payer must do. Present only while there is something to do.
 	NextAction    *NextAction   `json:"next_action,omitempty"`
 	PaidAt        *time.Time    `json:"paid_at"`
 	PaymentMethod ChosenMethod  `json:"payment_method"`
 	PaymentStatus PaymentStatus `json:"payment_status"`
+
+	// Provider The provider that the payment began with. Absent when there was nothing to pay.
+	Provider string `json:"provider,omitempty"`
+
+	// ProviderID Staff only. The provider's own id for the payment, once it is known.
+	ProviderID string `json:"provider_id,omitempty"`
+
+	// ProviderReference Sekali's name for the order, as the provider's dashboard shows it.
+	ProviderReference string `json:"provider_reference,omitempty"`
+
+	// RefundedCents The sum of the refunds that succeeded.
+	RefundedCents int64    `json:"refunded_cents"`
+	Refunds       []Refund `json:"refunds"`
 }
 
 // EnrollmentList defines model for EnrollmentList.
@@ -263,10 +365,49 @@ type EnrollmentRequest struct {
 	VoucherCode   string         `json:"voucher_code,omitempty" validate:"max=64"`
 }
 
+// Event defines model for Event.
+type Event struct {
+	At time.Time `json:"at"`
+
+	// By A user's id, `provider` or `system`.
+	By string `json:"by"`
+
+	// Detail For people to read. Its wording may change.
+	Detail string `json:"detail,omitempty"`
+
+	// What A payment status, a flag's reason or a step such as `refund_requested`.
+	What string `json:"what"`
+}
+
+// Flag defines model for Flag.
+type Flag struct {
+	At     time.Time  `json:"at"`
+	Reason FlagReason `json:"reason"`
+}
+
+// FlagReason defines model for Flag.Reason.
+type FlagReason string
+
 // Health defines model for Health.
 type Health struct {
 	Status string `json:"status"`
 }
+
+// Movement defines model for Movement.
+type Movement struct {
+	// AmountCents Negative for money going out.
+	AmountCents   int64     `json:"amount_cents"`
+	AmountDisplay string    `json:"amount_display"`
+	At            time.Time `json:"at"`
+	Currency      string    `json:"currency"`
+
+	// ID The provider's id for the sum, or the refund's id for a manual refund.
+	ID   string       `json:"id"`
+	Kind MovementKind `json:"kind"`
+}
+
+// MovementKind defines model for Movement.Kind.
+type MovementKind string
 
 // NextAction What the payer must do. Present only while there is something to do.
 type NextAction struct {
@@ -341,10 +482,58 @@ type Quote struct {
 	Currency      string `json:"currency"`
 }
 
+// Refund defines model for Refund.
+type Refund struct {
+	AmountCents   int64  `json:"amount_cents"`
+	AmountDisplay string `json:"amount_display"`
+
+	// By Staff only. The user who asked, or `provider` for a refund made in its dashboard.
+	By string `json:"by,omitempty"`
+
+	// CompletedAt Null while pending.
+	CompletedAt  *time.Time `json:"completed_at"`
+	CreatedAt    time.Time  `json:"created_at"`
+	Currency     string     `json:"currency"`
+	EnrollmentID string     `json:"enrollment_id"`
+
+	// FailureReason Staff only. The provider's code for a failure.
+	FailureReason string `json:"failure_reason,omitempty"`
+	ID            string `json:"id"`
+
+	// IdempotencyKey Staff only.
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
+	Manual         bool   `json:"manual"`
+
+	// Reason Staff only.
+	Reason string       `json:"reason,omitempty"`
+	Status RefundStatus `json:"status"`
+}
+
+// RefundStatus defines model for Refund.Status.
+type RefundStatus string
+
+// RefundRequest defines model for RefundRequest.
+type RefundRequest struct {
+	// AmountCents Left out, it means all that is left. `null`, `""` and 0 are refused, so that a blank form never refunds everything.
+	AmountCents Positive `json:"amount_cents,omitempty" validate:"max=1000000000000"`
+
+	// Manual Records money that was sent back outside the provider, which is not called.
+	Manual bool `json:"manual,omitempty"`
+
+	// Reason One line, seen by staff and the provider. A manual refund needs it.
+	Reason string `json:"reason,omitempty" validate:"required_if=Manual true,max=250,text"`
+}
+
 // Retry - `same_key`: keep the key. Remove the cause, or wait, and send it again.
 // - `new_key`: no money moved or will move under this key. Another attempt needs a new one.
 // - `never`: repeating the request cannot help.
 type Retry string
+
+// WebhookReceipt defines model for WebhookReceipt.
+type WebhookReceipt struct {
+	// Duplicate Whether the event had been stored before.
+	Duplicate bool `json:"duplicate"`
+}
 
 // CourseID defines model for CourseID.
 type CourseID = string
@@ -352,11 +541,20 @@ type CourseID = string
 // Cursor defines model for Cursor.
 type Cursor = string
 
+// EnrollmentID defines model for EnrollmentID.
+type EnrollmentID = string
+
+// IdempotencyKey defines model for IdempotencyKey.
+type IdempotencyKey = string
+
 // LearnerID defines model for LearnerID.
 type LearnerID = string
 
 // Limit defines model for Limit.
 type Limit = int
+
+// BadKeyOrBody An RFC 9457 problem.
+type BadKeyOrBody = Problem
 
 // BodyTooLarge An RFC 9457 problem.
 type BodyTooLarge = Problem
@@ -373,17 +571,32 @@ type Forbidden = Problem
 // InternalError An RFC 9457 problem.
 type InternalError = Problem
 
+// InvalidSignature An RFC 9457 problem.
+type InvalidSignature = Problem
+
 // MalformedRequest An RFC 9457 problem.
 type MalformedRequest = Problem
 
+// NotCancellable An RFC 9457 problem.
+type NotCancellable = Problem
+
 // NotFound An RFC 9457 problem.
 type NotFound = Problem
+
+// NotRefundable An RFC 9457 problem.
+type NotRefundable = Problem
 
 // PaymentRefused An RFC 9457 problem.
 type PaymentRefused = Problem
 
 // RateLimited An RFC 9457 problem.
 type RateLimited = Problem
+
+// RefundDeclined An RFC 9457 problem.
+type RefundDeclined = Problem
+
+// RefundRejected An RFC 9457 problem.
+type RefundRejected = Problem
 
 // Unauthenticated An RFC 9457 problem.
 type Unauthenticated = Problem
@@ -439,8 +652,17 @@ type EnrollLearnerParams struct {
 	IdempotencyKey string `json:"Idempotency-Key,omitempty"`
 }
 
+// RefundEnrollmentParams defines parameters for RefundEnrollment.
+type RefundEnrollmentParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept for ever, for each user.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
 // PutCourseJSONRequestBody defines body for PutCourse for application/json ContentType.
 type PutCourseJSONRequestBody = CourseRequest
 
 // EnrollLearnerJSONRequestBody defines body for EnrollLearner for application/json ContentType.
 type EnrollLearnerJSONRequestBody = EnrollmentRequest
+
+// RefundEnrollmentJSONRequestBody defines body for RefundEnrollment for application/json ContentType.
+type RefundEnrollmentJSONRequestBody = RefundRequest
