@@ -28,7 +28,7 @@ services:
       retries: 5
       start_period: 30s
     # Charges in flight finish before the API exits; the default 10 s would cut them off.
-    stop_grace_period: 1m
+    stop_grace_period: 70s
     read_only: true
     cap_drop: [ALL]
 

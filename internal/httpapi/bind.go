@@ -6,6 +6,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/go-playground/validator/v10"
@@ -19,6 +20,8 @@ const (
 	// byteOrderMark starts files saved by some Windows tools.
 	byteOrderMark = "\xef\xbb\xbf"
 )
+
+var blankBody = regexp.MustCompile(`^\x{feff}?\s*(\{\s*\}\s*)?$`)
 
 // binder replaces Echo's own, which takes duplicate keys, keys in any letter
 // case, trailing junk and XML. It reads, decodes and validates a JSON body.
@@ -38,6 +41,17 @@ func (b binder) Bind(target any, c echo.Context) error {
 	return validationError(b.validator.Struct(target))
 }
 
+// bindOptional is Bind for a route that needs no body. One that says nothing is
+// taken under any content type, since clients label it every which way.
+func (c *call) bindOptional(target any) error {
+	body, err := readRaw(c, maxBodyBytes)
+	if err != nil || blankBody.Match(body) {
+		return err
+	}
+	c.Request().Body = io.NopCloser(bytes.NewReader(body))
+	return c.Bind(target)
+}
+
 func readBody(c echo.Context) ([]byte, error) {
 	request := c.Request()
 	if !isJSON(request.Header.Get(echo.HeaderContentType)) {
@@ -46,14 +60,20 @@ func readBody(c echo.Context) ([]byte, error) {
 	if encoding := request.Header.Get(echo.HeaderContentEncoding); encoding != "" && encoding != "identity" {
 		return nil, fault.New(fault.UnsupportedMediaType, "Send the body uncompressed, with no Content-Encoding.")
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, request.Body, maxBodyBytes))
+	body, err := readRaw(c, maxBodyBytes)
+	return bytes.TrimPrefix(body, []byte(byteOrderMark)), err
+}
+
+// readRaw returns the body exactly as it was sent.
+func readRaw(c echo.Context, maxBytes int64) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, c.Request().Body, maxBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fault.New(fault.BodyTooLarge, "The body must be at most %d bytes.", maxBodyBytes)
+		return nil, fault.New(fault.BodyTooLarge, "The body must be at most %d bytes.", maxBytes)
 	}
 	if err != nil {
 		return nil, fault.New(fault.MalformedRequest, "The body was cut short or took over %s to arrive.", readTimeout)
 	}
-	return bytes.TrimPrefix(body, []byte(byteOrderMark)), nil
+	return body, nil
 }
 
 func isJSON(contentType string) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 )
 
 // These keep exact arithmetic cheap: 1e999999999 is refused, not computed.
@@ -23,8 +24,9 @@ const (
 )
 
 var (
-	errNotWhole = errors.New("must be a whole number")
-	errTooLarge = errors.New("is out of range")
+	errNotWhole    = errors.New("must be a whole number")
+	errTooLarge    = errors.New("is out of range")
+	errNotPositive = errors.New("must be a number above 0, or be left out altogether")
 )
 
 var decodeOptions = json.JoinOptions(
@@ -59,7 +61,10 @@ func decode(body []byte, target any) error {
 // to the library by returning errors.ErrUnsupported.
 func decodeValue(dec *jsontext.Decoder, target any) error {
 	field, kind := reflect.ValueOf(target).Elem(), dec.PeekKind()
+	positive := field.Type() == reflect.TypeFor[wire.Positive]()
 	switch {
+	case positive && kind != '0':
+		return errNotPositive
 	case kind == '"' && field.Kind() == reflect.String:
 		token, err := dec.ReadToken()
 		if err == nil {
@@ -75,6 +80,9 @@ func decodeValue(dec *jsontext.Decoder, target any) error {
 			return err
 		}
 		whole, err := parseWhole(string(number))
+		if err == nil && positive && whole <= 0 {
+			return errNotPositive
+		}
 		field.SetInt(whole)
 		return err
 	}
@@ -112,7 +120,7 @@ func mismatch(err *json.SemanticError) string {
 	switch {
 	case errors.Is(err, json.ErrUnknownName):
 		return "is not a field of this request"
-	case errors.Is(err, errNotWhole), errors.Is(err, errTooLarge):
+	case errors.Is(err, errNotWhole), errors.Is(err, errTooLarge), errors.Is(err, errNotPositive):
 		return err.Err.Error()
 	}
 	switch err.GoType.Kind() {

@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/labstack/echo/v4"
-
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -34,20 +32,17 @@ func (s *server) enrollLearner(c *call) error {
 		return err
 	}
 
-	header := c.Response().Header()
-	if replayed {
-		header.Set(headerReplay, "true")
-	}
+	c.markReplay(replayed)
 	if err := e.Refusal(); err != nil {
 		return err
 	}
-	header.Set(echo.HeaderLocation, "/api/enrollments/"+e.ID)
 	if e.Status == enrollment.Pending {
-		header.Set(echo.HeaderRetryAfter, retryAfterSeconds)
-		return c.reply(http.StatusAccepted, wireEnrollment(e))
+		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
 	}
-	return c.reply(http.StatusCreated, wireEnrollment(e))
+	return c.created(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
 }
+
+func enrollmentPath(id string) string { return "/api/enrollments/" + id }
 
 func methodOf(method *wire.PaymentMethod) gateway.Method {
 	if method == nil {
@@ -61,16 +56,59 @@ func methodOf(method *wire.PaymentMethod) gateway.Method {
 	}
 }
 
-func (s *server) getEnrollment(c *call) error {
+// visibleEnrollment returns the path's enrollment to its learner or to staff.
+func (s *server) visibleEnrollment(c *call) (enrollment.Enrollment, error) {
 	e, err := s.Enrollments.Get(c.ctx, c.id())
 	// One answer for both, so that nobody learns which ids exist.
 	if fault.CodeOf(err) == fault.NotFound || err == nil && e.LearnerID != c.caller.id && !c.caller.is(staff) {
-		return fault.New(fault.NotFound, "There is no such enrollment.")
+		return enrollment.Enrollment{}, fault.New(fault.NotFound, "There is no such enrollment.")
 	}
+	return e, err
+}
+
+func (s *server) getEnrollment(c *call) error {
+	e, err := s.visibleEnrollment(c)
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, wireEnrollment(e))
+	return c.reply(http.StatusOK, c.caller.viewEnrollment(e))
+}
+
+// enrollmentToActOn admits a request, with no fields, from the learner or support.
+func (s *server) enrollmentToActOn(c *call) (enrollment.Enrollment, error) {
+	if err := c.bindOptional(&struct{}{}); err != nil {
+		return enrollment.Enrollment{}, err
+	}
+	e, err := s.visibleEnrollment(c)
+	if err == nil && e.LearnerID != c.caller.id && !c.caller.is(support) {
+		err = fault.New(fault.Forbidden, "Doing this for another learner needs the role %s.", support|admin)
+	}
+	return e, err
+}
+
+func (s *server) cancelEnrollment(c *call) error {
+	e, err := s.enrollmentToActOn(c)
+	if err != nil {
+		return err
+	}
+	if e, err = s.Enrollments.Cancel(c.ctx, e, c.caller.id); err != nil {
+		return err
+	}
+	if e.Status == enrollment.Pending {
+		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
+	}
+	return c.reply(http.StatusOK, c.caller.viewEnrollment(e))
+}
+
+func (s *server) recheckEnrollment(c *call) error {
+	e, err := s.enrollmentToActOn(c)
+	if err != nil {
+		return err
+	}
+	if e, err = s.Enrollments.Recheck(c.ctx, e); err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, c.caller.viewEnrollment(e))
 }
 
 func (s *server) listEnrollments(c *call) error {
@@ -86,7 +124,7 @@ func (s *server) listEnrollments(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, wire.EnrollmentList{Data: wireList(page.Items, wireEnrollment), NextCursor: orNull(page.NextCursor)})
+	return c.reply(http.StatusOK, wire.EnrollmentList{Data: wireList(page.Items, c.caller.viewEnrollment), NextCursor: orNull(page.NextCursor)})
 }
 
 func enrollmentFilter(c *call) (filter enrollment.Filter, err error) {
@@ -100,36 +138,4 @@ func enrollmentFilter(c *call) (filter enrollment.Filter, err error) {
 		filter.Key, err = parseKey(text)
 	}
 	return filter, err
-}
-
-func wireEnrollment(e enrollment.Enrollment) wire.Enrollment {
-	out := wire.Enrollment{
-		ID:             e.ID,
-		LearnerID:      e.LearnerID,
-		CourseID:       e.CourseID,
-		AmountCents:    e.Amount.Cents,
-		Currency:       e.Amount.Currency,
-		AmountDisplay:  e.Amount.String(),
-		IdempotencyKey: string(e.Key),
-		PaymentStatus:  wire.PaymentStatus(e.Status),
-		PaymentMethod:  wire.ChosenMethod{Type: string(e.Payment.Method.Type)},
-		FailureCode:    string(e.FailureCode),
-		PaidAt:         orNull(wireTime(e.PaidAt)),
-		CreatedAt:      wireTime(e.CreatedAt),
-	}
-	if e.Status != enrollment.Pending {
-		return out
-	}
-	out.ExpiresAt = new(wireTime(e.ExpiresAt))
-	if action := e.NextAction; action != nil {
-		out.NextAction = &wire.NextAction{
-			Type:          wire.NextActionType(action.Type),
-			URL:           action.URL,
-			QrString:      action.QRString,
-			Bank:          action.Bank,
-			AccountNumber: action.AccountNumber,
-			BillerCode:    action.BillerCode,
-		}
-	}
-	return out
 }

@@ -99,6 +99,20 @@ func (c *call) key(inBody string) (idempotency.Key, error) {
 	return key, nil
 }
 
+// headerKey returns the key of a route that takes it in the header alone.
+func (c *call) headerKey() (idempotency.Key, error) {
+	// Repeated headers are joined as a proxy would join them, and so are refused.
+	text := strings.Join(c.Request().Header.Values(headerKey), ",")
+	if text == "" {
+		return "", fault.New(fault.InvalidKey, "The %s header is required. Make one UUID and send it with every retry.", headerKey)
+	}
+	key, err := idempotency.ParseKey(text)
+	if err != nil {
+		return "", fault.New(fault.InvalidKey, "The %s header is sent once and %v.", headerKey, err)
+	}
+	return key, nil
+}
+
 func parseKey(text string) (idempotency.Key, error) {
 	key, err := idempotency.ParseKey(text)
 	if err != nil {

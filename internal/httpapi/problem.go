@@ -23,19 +23,26 @@ var answers = map[fault.Code]struct {
 	retry  wire.Retry
 }{
 	fault.MalformedRequest:     {http.StatusBadRequest, wire.RetrySameKey},
+	fault.InvalidKey:           {http.StatusBadRequest, wire.RetrySameKey},
+	fault.InvalidSignature:     {http.StatusUnauthorized, wire.RetryNever},
 	fault.Unauthenticated:      {http.StatusUnauthorized, wire.RetrySameKey},
 	fault.PaymentDeclined:      {http.StatusPaymentRequired, wire.RetryNewKey},
 	fault.InsufficientFunds:    {http.StatusPaymentRequired, wire.RetryNewKey},
+	fault.RefundDeclined:       {http.StatusPaymentRequired, wire.RetryNewKey},
 	fault.Forbidden:            {http.StatusForbidden, wire.RetryNever},
 	fault.NotFound:             {http.StatusNotFound, wire.RetryNever},
 	fault.MethodNotAllowed:     {http.StatusMethodNotAllowed, wire.RetryNever},
 	fault.CourseFull:           {http.StatusConflict, wire.RetrySameKey},
 	fault.CourseNotOnSale:      {http.StatusConflict, wire.RetrySameKey},
 	fault.AlreadyEnrolled:      {http.StatusConflict, wire.RetryNever},
+	fault.NotCancellable:       {http.StatusConflict, wire.RetryNever},
+	fault.NotRefundable:        {http.StatusConflict, wire.RetrySameKey},
 	fault.BodyTooLarge:         {http.StatusRequestEntityTooLarge, wire.RetrySameKey},
 	fault.UnsupportedMediaType: {http.StatusUnsupportedMediaType, wire.RetrySameKey},
 	fault.ValidationFailed:     {http.StatusUnprocessableEntity, wire.RetrySameKey},
 	fault.PriceMismatch:        {http.StatusUnprocessableEntity, wire.RetrySameKey},
+	fault.RefundExceedsPayment: {http.StatusUnprocessableEntity, wire.RetrySameKey},
+	fault.RefundNotSupported:   {http.StatusUnprocessableEntity, wire.RetrySameKey},
 	fault.IdempotencyKeyReused: {http.StatusUnprocessableEntity, wire.RetryNever},
 	fault.RateLimited:          {http.StatusTooManyRequests, wire.RetrySameKey},
 	fault.Internal:             {http.StatusInternalServerError, wire.RetrySameKey},
@@ -53,7 +60,7 @@ func refusalOf(err error) *fault.Error {
 		return fault.New(fault.NotFound, "There is no such route. /docs lists them.")
 	case errors.Is(err, echo.ErrMethodNotAllowed):
 		return fault.New(fault.MethodNotAllowed, "This route takes only the methods in the Allow header.")
-	case mongodb.IsUnavailable(err), errors.Is(err, errKeysUnreachable), errors.Is(err, errNotReady),
+	case mongodb.IsUnavailable(err), errors.Is(err, errKeysUnreachable), errors.Is(err, errNotReady), errors.Is(err, errWebhookNotStored),
 		errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return fault.New(fault.Unavailable, "The service is unavailable for now. It is safe to send the request again unchanged.")
 	}

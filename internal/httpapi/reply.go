@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -14,6 +15,24 @@ var replyOptions = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.Determ
 
 func (c *call) reply(status int, body any) error {
 	return writeJSON(c, status, echo.MIMEApplicationJSON, body)
+}
+
+// accepted answers for work that goes on, and says where to watch it.
+func (c *call) accepted(location string, body any) error {
+	c.Response().Header().Set(echo.HeaderLocation, location)
+	c.Response().Header().Set(echo.HeaderRetryAfter, retryAfterSeconds)
+	return c.reply(http.StatusAccepted, body)
+}
+
+func (c *call) created(location string, body any) error {
+	c.Response().Header().Set(echo.HeaderLocation, location)
+	return c.reply(http.StatusCreated, body)
+}
+
+func (c *call) markReplay(replayed bool) {
+	if replayed {
+		c.Response().Header().Set(headerReplay, "true")
+	}
 }
 
 func writeJSON(c echo.Context, status int, contentType string, body any) error {

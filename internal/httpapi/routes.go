@@ -18,7 +18,9 @@ type route struct {
 	handle func(*call) error
 	// query lists the parameters that the route takes. Any other is refused.
 	query []string
-	// callsGateway adds the gateway's timeout to the route's time limit.
+	// anyQuery ignores the query string, for callers whose URLs are not ours to shape.
+	anyQuery bool
+	// callsGateway adds the time for a provider's calls to the route's time limit.
 	callsGateway bool
 }
 
@@ -29,6 +31,11 @@ func (s *server) routes() []route {
 		{method: post, path: "/api/enrollments", who: learner, handle: s.enrollLearner, callsGateway: true},
 		{method: get, path: "/api/enrollments", who: learner, handle: s.listEnrollments, query: []string{"idempotency_key", "learner_id", "limit", "cursor"}},
 		{method: get, path: "/api/enrollments/:id", who: learner, handle: s.getEnrollment},
+		{method: post, path: "/api/enrollments/:id/cancel", who: learner, handle: s.cancelEnrollment, callsGateway: true},
+		{method: post, path: "/api/enrollments/:id/recheck", who: learner, handle: s.recheckEnrollment, callsGateway: true},
+		{method: post, path: "/api/enrollments/:id/refunds", who: finance, handle: s.refundEnrollment, callsGateway: true},
+
+		{method: post, path: "/webhooks/:provider", who: anyone, handle: s.receiveWebhook, anyQuery: true, callsGateway: true},
 
 		{method: put, path: "/api/courses/:id", who: admin, handle: s.putCourse},
 		{method: get, path: "/api/courses", who: anyone, handle: s.listCourses, query: []string{"limit", "cursor"}},
@@ -57,16 +64,18 @@ type call struct {
 func (s *server) guard(r route) echo.HandlerFunc {
 	timeout := workTimeout
 	if r.callsGateway {
-		timeout += s.GatewayTimeout
+		timeout += s.gatewayTime()
 	}
 	return func(c echo.Context) error {
 		who, err := s.admit(c, r.who)
 		if err != nil {
 			return err
 		}
-		query, err := parseQuery(c.Request().URL.RawQuery, r.query)
-		if err != nil {
-			return err
+		var query url.Values
+		if !r.anyQuery {
+			if query, err = parseQuery(c.Request().URL.RawQuery, r.query); err != nil {
+				return err
+			}
 		}
 		ctx, cancel := context.WithTimeout(c.Request().Context(), timeout)
 		defer cancel()

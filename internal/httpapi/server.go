@@ -27,6 +27,9 @@ const (
 	readTimeout = 15 * time.Second
 	// workTimeout is what a request may spend on anything but a provider.
 	workTimeout = 8 * time.Second
+	// gatewayCalls is the longest run of calls to a provider that a request waits
+	// for: look up, prepare and charge. Cancelling and refunding take two.
+	gatewayCalls = 3
 	// replyTimeout is the client's time to take the reply.
 	replyTimeout = 5 * time.Second
 	// idleTimeout outlasts the 60 s of common load balancers, so that they do
@@ -45,12 +48,15 @@ type Config struct {
 	CORSOrigins []string
 	// RateLimit is in requests per second and user. Zero turns it off.
 	RateLimit float64
-	// GatewayTimeout extends the time limit of routes that call a provider.
+	// GatewayTimeout bounds one call to a provider.
 	GatewayTimeout time.Duration
 
 	Now    func() time.Time
 	Logger *slog.Logger
 }
+
+// gatewayTime is how long one request may spend with a provider.
+func (c Config) gatewayTime() time.Duration { return gatewayCalls * c.GatewayTimeout }
 
 type server struct {
 	Config
@@ -87,7 +93,7 @@ func NewServer(config Config) *http.Server {
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: readHeaderTimeout,
 		ReadTimeout:       readTimeout,
-		WriteTimeout:      readTimeout + workTimeout + config.GatewayTimeout + replyTimeout,
+		WriteTimeout:      readTimeout + workTimeout + config.gatewayTime() + replyTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(config.Logger.Handler(), slog.LevelWarn),
 	}

@@ -1,0 +1,92 @@
+package httpapi
+
+import (
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+)
+
+// viewEnrollment is as much of an enrollment as the caller may see.
+func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
+	out := wire.Enrollment{
+		ID:                e.ID,
+		LearnerID:         e.LearnerID,
+		CourseID:          e.CourseID,
+		AmountCents:       e.Amount.Cents,
+		Currency:          e.Amount.Currency,
+		AmountDisplay:     e.Amount.String(),
+		IdempotencyKey:    string(e.Key),
+		PaymentStatus:     wire.PaymentStatus(e.Status),
+		PaymentMethod:     wire.ChosenMethod{Type: string(e.Payment.Method.Type)},
+		FailureCode:       string(e.FailureCode),
+		Access:            e.Access,
+		Provider:          e.Payment.Gateway,
+		ProviderReference: e.Payment.Reference,
+		RefundedCents:     e.RefundedCents(),
+		Refunds:           wireList(e.Refunds, func(r enrollment.Refund) wire.Refund { return c.viewRefund(e.ID, r) }),
+		PaidAt:            orNull(wireTime(e.PaidAt)),
+		CreatedAt:         wireTime(e.CreatedAt),
+	}
+	if e.Status == enrollment.Pending {
+		out.ExpiresAt, out.NextAction = new(wireTime(e.ExpiresAt)), wireNextAction(e.NextAction)
+	}
+	if c.is(staff) {
+		out.ProviderID = e.Payment.ProviderID
+		out.Flags = wireList(e.Flags, wireFlag)
+		out.Movements = wireList(e.Movements, wireMovement)
+		out.History = wireList(e.History, wireEvent)
+	}
+	return out
+}
+
+// viewRefund keeps from the learner who asked for a refund and why.
+func (c caller) viewRefund(enrollmentID string, r enrollment.Refund) wire.Refund {
+	out := wire.Refund{
+		ID:            r.ID,
+		EnrollmentID:  enrollmentID,
+		AmountCents:   r.Amount.Cents,
+		Currency:      r.Amount.Currency,
+		AmountDisplay: r.Amount.String(),
+		Status:        wire.RefundStatus(r.Status),
+		Manual:        r.Manual,
+		CreatedAt:     wireTime(r.CreatedAt),
+		CompletedAt:   orNull(wireTime(r.CompletedAt)),
+	}
+	if c.is(staff) {
+		out.Reason, out.By, out.IdempotencyKey, out.FailureReason = r.Reason, r.By, string(r.Key), r.FailureReason
+	}
+	return out
+}
+
+func wireNextAction(action *gateway.NextAction) *wire.NextAction {
+	if action == nil {
+		return nil
+	}
+	return &wire.NextAction{
+		Type:          wire.NextActionType(action.Type),
+		URL:           action.URL,
+		QrString:      action.QRString,
+		Bank:          action.Bank,
+		AccountNumber: action.AccountNumber,
+		BillerCode:    action.BillerCode,
+	}
+}
+
+func wireFlag(f enrollment.Flag) wire.Flag {
+	return wire.Flag{Reason: wire.FlagReason(f.Reason), At: wireTime(f.At)}
+}
+
+func wireMovement(m enrollment.Movement) wire.Movement {
+	return wire.Movement{
+		Kind:          wire.MovementKind(m.Kind),
+		ID:            m.ID,
+		AmountCents:   m.Amount.Cents,
+		Currency:      m.Amount.Currency,
+		AmountDisplay: m.Amount.String(),
+		At:            wireTime(m.At),
+	}
+}
+
+func wireEvent(e enrollment.Event) wire.Event {
+	return wire.Event{At: wireTime(e.At), What: e.What, By: e.By, Detail: e.Detail}
+}

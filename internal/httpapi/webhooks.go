@@ -1,0 +1,32 @@
+package httpapi
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+)
+
+// maxWebhookBytes is generous because the merchant's other systems cause events
+// too, and a provider may disable an endpoint that keeps refusing them.
+const maxWebhookBytes = 1 << 20
+
+// errWebhookNotStored makes any failure a 503. Midtrans retries a 500 only once.
+var errWebhookNotStored = errors.New("the webhook was not stored")
+
+func (s *server) receiveWebhook(c *call) error {
+	body, err := readRaw(c, maxWebhookBytes)
+	if err != nil {
+		return err
+	}
+	duplicate, err := s.Enrollments.ReceiveWebhook(c.ctx, c.Param("provider"), c.Request().Header, body)
+	switch {
+	case err == nil:
+		return c.reply(http.StatusOK, wire.WebhookReceipt{Duplicate: duplicate})
+	case fault.CodeOf(err) != "":
+		return err
+	}
+	return fmt.Errorf("%w: %w", errWebhookNotStored, err)
+}
