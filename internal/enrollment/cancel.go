@@ -14,7 +14,7 @@ func (s *Service) Cancel(ctx context.Context, e Enrollment, by string) (Enrollme
 	e, err := s.update(ctx, e, func(e *Enrollment) error {
 		if e.awaitsMoney() && e.Payment.CancelledBy == "" {
 			at := moment{s.cfg.Now(), by}
-			e.Payment.CancelledBy = by
+			e.Payment.CancelledBy, e.Payment.CancelledAt = by, at.time
 			e.note(at, "cancel_requested", "")
 			e.wake(at.time)
 		}

@@ -82,7 +82,8 @@ type Payment struct {
 	// KnownAs is every name that the provider may use for the payment or its parts.
 	KnownAs []string `bson:"known_as,omitempty"`
 	// CancelledBy is the user who asked to cancel, whether or not it worked.
-	CancelledBy string `bson:"cancelled_by,omitempty"`
+	CancelledBy string    `bson:"cancelled_by,omitempty"`
+	CancelledAt time.Time `bson:"cancelled_at,omitempty"`
 	// ClosedAt is when the payment expired or was cancelled.
 	ClosedAt time.Time `bson:"closed_at,omitempty"`
 }

@@ -98,21 +98,33 @@ func (e *Enrollment) receive(receipt gateway.Receipt, at moment) {
 	}
 }
 
-// reverse records a sum that a bank took back, and ends access.
+// reverse records a sum that a bank took back. Access ends, unless that sum had
+// bought nothing.
 func (e *Enrollment) reverse(reversal gateway.Receipt, at moment) {
-	receiptID := e.mainReceipt()
-	if receiptID == "" {
+	receiptID := cmp.Or(reversal.Of, e.mainReceipt())
+	i := slices.IndexFunc(e.Movements, func(m Movement) bool { return m.Kind == Received && m.ID == receiptID })
+	if i < 0 {
 		return
 	}
 	amount := reversal.Amount
 	if amount.Cents == 0 {
-		amount = money.Money{Cents: e.kept(receiptID), Currency: e.Movements[0].Amount.Currency}
+		amount = money.Money{Cents: e.kept(receiptID), Currency: e.Movements[i].Amount.Currency}
+		// The provider still held what finance sent back by other means.
+		for _, r := range e.Refunds {
+			if r.Manual && r.ReceiptID == receiptID {
+				amount.Cents += r.Amount.Cents
+			}
+		}
 	}
 	if amount.Cents <= 0 || !e.move(Movement{TakenBack, reversal.ID, receiptID, amount.Negated(), reversal.At}, at) {
 		return
 	}
-	e.Access = false
-	e.end(Reversed, at, amount.String())
+	if receiptID == e.Payment.PaidWith || e.Payment.PaidWith == "" && !e.keepsSurplus() {
+		e.Access = false
+		e.end(Reversed, at, amount.String())
+	} else {
+		e.note(at, "surplus_reversed", amount.String())
+	}
 	e.restate(receiptID, at)
 }
 

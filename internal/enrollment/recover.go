@@ -72,8 +72,12 @@ func (t *turn) cancel(ctx context.Context) error {
 		return fmt.Errorf("cancel payment: %w", err)
 	}
 	return t.record(ctx, report, func(e *Enrollment) {
-		if report.Status == gateway.NotFound {
-			e.close(moment{t.cfg.Now(), bySystem})
+		// A charge that was never answered may still be on its way. Calling it
+		// cancelled at once would invite the learner to buy a second time.
+		now := t.cfg.Now()
+		quiet := e.Payment.Accepted || !now.Before(e.ExpiresAt) || now.Sub(e.Payment.CancelledAt) >= unresolvedAfter
+		if report.Status == gateway.NotFound && quiet {
+			e.close(moment{now, bySystem})
 		}
 	})
 }

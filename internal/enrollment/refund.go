@@ -104,7 +104,12 @@ func (t *turn) sendRefunds(ctx context.Context) error {
 
 func (t *turn) sendRefund(ctx context.Context, id string) error {
 	err := t.change(ctx, func(e *Enrollment) {
-		if r := e.refundByID(id); r.SentBy == "" {
+		switch r := e.refundByID(id); {
+		case r.SentBy != "" || !r.pending():
+		case e.refundable(r.ReceiptID) < 0:
+			// The provider has just told of a chargeback or a refund that we had missed.
+			e.failRefund(r, "already_returned", moment{t.cfg.Now(), bySystem})
+		default:
 			r.SentBy, r.SentAt = t.holder, t.cfg.Now()
 		}
 	})

@@ -84,6 +84,8 @@ func (e *Enrollment) markPaid(at moment, paidAt time.Time) {
 // had for it. The money stays recorded.
 func (e *Enrollment) denySeat(before Enrollment, at moment, why string) {
 	e.Status, e.Access, e.PaidAt, e.FailureCode = before.Status, false, before.PaidAt, before.FailureCode
+	news := slices.DeleteFunc(e.History[len(before.History):], func(event Event) bool { return event.What == string(Paid) })
+	e.History = e.History[:len(before.History)+len(news)]
 	e.Payment.PaidWith = before.Payment.PaidWith
 	e.flag(RefundDue, at, "The payment came too late. "+why)
 }

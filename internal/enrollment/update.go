@@ -57,8 +57,7 @@ func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollmen
 
 // save writes next over before, together with all that follows from the change.
 func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enrollment, err error) {
-	seatChanges := before.HoldsSeat() != next.HoldsSeat()
-	if !seatChanges && !mongodb.InTransaction(ctx) {
+	if before.HoldsSeat() == next.HoldsSeat() && !mongodb.InTransaction(ctx) {
 		ok, err := s.saves.Do(ctx, "", next)
 		if err == nil && !ok {
 			err = errStale
@@ -67,20 +66,22 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 	}
 	err = s.cfg.DB.Transact(ctx, func(ctx context.Context) error {
 		saved = next.clone()
-		// The version is checked first: a stale change may not have a seat to release.
-		if err := s.write(ctx, saved, before.Version); err != nil || !seatChanges {
+		if saved.HoldsSeat() && !before.HoldsSeat() {
+			err := s.retakeSeat(ctx, saved)
+			if refusal, ok := errors.AsType[*fault.Error](err); ok {
+				saved.denySeat(before, moment{s.cfg.Now(), bySystem}, refusal.Message)
+			} else if err != nil {
+				return err
+			}
+		}
+		// The version is checked first: a stale change may have no seat to release.
+		if err := s.write(ctx, saved); err != nil {
 			return err
 		}
-		if before.HoldsSeat() {
+		if before.HoldsSeat() && !saved.HoldsSeat() {
 			return s.cfg.Courses.ReleaseSeats(ctx, saved.CourseID, 1)
 		}
-		err := s.retakeSeat(ctx, saved)
-		refusal, ok := errors.AsType[*fault.Error](err)
-		if !ok {
-			return err
-		}
-		saved.denySeat(before, moment{s.cfg.Now(), bySystem}, refusal.Message)
-		return s.write(ctx, saved, saved.Version)
+		return nil
 	})
 	return saved, err
 }
@@ -108,8 +109,8 @@ func (s *Service) retakeSeat(ctx context.Context, e Enrollment) error {
 	return refusal
 }
 
-func (s *Service) write(ctx context.Context, e Enrollment, overVersion int64) error {
-	result, err := s.enrollments.UpdateOne(ctx, e.atVersion(overVersion), bson.M{"$set": e})
+func (s *Service) write(ctx context.Context, e Enrollment) error {
+	result, err := s.enrollments.UpdateOne(ctx, e.previousVersion(), bson.M{"$set": e})
 	if err != nil {
 		return fmt.Errorf("save enrollment: %w", err)
 	}
@@ -126,7 +127,7 @@ func (s *Service) saveBatch(ctx context.Context, batch []Enrollment) ([]bool, er
 	defer cancel()
 	writes, saved := make([]mongo.WriteModel, len(batch)), make([]bool, len(batch))
 	for i, e := range batch {
-		writes[i] = mongo.NewUpdateOneModel().SetFilter(e.atVersion(e.Version - 1)).SetUpdate(bson.D{{Key: "$set", Value: e}})
+		writes[i] = mongo.NewUpdateOneModel().SetFilter(e.previousVersion()).SetUpdate(bson.D{{Key: "$set", Value: e}})
 	}
 	result, err := s.enrollments.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
 	if mongo.IsTimeout(err) {
@@ -146,8 +147,8 @@ func (s *Service) saveBatch(ctx context.Context, batch []Enrollment) ([]bool, er
 // filter names the learner too, so that a sharded cluster asks one shard.
 func (e Enrollment) filter() bson.M { return bson.M{"_id": e.ID, "learner_id": e.LearnerID} }
 
-func (e Enrollment) atVersion(version int64) bson.M {
+func (e Enrollment) previousVersion() bson.M {
 	filter := e.filter()
-	filter["version"] = version
+	filter["version"] = e.Version - 1
 	return filter
 }

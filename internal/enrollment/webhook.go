@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -23,6 +22,9 @@ const (
 	WebhooksCollection = "webhooks"
 	// webhookRetention is well past any provider's last retry.
 	webhookRetention = 30 * 24 * time.Hour
+	// statusLag is how long a webhook that brought no news is followed up, in case
+	// the provider's status lags its event.
+	statusLag = 8 * time.Minute
 	// webhookPatience is how long a webhook is retried before it goes to staff.
 	webhookPatience = 24 * time.Hour
 )
@@ -34,7 +36,7 @@ type webhook struct {
 	Notice       gateway.Notice `bson:"notice"`
 	ReceivedAt   time.Time      `bson:"received_at"`
 	// Applied is set once the webhook has led to news. Until then a repeat is
-	// acted on again, since the provider's status may have lagged its event.
+	// acted on again.
 	Applied bool          `bson:"applied"`
 	Lease   mongodb.Lease `bson:"lease"`
 }
@@ -99,11 +101,13 @@ func (s *Service) actOn(ctx context.Context, w webhook) error {
 	}
 	applied, err := s.followNotice(ctx, e, w.Notice)
 	now := s.cfg.Now()
-	if age := now.Sub(w.ReceivedAt); err != nil && age < webhookPatience {
+	switch age := now.Sub(w.ReceivedAt); {
+	case err == nil && !applied && age < statusLag:
+		return s.webhooks.Release(ctx, w.ID, w.Lease, now.Add(mongodb.Spacing(3*age, s.cfg.Lease, statusLag)), nil)
+	case err != nil && age < webhookPatience:
 		s.leaveToWorker(ctx, e, err)
 		return s.webhooks.Release(ctx, w.ID, w.Lease, now.Add(mongodb.Spacing(age/2, s.cfg.Lease/4, time.Hour)), nil)
-	}
-	if err != nil {
+	case err != nil:
 		_, err := s.update(ctx, e, func(e *Enrollment) error {
 			if !e.flagged(Unresolved) {
 				e.flag(Unresolved, moment{now, bySystem}, "The provider sent a webhook that it would not confirm.")
@@ -136,10 +140,8 @@ func (s *Service) followNotice(ctx context.Context, e Enrollment, notice gateway
 		return false, errors.New("the provider does not yet show the payment that its webhook names")
 	}
 	settled, err := s.update(ctx, e, func(e *Enrollment) error {
-		at, events := moment{s.cfg.Now(), byProvider}, len(e.History)
-		e.apply(report, at)
-		if len(e.History) == events || slices.ContainsFunc(e.Refunds, Refund.pending) {
-			// The provider's status may lag its event, so the worker looks once more.
+		at := moment{s.cfg.Now(), byProvider}
+		if e.apply(report, at); e.refund(Refund.pending) != nil {
 			e.wake(at.time.Add(s.cfg.Lease))
 		}
 		return nil

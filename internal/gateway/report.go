@@ -56,6 +56,9 @@ func (r Report) MovesMoney() bool { return len(r.Receipts)+len(r.Reversals)+len(
 type Receipt struct {
 	// ID is the same in every report of this sum.
 	ID string
+	// Of is, for a reversal, the ID of the receipt that it takes back. It may be
+	// left empty where a payment can have only one.
+	Of string
 	// Amount is what the provider says it took, never an echo of the request.
 	Amount money.Money
 	// At is zero if the provider gives no time.

@@ -44,11 +44,15 @@ func (db *DB) Transact(ctx context.Context, work func(ctx context.Context) error
 		if err := session.StartTransaction(transactionOptions); err != nil {
 			return fmt.Errorf("start transaction: %w", err)
 		}
-		if err := work(ctx); err != nil {
-			abort(ctx, session)
-			return err
+		err := work(ctx)
+		if err == nil {
+			err = retry(ctx, labelUnknownCommit, func() error { return session.CommitTransaction(ctx) })
 		}
-		return retry(ctx, labelUnknownCommit, func() error { return session.CommitTransaction(ctx) })
+		if err != nil {
+			// A commit that ran out of time before it was sent leaves the transaction open too.
+			abort(ctx, session)
+		}
+		return err
 	})
 }
 
