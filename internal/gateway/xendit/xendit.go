@@ -1,0 +1,135 @@
+// Package xendit collects payments through Xendit's v3 payment requests and its
+// hosted payment sessions.
+//
+// Xendit documents no idempotency and no way to find a request by our reference.
+// So nothing that moves money is sent twice, and silence is taken for "not found"
+// only where the payer never saw a way to pay. A receipt is always read from
+// Xendit's payment object and named by its id, which is the id that a refund takes.
+package xendit
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/bojanz/currency"
+
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/gateway/rest"
+	"github.com/sekali-dev/sekali/internal/money"
+)
+
+const (
+	// Name is the provider's name in settings, webhook URLs and stored payments.
+	Name = "xendit"
+	// DefaultAPIURL serves test and live mode alike: the key selects one.
+	DefaultAPIURL = "https://api.xendit.co"
+
+	apiVersion = "2024-11-11"
+)
+
+// Config is one Xendit account.
+type Config struct {
+	SecretKey     string
+	CallbackToken string
+	APIURL        string
+	// ReturnURL is where a payer lands afterwards. Cards and wallets need one.
+	ReturnURL string
+}
+
+// Gateway is the adapter.
+type Gateway struct {
+	cfg    Config
+	client *rest.Client
+}
+
+var (
+	_ gateway.PaymentGateway = (*Gateway)(nil)
+	_ gateway.Notifier       = (*Gateway)(nil)
+)
+
+// New returns a Gateway. It makes no network call.
+func New(cfg Config) *Gateway {
+	cfg.APIURL = strings.TrimSuffix(cfg.APIURL, "/")
+	return &Gateway{cfg: cfg, client: rest.New(http.Header{
+		"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(cfg.SecretKey+":"))},
+		"Api-Version":   {apiVersion},
+	})}
+}
+
+// Name implements gateway.PaymentGateway.
+func (*Gateway) Name() string { return Name }
+
+// apiError leaves out Xendit's message, which can quote the request's card token.
+type apiError struct {
+	status int
+	code   string
+}
+
+func (e apiError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("xendit answered %d %s", e.status, e.code))
+}
+
+// refusal returns Xendit's code if it turned the request away for good. A conflict
+// is no refusal, whatever its code: it means that an earlier request got through.
+func refusal(err error) (code string, refused bool) {
+	var e apiError
+	if !errors.As(err, &e) || e.code == "" || e.code == "PAYMENT_REQUEST_RATE_LIMITED" {
+		return "", false
+	}
+	switch e.status {
+	case http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity:
+		return e.code, true
+	}
+	return "", false
+}
+
+var errorCode = regexp.MustCompile(`^[A-Z0-9_]{1,64}$`)
+
+// call makes one request and decodes a successful reply.
+func call[T any](ctx context.Context, g *Gateway, method, path string, body any) (reply T, err error) {
+	var raw json.RawMessage
+	status, err := g.client.Call(ctx, method, g.cfg.APIURL+path, body, &raw)
+	if err != nil {
+		return reply, err
+	}
+	if status == http.StatusOK || status == http.StatusCreated {
+		err = json.Unmarshal(raw, &reply)
+		return reply, err
+	}
+	var failure struct {
+		Code string `json:"error_code"`
+	}
+	if json.Unmarshal(raw, &failure) != nil || !errorCode.MatchString(failure.Code) {
+		return reply, apiError{status: status}
+	}
+	return reply, apiError{status, failure.Code}
+}
+
+// rupiah is an amount as Xendit takes it. Check has ruled out fractions.
+func rupiah(amount money.Money) int64 { return amount.Cents / money.CentsPerRupiah }
+
+// parseAmount reads major units without passing through a float.
+func parseAmount(number json.Number, code string) (money.Money, error) {
+	amount, err := currency.NewAmount(number.String(), code)
+	if err != nil {
+		return money.Money{}, fmt.Errorf("read amount: %w", err)
+	}
+	cents, err := amount.Int64()
+	if err != nil || cents <= 0 || code == "" {
+		return money.Money{}, fmt.Errorf("read amount: %s %q is no sum of money", number, code)
+	}
+	return money.Money{Cents: cents, Currency: code}, nil
+}
+
+// ourReference drops any suffix with which a hosted page tells its attempts apart.
+// Our references are UUIDs, which have no underscore.
+func ourReference(theirs string) string {
+	ours, _, _ := strings.Cut(theirs, "_")
+	return ours
+}
