@@ -70,6 +70,20 @@ func (r Reply) Pending(t testing.TB) sekali.Enrollment {
 	return enrollment
 }
 
+// Refunded requires a 201 with a refund that succeeded.
+func (r Reply) Refunded(t testing.TB) sekali.Refund {
+	t.Helper()
+	refund := Expect[sekali.Refund](t, r, http.StatusCreated)
+	require.Equal(t, sekali.RefundStatusSucceeded, refund.Status)
+	return refund
+}
+
+// RefundPending requires a 202 with a pending refund.
+func (r Reply) RefundPending(t testing.TB) {
+	t.Helper()
+	require.Equal(t, sekali.RefundStatusPending, Expect[sekali.Refund](t, r, http.StatusAccepted).Status)
+}
+
 // Refused requires a problem with that status and code.
 func (r Reply) Refused(t testing.TB, status int, code string) sekali.Problem {
 	t.Helper()

@@ -90,6 +90,17 @@ func (u User) Enroll(order sekali.EnrollmentRequest, edits ...sekali.RequestEdit
 // Enrollment reads an enrollment.
 func (u User) Enrollment(id string) Reply { return Read(u.GetEnrollment(u.ctx, id)) }
 
+// Cancel asks to stop an unpaid enrollment.
+func (u User) Cancel(id string) Reply { return Read(u.CancelEnrollment(u.ctx, id)) }
+
+// Recheck has the provider asked about an enrollment now.
+func (u User) Recheck(id string) Reply { return Read(u.RecheckEnrollment(u.ctx, id)) }
+
+// Refund asks for a refund under the key.
+func (u User) Refund(id, key string, request sekali.RefundRequest) Reply {
+	return Read(u.RefundEnrollment(u.ctx, id, &sekali.RefundEnrollmentParams{IdempotencyKey: key}, request))
+}
+
 // Send makes a request that the generated client cannot, with the body as typed.
 func (u User) Send(method, path, body string, edits ...sekali.RequestEditorFn) Reply {
 	request, err := http.NewRequestWithContext(u.ctx, method, u.Server+strings.TrimPrefix(path, "/"), strings.NewReader(body))
