@@ -59,6 +59,42 @@ func TestZeroAndFalseAreNotAbsence(t *testing.T) {
 	assert.Equal(t, wire.CourseRequest{Title: "Go", PriceCents: new(int64(0))}, got)
 }
 
+func bindRefund(contentType, body string) (target wire.RefundRequest, err error) {
+	request := httptest.NewRequest("POST", "/", strings.NewReader(body))
+	request.Header.Set("Content-Type", contentType)
+	e := echo.New()
+	e.Binder = testBinder
+	err = (&call{Context: e.NewContext(request, httptest.NewRecorder())}).bindOptional(&target)
+	return target, err
+}
+
+func TestOptionalBodyMaySayNothingUnderAnyContentType(t *testing.T) {
+	for _, contentType := range []string{"", "application/json", "application/x-www-form-urlencoded"} {
+		for _, body := range []string{"", "{}", " { }\r\n", byteOrderMark + "{}"} {
+			got, err := bindRefund(contentType, body)
+			require.NoError(t, err, body)
+			assert.Zero(t, got)
+		}
+	}
+	_, err := bindRefund("application/x-www-form-urlencoded", "amount_cents=100")
+	assert.Equal(t, fault.UnsupportedMediaType, fault.CodeOf(err))
+}
+
+func TestBlankRefundAmountIsNeverAFullRefund(t *testing.T) {
+	for _, amount := range []string{"null", `""`, `" "`, "0", "0.0", "-0", "-100", "false", `"100"`, "[]", "0.5"} {
+		_, err := bindRefund("application/json", `{"amount_cents":`+amount+`}`)
+		var refusal *fault.Error
+		require.ErrorAs(t, err, &refusal, amount)
+		assert.Contains(t, refusal.Fields, "amount_cents", amount)
+	}
+	got, err := bindRefund("application/json", `{"amount_cents":100.0,"reason":null,"manual":""}`)
+	require.NoError(t, err)
+	assert.Equal(t, wire.RefundRequest{AmountCents: 100}, got)
+
+	_, err = bindRefund("application/json", `{"manual":true,"reason":" "}`)
+	assert.ErrorContains(t, err, "reason is required when manual is true")
+}
+
 func TestBadFieldsAreNamed(t *testing.T) {
 	for _, c := range []struct{ body, field, cause string }{
 		{withAmount("244299.99999999997"), "amount_cents", "whole"},
