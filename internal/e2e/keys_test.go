@@ -33,7 +33,8 @@ func TestOneKeyTwiceGivesOneEnrollment(t *testing.T) {
 		ID: enrollment.ID, LearnerID: "learner-1", CourseID: testkit.CourseID, IdempotencyKey: *order.IdempotencyKey,
 		AmountCents: testkit.Price, Currency: "IDR", AmountDisplay: "Rp250.000",
 		PaymentStatus: sekali.PaymentStatusPaid, PaymentMethod: sekali.ChosenMethod{Type: "hosted"},
-		CreatedAt: now, PaidAt: &now,
+		Provider: new("sandbox"), ProviderReference: new(w.Records()[0].Reference()), Refunds: []sekali.Refund{},
+		Access: true, CreatedAt: now, PaidAt: &now,
 	}, enrollment)
 
 	api.WorkAfter(30 * 24 * time.Hour)

@@ -53,7 +53,7 @@ func TestEachMethodTellsThePayerWhatToDoAndIsThenPaid(t *testing.T) {
 	}
 	methods := []method{
 		{all, testkit.CardOrder(sim.TokenChallenge).PaymentMethod, []string{"redirect"}},
-		{hosting, nil, []string{"redirect"}},
+		{all, nil, []string{"redirect"}},
 		{indonesian, testkit.QRISOrder().PaymentMethod, []string{"qr_code"}},
 		{indonesian, virtualAccount().PaymentMethod, []string{"virtual_account"}},
 		{[]string{midtrans}, wallet("gopay"), []string{"deep_link"}},
@@ -94,7 +94,7 @@ func virtualAccount() sekali.EnrollmentRequest {
 }
 
 func TestHostedPageDenialThenSuccessIsPaid(t *testing.T) {
-	on(t, hosting, func(t *testing.T, s *shop) {
+	on(t, all, func(t *testing.T, s *shop) {
 		e := s.learner.Enroll(testkit.Order()).Pending(t)
 		require.NoError(t, s.provider.Deny(reference(e)))
 		denial := s.provider.Webhooks()
@@ -115,7 +115,7 @@ func TestWhatTheProviderCannotTakeIsRefusedWithNothingStored(t *testing.T) {
 		order := card()
 		byAnotherMethod := order
 		byAnotherMethod.PaymentMethod = map[string]*sekali.PaymentMethod{
-			midtrans: wallet("nopay"), xendit: nil, stripe: testkit.QRISOrder().PaymentMethod,
+			midtrans: wallet("nopay"), xendit: wallet("nopay"), stripe: testkit.QRISOrder().PaymentMethod,
 		}[s.provider.Name]
 		s.learner.Enroll(byAnotherMethod).Refused(t, http.StatusUnprocessableEntity, "validation_failed")
 

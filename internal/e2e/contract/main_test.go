@@ -35,8 +35,6 @@ var (
 	all = providers.Names
 	// indonesian providers take QRIS, virtual accounts and e-wallets.
 	indonesian = []string{midtrans, xendit}
-	// hosting providers have a payment page of their own.
-	hosting = []string{midtrans, stripe}
 	// deduplicating providers make it safe to send a charge or a refund again.
 	deduplicating = []string{midtrans, stripe}
 	// reversing providers report reversals and chargebacks with the payment.

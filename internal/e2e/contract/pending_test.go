@@ -60,7 +60,7 @@ func TestUnpaidOrderExpiresOnlyOnTheProvidersWord(t *testing.T) {
 }
 
 func TestUnusedHostedPageIsClosed(t *testing.T) {
-	on(t, hosting, func(t *testing.T, s *shop) {
+	on(t, all, func(t *testing.T, s *shop) {
 		left, dropped := s.learner.Enroll(testkit.Order()).Pending(t), s.learner.Enroll(testkit.Order()).Pending(t)
 
 		testkit.OK[sekali.Enrollment](t, s.learner.Cancel(dropped.ID))
