@@ -1,0 +1,56 @@
+package stripe
+
+import (
+	"encoding/json"
+	"net/http"
+	"time"
+
+	sdk "github.com/stripe/stripe-go/v86"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
+)
+
+// maxWebhookAge bounds the replay of a captured webhook. Stripe signs each retry anew.
+const maxWebhookAge = 300 * time.Second
+
+// event holds only fields that every API version has, so the endpoint's version
+// need not be the library's.
+type event struct {
+	ID   string `json:"id"`
+	Data struct {
+		Object struct {
+			Kind          string            `json:"object"`
+			ID            string            `json:"id"`
+			PaymentIntent string            `json:"payment_intent"`
+			Metadata      map[string]string `json:"metadata"`
+		} `json:"object"`
+	} `json:"data"`
+}
+
+// ReadWebhook implements gateway.Notifier.
+func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, error) {
+	// The library reads the system's clock, so the tolerance makes up the difference.
+	tolerance := sdk.WithTolerance(maxWebhookAge + time.Since(g.cfg.Now()))
+	if g.cfg.WebhookSecret == "" || sdk.ValidatePayload(body, header.Get("Stripe-Signature"), g.cfg.WebhookSecret, tolerance) != nil {
+		return gateway.Notice{}, fault.New(fault.InvalidSignature, "The Stripe-Signature header is missing, too old, or made with another secret.")
+	}
+	var e event
+	if json.Unmarshal(body, &e) != nil {
+		// Stripe signed it, and no event about a payment has another shape.
+		return gateway.Notice{}, nil
+	}
+	notice, object := gateway.Notice{EventID: e.ID}, e.Data.Object
+	switch object.Kind {
+	case "payment_intent", "checkout.session":
+		if notice.Reference = object.Metadata[referenceField]; notice.Reference != "" {
+			notice.ProviderID = object.ID
+		}
+	case "charge", "dispute":
+		notice.Reference, notice.ProviderID = object.Metadata[referenceField], object.PaymentIntent
+	case "refund":
+		// The reference on a refund is its own, and not the payment's.
+		notice.ProviderID, notice.RefundID = object.PaymentIntent, object.ID
+	}
+	return notice, nil
+}
