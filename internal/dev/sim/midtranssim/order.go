@@ -1,0 +1,154 @@
+package midtranssim
+
+import (
+	"crypto/sha512"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/sekali-dev/sekali/internal/dev/sim"
+	"github.com/sekali-dev/sekali/internal/money"
+)
+
+const (
+	typeCard = "credit_card"
+	// settlementDelay is how long a captured card payment takes to settle.
+	settlementDelay = 24 * time.Hour
+)
+
+var wib = time.FixedZone("WIB", 7*60*60)
+
+// order is everything that has happened under one order id.
+type order struct {
+	id string
+	// latest is nil until a Snap page's payer picks a method.
+	latest *transaction
+	page   *page
+	// spentTokens is kept by order, so that tests can share the well-known tokens.
+	spentTokens []string
+}
+
+type transaction struct {
+	id, kind, status, fraud, bankCode string
+	order                             *order
+	amount                            money.Money
+	createdAt, expiresAt, settledAt   time.Time
+	// account is the virtual account's fields, which every reply repeats.
+	account object
+	refunds []*refund
+}
+
+func (t *transaction) challenged() bool { return t.status == "capture" && t.fraud == "challenge" }
+
+// unpaid reports whether the transaction has ended without the merchant's money.
+func (t *transaction) unpaid() bool {
+	return t.status == "deny" || t.status == "cancel" || t.status == "expire"
+}
+
+// taken reports whether the order id is refused to a new charge.
+func (o *order) taken() bool { return o.latest != nil && !o.latest.unpaid() }
+
+func (o *order) open(now time.Time) bool {
+	if o.taken() {
+		return o.latest.status == "pending" || o.latest.challenged()
+	}
+	return o.page != nil && o.page.live(now)
+}
+
+// order returns the order as it stands now, or a blank one that is not stored.
+func (s *Simulator) order(id string) (o *order, known bool) {
+	if o, known = s.orders[id]; !known {
+		return &order{id: id}, false
+	}
+	if o.latest != nil {
+		s.age(o.latest)
+	}
+	return o, true
+}
+
+func (s *Simulator) store(o *order) { s.orders[o.id], s.maybeOpen[o.id] = o, o }
+
+// age does to a transaction what the passing of time would have.
+func (s *Simulator) age(t *transaction) {
+	switch settles := t.createdAt.Add(settlementDelay); {
+	case t.status == "pending" && !s.Now().Before(t.expiresAt):
+		s.become(t, "expire")
+	case t.status == "capture" && !t.challenged() && !s.Now().Before(settles):
+		t.settledAt = settles
+		s.become(t, "settlement")
+	}
+}
+
+// begin adds a transaction, which has no status yet.
+func (s *Simulator) begin(o *order, kind string, amount money.Money, expiresAt time.Time) *transaction {
+	t := &transaction{id: uuid.NewString(), kind: kind, fraud: "accept", order: o, amount: amount, createdAt: s.Now(), expiresAt: expiresAt}
+	o.latest, s.transactions[t.id] = t, t
+	s.store(o)
+	return t
+}
+
+// become changes the status and queues the notification.
+func (s *Simulator) become(t *transaction, status string) {
+	t.status = status
+	body, _ := json.Marshal(t.view())
+	s.Webhooks.Add(sim.Webhook{Body: body})
+}
+
+func (s *Simulator) collect(t *transaction) {
+	s.record(sim.Charge, t, t.amount.Cents)
+	t.fraud = "accept"
+	if t.kind == typeCard {
+		s.become(t, "capture")
+		return
+	}
+	t.settledAt = s.Now()
+	s.become(t, "settlement")
+}
+
+func (s *Simulator) record(kind sim.Kind, t *transaction, cents int64) {
+	s.Journal.Add(sim.Entry{Kind: kind, Reference: t.order.id, Amount: money.Money{Cents: cents, Currency: t.amount.Currency}, At: s.Now()})
+}
+
+// view is the transaction as a status reply and a notification show it.
+func (t *transaction) view() object {
+	code := "200"
+	switch {
+	case t.status == "pending", t.challenged():
+		code = "201"
+	case t.status == "deny":
+		code = "202"
+	case t.status == "expire":
+		code = "407"
+	}
+	gross := decimal(t.amount.Cents)
+	signature := sha512.Sum512([]byte(t.order.id + code + gross + ServerKey))
+	view := object{
+		"status_code": code, "signature_key": hex.EncodeToString(signature[:]), "merchant_id": "G000000000",
+		"transaction_id": t.id, "order_id": t.order.id, "payment_type": t.kind,
+		"transaction_status": t.status, "fraud_status": t.fraud, "gross_amount": gross, "currency": t.amount.Currency,
+		"transaction_time": local(t.createdAt), "expiry_time": local(t.expiresAt),
+	}
+	maps.Copy(view, t.account)
+	if t.bankCode != "" {
+		view["channel_response_code"] = t.bankCode
+	}
+	if !t.settledAt.IsZero() {
+		view["settlement_time"] = local(t.settledAt)
+	}
+	if len(t.refunds) > 0 {
+		var refunds []object
+		for _, r := range t.refunds {
+			refunds = append(refunds, r.view())
+		}
+		view["refunds"], view["refund_amount"] = refunds, decimal(t.amount.Cents-t.left())
+	}
+	return view
+}
+
+func decimal(cents int64) string { return fmt.Sprintf("%d.%02d", cents/100, cents%100) }
+
+func local(at time.Time) string { return at.In(wib).Format(time.DateTime) }

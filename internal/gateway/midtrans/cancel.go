@@ -1,0 +1,62 @@
+package midtrans
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/sekali-dev/sekali/internal/gateway"
+)
+
+// Cancel implements gateway.PaymentGateway. Its verdict comes from a status read
+// afterwards, since Midtrans gives one refusal for "paid" and "already closed".
+func (g *Gateway) Cancel(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
+	found, err := g.transactions(ctx, payment)
+	if err != nil {
+		return gateway.Report{}, err
+	}
+	for _, t := range found {
+		if t.open() {
+			if _, err := g.act(ctx, t.ID, t.stopAction(), nil); err != nil {
+				return gateway.Report{}, err
+			}
+		}
+	}
+	// Snap will not close a page while a transaction is under way, so it goes second.
+	hasPage := payment.Method.Type == gateway.Hosted && payment.ProviderID != ""
+	var pageErr error
+	if hasPage {
+		pageErr = g.closePage(ctx, payment)
+	}
+	if hasPage || slices.ContainsFunc(found, transaction.open) {
+		if found, err = g.transactions(ctx, payment); err != nil {
+			return gateway.Report{}, err
+		}
+	}
+
+	report, err := g.report(payment, found)
+	switch {
+	case err != nil, report.Status == gateway.Paid, report.Status == gateway.NotFound:
+		return report, err
+	case pageErr != nil:
+		return gateway.Report{}, pageErr
+	case slices.ContainsFunc(found, transaction.open):
+		return gateway.Report{}, errors.New("midtrans: the transaction can still be paid")
+	}
+	return gateway.Report{Status: gateway.Closed, ProviderID: report.ProviderID}, nil
+}
+
+// open reports whether the transaction may yet collect money.
+func (t transaction) open() bool { return t.Status == "pending" || t.Status == "authorize" || t.held() }
+
+// stopAction avoids "cancel" where it can: that also voids a capture, so it would
+// undo the payment of a payer who was a moment quicker.
+func (t transaction) stopAction() string {
+	switch {
+	case t.held():
+		return "deny"
+	case t.Status == "pending":
+		return "expire"
+	}
+	return "cancel"
+}

@@ -1,0 +1,93 @@
+// Package midtrans collects payments through Midtrans: the Core API when the
+// learner names a method, and a Snap page when they do not.
+//
+// The order id is the payment's reference. Midtrans forgets an Idempotency-Key in
+// five minutes, so none is sent and nothing depends on one. An order can hold
+// several transactions, since its id is free again once one has ended unpaid;
+// each transaction that collected money is a receipt under its own id.
+//
+// Report.ProviderID is the transaction id on the Core API. On Snap it is the
+// page's token, which only the report that made the page carries.
+package midtrans
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/sekali-dev/sekali/internal/gateway/rest"
+)
+
+const (
+	// Name is the gateway's name in settings, records and the webhook's path.
+	Name = "midtrans"
+	// DefaultAPIURL is the production Core API.
+	DefaultAPIURL = "https://api.midtrans.com"
+	// DefaultSnapURL is the production Snap API.
+	DefaultSnapURL = "https://app.midtrans.com"
+)
+
+// Config is a merchant's account. Only ServerKey is required.
+type Config struct {
+	ServerKey, APIURL, SnapURL string
+	// ReturnURL is where a Snap page or a wallet app sends the payer afterwards.
+	ReturnURL string
+	Now       func() time.Time
+}
+
+// Gateway is a gateway.PaymentGateway and a gateway.Notifier.
+type Gateway struct {
+	cfg    Config
+	client *rest.Client
+}
+
+// New returns a Gateway. It makes no network call.
+func New(cfg Config) *Gateway {
+	cfg.APIURL = strings.TrimRight(cmp.Or(cfg.APIURL, DefaultAPIURL), "/")
+	cfg.SnapURL = strings.TrimRight(cmp.Or(cfg.SnapURL, DefaultSnapURL), "/")
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
+	credentials := base64.StdEncoding.EncodeToString([]byte(cfg.ServerKey + ":"))
+	return &Gateway{cfg: cfg, client: rest.New(http.Header{"Authorization": {"Basic " + credentials}})}
+}
+
+// Name implements gateway.PaymentGateway.
+func (*Gateway) Name() string { return Name }
+
+// object is a JSON object in a request.
+type object = map[string]any
+
+// call makes one request, and turns the HTTP statuses that say nothing of the
+// outcome into errors. HTTP 202 is one: it means "still working on it".
+func (g *Gateway) call(ctx context.Context, method, address string, body, reply any) (int, error) {
+	status, err := g.client.Call(ctx, method, address, body, reply)
+	if withURL := new(url.Error); errors.As(err, &withURL) {
+		// The URL can hold a Snap token.
+		err = withURL.Err
+	}
+	switch {
+	case err != nil:
+		return 0, fmt.Errorf("midtrans: %w", err)
+	case status == http.StatusAccepted, status == http.StatusUnauthorized, status == http.StatusTooManyRequests, status >= 500:
+		return 0, fmt.Errorf("midtrans: HTTP status %d", status)
+	}
+	return status, nil
+}
+
+// core calls the Core API, whose verdict is the status_code in the body.
+func (g *Gateway) core(ctx context.Context, method, path string, body any) (reply transaction, err error) {
+	_, err = g.call(ctx, method, g.cfg.APIURL+"/v2/"+path, body, &reply)
+	return reply, err
+}
+
+// act asks for a change to one transaction.
+func (g *Gateway) act(ctx context.Context, id, action string, body any) (transaction, error) {
+	return g.core(ctx, http.MethodPost, url.PathEscape(id)+"/"+action, body)
+}
