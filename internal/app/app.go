@@ -47,7 +47,7 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		options.Now = time.Now
 	}
 	if len(options.Gateways) == 0 {
-		options.Gateways = configuredGateways(settings)
+		options.Gateways = configuredGateways(settings, options.Now)
 	}
 	db, err := openDatabase(ctx, settings.Database)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,6 +37,7 @@ type Database struct {
 // Settings are the SEKALI_ environment variables, as docs/settings.md lists them.
 type Settings struct {
 	Database
+	Providers
 
 	Listen      string   `env:"LISTEN" envDefault:"127.0.0.1:8080"`
 	CORSOrigins []string `env:"CORS_ORIGINS"`
@@ -67,6 +69,7 @@ func LoadSettings(environ map[string]string) (Settings, error) {
 	s.checkHTTP(&found)
 	s.checkAuth(&found)
 	s.checkPayments(&found)
+	s.checkProviders(&found)
 	return s, errors.Join(found...)
 }
 
@@ -163,7 +166,7 @@ func (s Settings) checkAuth(found *mistakes) {
 }
 
 func (s Settings) checkPayments(found *mistakes) {
-	found.unless(gateways[s.Gateway] != nil, "GATEWAY", "must be set to one of: "+gatewayNames())
+	found.unless(slices.Contains(gatewayNames, s.Gateway), "GATEWAY", "must be set to one of: "+strings.Join(gatewayNames, ", "))
 	found.unless(s.GatewayTimeout > 0, "GATEWAY_TIMEOUT", "must be above zero, such as 10s")
 	found.unless(s.Lease > s.GatewayTimeout,
 		"LEASE", "must be longer than SEKALI_GATEWAY_TIMEOUT, or a charge could be taken over while it is still running")

@@ -2,7 +2,8 @@
 //
 // It moves no real money and touches no real data: the database, Redis, token
 // and provider settings of the environment, which may be production's, are
-// ignored. The API stops before its MongoDB, so charges in flight are recorded.
+// ignored. The API stops before its MongoDB and its simulator, so charges in
+// flight are recorded.
 package sandbox
 
 import (
@@ -16,12 +17,16 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/app"
 	"github.com/sekali-dev/sekali/internal/dev/launch"
+	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
 )
 
 // Options connects a sandbox to its surroundings.
 type Options struct {
 	// Dir keeps the database and the token secret between runs.
 	Dir string
+	// Gateway names a provider whose real adapter runs against its simulator.
+	// Empty means the sandbox gateway, which pays at once.
+	Gateway string
 	// Environ supplies the address to listen on and other tuning settings.
 	Environ map[string]string
 	// Out gets the tokens and the request to try; Log gets progress and the API's log.
@@ -44,8 +49,15 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
+	var simulated *simulator
+	if opts.Gateway != "" && opts.Gateway != sandbox.Name {
+		if simulated, err = startSimulator(opts.Gateway); err != nil {
+			return err
+		}
+		defer simulated.stop()
+	}
 	// A bad setting or a busy port should be reported before a long download.
-	settings, err := loadSettings(opts.Environ, issuer)
+	settings, err := loadSettings(opts.Environ, issuer, simulated)
 	if err != nil {
 		return err
 	}
@@ -62,7 +74,8 @@ func Run(ctx context.Context, opts Options) error {
 	defer server.Stop()
 
 	settings.MongoDBURI = server.URI
-	api, err := app.New(ctx, settings, app.Options{Logger: slog.New(slog.NewJSONHandler(opts.Log, nil))})
+	logger := slog.New(slog.NewJSONHandler(opts.Log, nil))
+	api, err := app.New(ctx, settings, app.Options{Logger: logger})
 	if err != nil {
 		return err
 	}
@@ -72,8 +85,13 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return fmt.Errorf("add the sample courses: %w", err)
 	}
-	if err := welcome(opts.Out, listener.Addr(), opts.Dir, issuer, featured); err != nil {
+	if err := welcome(opts.Out, listener.Addr(), opts.Dir, issuer, featured, simulated); err != nil {
 		return err
+	}
+	if simulated != nil {
+		delivering, stop := context.WithCancel(ctx)
+		defer stop()
+		go simulated.deliverWebhooks(delivering, baseURL(listener.Addr()), logger)
 	}
 	return api.Serve(ctx, listener)
 }

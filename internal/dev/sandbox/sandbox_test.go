@@ -20,9 +20,9 @@ import (
 )
 
 // printed is what a newcomer copies from the terminal.
-type printed struct{ admin, base, learner, body string }
+type printed struct{ admin, base, learner, body, orders, pay string }
 
-var welcomePattern = regexp.MustCompile(`(?s)Learner's token.*Admin's token[^\n]*\n(\S+).*curl -sS '(\S+)/api/enrollments'.*Bearer (\S+)'.* -d '(.*)'`)
+var welcomePattern = regexp.MustCompile(`(?s)Learner's token.*Admin's token[^\n]*\n(\S+).*curl -sS '(\S+)/api/enrollments'.*Bearer (\S+)'.* -d '([^']*)'(?:.*curl -sS '(\S+)'\ncurl -sS -X POST '(\S+)')?`)
 
 type terminal chan string
 
@@ -31,13 +31,17 @@ func (t terminal) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func start(t *testing.T, dir string) (_ printed, stop func()) {
+func start(t *testing.T, dir, gateway string) (_ printed, stop func()) {
 	t.Helper()
+	// On a server given by URI, this would edit the developer's own sandbox.
+	if strings.Contains(os.Getenv(launch.ChoiceVariable), "://") {
+		t.Setenv(launch.ChoiceVariable, "")
+	}
 	ctx, cancel := context.WithCancel(t.Context())
 	out, done := make(terminal, 1), make(chan struct{})
 	go func() {
 		defer close(done)
-		assert.NoError(t, Run(ctx, Options{Dir: dir, Environ: map[string]string{"SEKALI_LISTEN": "127.0.0.1:0"}, Out: out, Log: io.Discard}))
+		assert.NoError(t, Run(ctx, Options{Dir: dir, Gateway: gateway, Environ: map[string]string{"SEKALI_LISTEN": "127.0.0.1:0"}, Out: out, Log: io.Discard}))
 	}()
 	stop = func() { cancel(); <-done }
 	t.Cleanup(stop)
@@ -49,7 +53,7 @@ func start(t *testing.T, dir string) (_ printed, stop func()) {
 	}
 	parts := welcomePattern.FindStringSubmatch(text)
 	require.NotNil(t, parts, text)
-	return printed{admin: parts[1], base: parts[2], learner: parts[3], body: parts[4]}, stop
+	return printed{admin: parts[1], base: parts[2], learner: parts[3], body: parts[4], orders: parts[5], pay: parts[6]}, stop
 }
 
 func send(t *testing.T, method, url, bearer, body string, wantStatus int) map[string]any {
@@ -73,26 +77,33 @@ func (p printed) enroll(t *testing.T, base string) map[string]any {
 }
 
 func TestThePrintedRequestEnrollsOnceAcrossRestarts(t *testing.T) {
-	// On a server given by URI, this would edit the developer's own sandbox.
-	if strings.Contains(os.Getenv(launch.ChoiceVariable), "://") {
-		t.Setenv(launch.ChoiceVariable, "")
-	}
 	dir := t.TempDir()
-	first, stop := start(t, dir)
+	first, stop := start(t, dir, "")
 	enrollment := first.enroll(t, first.base)
 	require.Equal(t, "paid", enrollment["payment_status"])
 	require.Equal(t, enrollment, first.enroll(t, first.base))
 	send(t, http.MethodPut, first.base+"/api/courses/"+featuredID, first.admin, `{"title": "Edited", "price_cents": 9900}`, http.StatusOK)
 	stop()
 
-	second, _ := start(t, dir)
+	second, _ := start(t, dir, "")
 	require.Equal(t, enrollment, first.enroll(t, second.base), "the old token and the old enrollment are kept")
 	require.EqualValues(t, 9900, second.enroll(t, second.base)["amount_cents"], "the edited price is kept and printed")
 }
 
+func TestThePrintedRequestsPayASimulatedOrder(t *testing.T) {
+	p, _ := start(t, t.TempDir(), "midtrans")
+	pending := send(t, http.MethodPost, p.base+"/api/enrollments", p.learner, p.body, http.StatusAccepted)
+	require.Equal(t, []any{pending["provider_reference"]}, send(t, http.MethodGet, p.orders, "", "", http.StatusOK)["open"])
+
+	send(t, http.MethodPost, p.pay, "", "", http.StatusOK)
+	send(t, http.MethodPost, p.pay, "", "", http.StatusConflict)
+	paid := send(t, http.MethodPost, p.base+"/api/enrollments/"+pending["id"].(string)+"/recheck", p.learner, "", http.StatusOK)
+	require.Equal(t, "paid", paid["payment_status"])
+}
+
 func TestProductionSettingsInTheEnvironmentAreIgnored(t *testing.T) {
 	issuer := token.Issuer{Secret: strings.Repeat("s", 52), Issuer: "sekali-dev", Audience: "sekali"}
-	clean, err := loadSettings(nil, issuer)
+	clean, err := loadSettings(nil, issuer, nil)
 	require.NoError(t, err)
 
 	environ := map[string]string{}
@@ -100,7 +111,7 @@ func TestProductionSettingsInTheEnvironmentAreIgnored(t *testing.T) {
 		environ["SEKALI_"+name] = "production"
 		t.Setenv("SEKALI_"+name, "production")
 	}
-	settings, err := loadSettings(environ, issuer)
+	settings, err := loadSettings(environ, issuer, nil)
 	require.NoError(t, err)
 	require.Equal(t, clean, settings)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,7 +30,7 @@ var tunable = []string{
 }
 
 // loadSettings leaves a placeholder in MongoDBURI for the launcher's to replace.
-func loadSettings(environ map[string]string, issuer token.Issuer) (app.Settings, error) {
+func loadSettings(environ map[string]string, issuer token.Issuer, simulated *simulator) (app.Settings, error) {
 	settings := map[string]string{
 		"SEKALI_MONGODB_URI":      "mongodb://unset.invalid",
 		"SEKALI_MONGODB_DATABASE": database,
@@ -37,6 +38,12 @@ func loadSettings(environ map[string]string, issuer token.Issuer) (app.Settings,
 		"SEKALI_JWT_SECRET":       issuer.Secret,
 		"SEKALI_JWT_ISSUER":       issuer.Issuer,
 		"SEKALI_JWT_AUDIENCE":     issuer.Audience,
+	}
+	if simulated != nil {
+		maps.Copy(settings, simulated.provider.Settings(simulated.url))
+		settings["SEKALI_GATEWAY"] = simulated.name
+		// Only one simulator runs, so the others' payments are kept out of its way.
+		settings["SEKALI_MONGODB_DATABASE"] += "_" + simulated.name
 	}
 	for _, name := range tunable {
 		if value, ok := environ[name]; ok {

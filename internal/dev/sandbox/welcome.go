@@ -10,12 +10,17 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/dev/token"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/idempotency"
 )
 
-const tokenLifetime = 30 * 24 * time.Hour
+const (
+	tokenLifetime = 30 * 24 * time.Hour
+	learnerID     = "learner-1"
+)
 
 const welcomeText = `
-Sekali is running at %[1]s with the sandbox gateway: no real money moves.
+Sekali is running at %[1]s with %[8]s: no real money moves.
 API reference: %[1]s/docs
 Data: %[2]s
 
@@ -31,16 +36,29 @@ curl -sS '%[1]s/api/enrollments' \
   -H 'Authorization: Bearer %[3]s' \
   -H 'Content-Type: application/json' \
   -d '{"course_id": "%[5]s", "amount_cents": %[6]d, "idempotency_key": "%[7]s"}'
-
+%[9]s
 Ctrl-C stops the API and MongoDB.
 `
 
+const payerText = `
+It stays pending until you pay. List the open orders by provider_reference, pay
+this one, then paste the first request again to see it paid:
+
+curl -sS '%[1]s'
+curl -sS -X POST '%[1]s/%[2]s/pay'
+`
+
 // welcome quotes the course's stored price, which an admin may have changed.
-func welcome(out io.Writer, address net.Addr, dir string, issuer token.Issuer, featured course.Course) error {
-	expires := time.Now().Add(tokenLifetime)
+func welcome(out io.Writer, address net.Addr, dir string, issuer token.Issuer, featured course.Course, simulated *simulator) error {
+	expires, key := time.Now().Add(tokenLifetime), idempotency.Key(uuid.NewString())
+	provider, howToPay := "the sandbox gateway", ""
+	if simulated != nil {
+		provider = "a simulator of " + simulated.name
+		howToPay = fmt.Sprintf(payerText, simulated.url+ordersPath, gateway.Payment{LearnerID: learnerID, Key: key}.Reference())
+	}
 	_, err := fmt.Fprintf(out, welcomeText, baseURL(address), dir,
-		issuer.Mint("learner-1", expires), issuer.Mint("admin-1", expires, "admin"),
-		featured.ID, featured.Price.Cents, uuid.New())
+		issuer.Mint(learnerID, expires), issuer.Mint("admin-1", expires, "admin"),
+		featured.ID, featured.Price.Cents, key, provider, howToPay)
 	return err
 }
 
