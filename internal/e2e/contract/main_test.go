@@ -74,7 +74,9 @@ func on(t *testing.T, names []string, test func(*testing.T, *shop)) {
 }
 
 func (s *shop) simulate(name string) *testkit.Simulator {
-	return s.Simulate(name, providers.New(name, s.Clock.Now))
+	provider, err := providers.New(name, s.Clock.Now)
+	require.NoError(s.t, err)
+	return s.Simulate(name, provider)
 }
 
 // another starts one more instance with the same provider.
