@@ -64,7 +64,7 @@ func (g *Gateway) expireSession(ctx context.Context, id string) (gateway.Report,
 		if session, err = g.readSession(ctx, id); err != nil {
 			return gateway.Report{}, err
 		}
-	} else if err != nil {
+	} else if err != nil || session.ID == "" {
 		return gateway.Report{}, unknown("expire checkout session", err)
 	}
 	return sessionReport(session), nil
@@ -74,7 +74,7 @@ func withIntent() []*string { return []*string{new("payment_intent.latest_charge
 
 func (g *Gateway) readSession(ctx context.Context, id string) (*sdk.CheckoutSession, error) {
 	session, err := g.api.V1CheckoutSessions.Retrieve(ctx, id, &sdk.CheckoutSessionRetrieveParams{Expand: withIntent()})
-	if err != nil {
+	if err != nil || session.ID == "" {
 		return nil, unknown("read checkout session", err)
 	}
 	return session, nil

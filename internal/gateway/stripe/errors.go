@@ -15,7 +15,8 @@ import (
 )
 
 // unknown is the only way out for an error of the library, whose texts quote
-// Stripe's reply, and with it the card token or a part of the key.
+// Stripe's reply, and with it the card token or a part of the key. A nil error
+// stands for a reply with no id: the library takes any JSON, even a proxy's, for an object.
 func unknown(action string, err error) error {
 	if answer, ok := errors.AsType[*sdk.Error](err); ok {
 		return fmt.Errorf("%s: Stripe answered %d %s to request %q", action, answer.HTTPStatusCode, codeOf(answer), answer.RequestID)
@@ -66,7 +67,7 @@ func create(action, key string, send func(key string) (gateway.Report, error)) (
 	if answer := refusal(err); answer != nil {
 		return declined("", codeOf(answer)), nil
 	}
-	if err != nil {
+	if err != nil || report.ProviderID == "" {
 		return gateway.Report{}, unknown(action, err)
 	}
 	return report, nil

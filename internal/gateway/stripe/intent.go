@@ -51,7 +51,7 @@ func (g *Gateway) confirmIntent(ctx context.Context, p gateway.Payment) (gateway
 	if confirmErr != nil && refused == nil && !replayedError(confirmErr) {
 		return gateway.Report{}, unknown("confirm payment intent", confirmErr)
 	}
-	if confirmErr != nil || replayed(intent.LastResponse) {
+	if confirmErr != nil || intent.ID == "" || replayed(intent.LastResponse) {
 		// Neither a refusal nor a stored reply says how the intent stands now.
 		var err error
 		if intent, err = g.readIntent(ctx, p.ProviderID); err != nil {
@@ -86,7 +86,7 @@ func (g *Gateway) cancelIntent(ctx context.Context, intent *sdk.PaymentIntent, f
 		if after, err = g.readIntent(ctx, intent.ID); err != nil {
 			return gateway.Report{}, err
 		}
-	} else if err != nil {
+	} else if err != nil || after.ID == "" {
 		return gateway.Report{}, unknown("cancel payment intent", err)
 	}
 	if after.Status == sdk.PaymentIntentStatusCanceled && failure != "" {
@@ -97,7 +97,7 @@ func (g *Gateway) cancelIntent(ctx context.Context, intent *sdk.PaymentIntent, f
 
 func (g *Gateway) readIntent(ctx context.Context, id string) (*sdk.PaymentIntent, error) {
 	intent, err := g.api.V1PaymentIntents.Retrieve(ctx, id, &sdk.PaymentIntentRetrieveParams{Expand: withCharge()})
-	if err != nil {
+	if err != nil || intent.ID == "" {
 		return nil, unknown("read payment intent", err)
 	}
 	return intent, nil

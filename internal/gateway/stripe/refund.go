@@ -34,7 +34,7 @@ func (g *Gateway) Refund(ctx context.Context, _ gateway.Payment, refund gateway.
 	if answer := refusal(err); answer != nil {
 		return gateway.RefundReport{Status: gateway.RefundFailed, Reference: refund.Reference, Reason: codeOf(answer)}, nil
 	}
-	if err != nil {
+	if err != nil || made.ID == "" {
 		return gateway.RefundReport{}, unknown("create refund", err)
 	}
 	return refundReport(made, refund.ReceiptID), nil
