@@ -2,15 +2,31 @@ package xendit
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/json"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 )
+
+// ownerTimeout leaves most of the 30 seconds that Xendit waits for an answer.
+const ownerTimeout = 5 * time.Second
+
+type eventData struct {
+	ID        string `json:"id"`
+	Reference string `json:"reference_id"`
+	SessionID string `json:"payment_session_id"`
+	RequestID string `json:"payment_request_id"`
+	PaymentID string `json:"payment_id"`
+	RefundID  string `json:"refund_id"`
+	// Inner is there because Xendit's sample of a refund event wraps it twice.
+	Inner *eventData `json:"data"`
+}
 
 // ReadWebhook implements gateway.Notifier. The token is the same on every event
 // and covers none of the body, so only ids are taken from it.
@@ -21,19 +37,11 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 		return gateway.Notice{}, fault.New(fault.InvalidSignature, "The x-callback-token header is missing or wrong.")
 	}
 	var event struct {
-		Name string `json:"event"`
-		Data struct {
-			ID        string `json:"id"`
-			Reference string `json:"reference_id"`
-			SessionID string `json:"payment_session_id"`
-			RequestID string `json:"payment_request_id"`
-			PaymentID string `json:"payment_id"`
-			RefundID  string `json:"refund_id"`
-		} `json:"data"`
+		Name string    `json:"event"`
+		Data eventData `json:"data"`
 	}
-	// Events of Xendit's other products have other shapes, and are not errors.
 	err := json.Unmarshal(body, &event)
-	data := event.Data
+	data := cmp.Or(event.Data.Inner, &event.Data)
 	notice := gateway.Notice{Reference: ourReference(data.Reference)}
 	switch subject, _, _ := strings.Cut(event.Name, "."); subject {
 	case "payment", "payment_request":
@@ -44,6 +52,7 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 		// Here reference_id is the refund's, so only an id can name the payment.
 		notice = gateway.Notice{ProviderID: cmp.Or(data.PaymentID, data.RequestID), RefundID: cmp.Or(data.RefundID, data.ID)}
 	default:
+		// Events of Xendit's other products have other shapes, and are not errors.
 		if json.Valid(body) {
 			return gateway.Notice{}, nil
 		}
@@ -52,5 +61,20 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 		return gateway.Notice{}, fault.New(fault.MalformedRequest, "The body is not a Xendit event in JSON.")
 	}
 	notice.EventID = event.Name + " " + cmp.Or(notice.RefundID, notice.ProviderID)
-	return notice, nil
+	if notice.RefundID != "" && isPayment(notice.ProviderID) {
+		notice.Reference, err = g.ownerOf(notice.ProviderID)
+	}
+	return notice, err
+}
+
+// ownerOf finds a payment's reference. A refund's event can overtake its payment's,
+// and would then match no enrollment and be dropped. An error has Xendit resend it.
+func (g *Gateway) ownerOf(paymentID string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), ownerTimeout)
+	defer cancel()
+	attempt, err := g.readPayment(ctx, paymentID)
+	if _, refused := refusal(err); refused {
+		return "", nil
+	}
+	return ourReference(attempt.Reference), err
 }

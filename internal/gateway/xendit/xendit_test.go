@@ -22,6 +22,7 @@ const secretKey, cardToken = "xnd_development_secret", "pt-secret-card"
 
 var (
 	start   = time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
+	genuine = http.Header{"X-Callback-Token": {"token"}}
 	price   = money.Rupiah(150_000)
 	hosted  = gateway.Method{Type: gateway.Hosted}
 	card    = gateway.Method{Type: gateway.Card, Token: cardToken}
@@ -40,7 +41,7 @@ func paymentBy(method gateway.Method) gateway.Payment {
 func serving(t *testing.T, handler http.HandlerFunc) *xendit.Gateway {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return xendit.New(xendit.Config{SecretKey: secretKey, APIURL: server.URL + "/", ReturnURL: "https://shop.example/return"})
+	return xendit.New(xendit.Config{SecretKey: secretKey, CallbackToken: "token", APIURL: server.URL + "/", ReturnURL: "https://shop.example/return"})
 }
 
 func answering(t *testing.T, status int, body string) *xendit.Gateway {
@@ -157,7 +158,7 @@ func TestAReceiptIsWhatWasCapturedNotWhatWasAsked(t *testing.T) {
 }
 
 func TestAWebhookNeedsTheTokenAndYieldsOnlyIDs(t *testing.T) {
-	g, genuine := xendit.New(xendit.Config{CallbackToken: "token"}), http.Header{"X-Callback-Token": {"token"}}
+	g := answering(t, 503, `{}`)
 	for _, token := range []string{"", "toke", "Token", "token2"} {
 		_, err := g.ReadWebhook(http.Header{"X-Callback-Token": {token}}, []byte(`{}`))
 		assert.Equal(t, fault.InvalidSignature, fault.CodeOf(err), token)
@@ -171,13 +172,29 @@ func TestAWebhookNeedsTheTokenAndYieldsOnlyIDs(t *testing.T) {
 		`{"event":"payment.capture","new":1,"data":{"reference_id":"ours_x1","payment_id":"py-1","payment_request_id":"pr-1"}}`: {
 			EventID: "payment.capture py-1", Reference: "ours", ProviderID: "py-1",
 		},
-		`{"event":"refund.succeeded","data":{"reference_id":"the-refunds","payment_id":"py-1","refund_id":"rfd-1"}}`: {
-			EventID: "refund.succeeded rfd-1", ProviderID: "py-1", RefundID: "rfd-1",
-		},
 		`{"event":"payout.succeeded","data":[1]}`: {},
 	} {
 		notice, err := g.ReadWebhook(genuine, []byte(body))
 		require.NoError(t, err, body)
 		assert.Equal(t, want, notice)
+	}
+}
+
+func TestARefundWebhookGetsItsPaymentsReferenceOrIsSentAgain(t *testing.T) {
+	for _, data := range []string{
+		`{"reference_id":"the-refunds","payment_id":"py-1","refund_id":"rfd-1"}`,
+		`{"data":{"reference_id":"the-refunds","payment_id":"py-1","id":"rfd-1"}}`,
+	} {
+		body := []byte(`{"event":"refund.succeeded","data":` + data + `}`)
+		notice, err := answering(t, 200, `{"reference_id":"ours"}`).ReadWebhook(genuine, body)
+		require.NoError(t, err)
+		assert.Equal(t, gateway.Notice{EventID: "refund.succeeded rfd-1", Reference: "ours", ProviderID: "py-1", RefundID: "rfd-1"}, notice)
+
+		notice, err = answering(t, 404, `{"error_code":"DATA_NOT_FOUND"}`).ReadWebhook(genuine, body)
+		require.NoError(t, err)
+		assert.Empty(t, notice.Reference)
+
+		_, err = answering(t, 503, `{}`).ReadWebhook(genuine, body)
+		assert.Error(t, err)
 	}
 }
