@@ -41,8 +41,6 @@ var (
 	reversing = []string{midtrans, stripe}
 	// failingRefunds providers can report that a pending refund failed.
 	failingRefunds = []string{xendit, stripe}
-	// collectingTwice providers can take a second payment for one order.
-	collectingTwice = []string{xendit}
 	// anyOne is for rules in which the adapter plays no part.
 	anyOne = []string{midtrans}
 )

@@ -38,6 +38,20 @@ func TestRecheckAsksNow(t *testing.T) {
 	})
 }
 
+func TestDeniedOrderFailsAndFreesTheSeat(t *testing.T) {
+	on(t, all, func(t *testing.T, s *shop) {
+		e := s.open()
+		require.NoError(t, s.provider.Deny(reference(e)))
+
+		s.notify()
+		s.wait()
+
+		s.expect(e, failed)
+		assert.Empty(t, s.provider.Open())
+		assert.Equal(t, seats, s.seatsLeft())
+	})
+}
+
 func TestUnpaidOrderExpiresOnlyOnTheProvidersWord(t *testing.T) {
 	on(t, all, func(t *testing.T, s *shop) {
 		e := s.open()

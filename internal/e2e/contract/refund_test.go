@@ -216,7 +216,7 @@ func TestAccessStaysWhileAnotherEnrollmentIsPaid(t *testing.T) {
 }
 
 func TestSecondPaymentIsRefundedFirst(t *testing.T) {
-	on(t, collectingTwice, func(t *testing.T, s *shop) {
+	on(t, all, func(t *testing.T, s *shop) {
 		e := s.open()
 		s.pay(e, sim.Payment{})
 		s.notify()

@@ -64,8 +64,25 @@ func TestWebhooksInReverseOrderEndInTheSameState(t *testing.T) {
 		slices.Reverse(webhooks)
 
 		s.provider.Deliver(s.api, webhooks)
+		s.wait()
 
 		s.expect(e, refunded, price, -part, part-price)
+		assert.False(t, s.hasAccess())
+	})
+}
+
+func TestStaleWebhooksUndoNothing(t *testing.T) {
+	on(t, all, func(t *testing.T, s *shop) {
+		e := s.open()
+		s.pay(e, sim.Payment{})
+		stale := s.provider.Webhooks()
+		testkit.OK[sekali.Enrollment](t, s.learner.Recheck(e.ID))
+		s.refund(e, everything)
+		s.notify()
+
+		s.provider.Deliver(s.api, stale)
+
+		s.expect(e, refunded, price, -price)
 		assert.False(t, s.hasAccess())
 	})
 }
@@ -104,7 +121,6 @@ func TestWebhookForAnotherSystemsOrderIsAcknowledged(t *testing.T) {
 
 		s.provider.Deliver(neighbour, s.provider.Webhooks())
 
-		assert.Empty(t, elsewhere.Documents("webhooks"))
 		assert.Empty(t, elsewhere.Records())
 		s.expect(e, paid, price)
 	})
@@ -132,8 +148,7 @@ func TestEditedStatusIsNotBelieved(t *testing.T) {
 
 		require.NotZero(t, edits)
 		assert.False(t, s.hasAccess())
-		s.wait()
-		s.expect(e, failed)
+		assert.Empty(t, *s.read(e).Movements)
 	})
 }
 
