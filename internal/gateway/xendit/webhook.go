@@ -62,19 +62,20 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 	}
 	notice.EventID = event.Name + " " + cmp.Or(notice.RefundID, notice.ProviderID)
 	if notice.RefundID != "" && isPayment(notice.ProviderID) {
-		notice.Reference, err = g.ownerOf(notice.ProviderID)
+		notice.Reference = g.ownerOf(notice.ProviderID)
 	}
-	return notice, err
+	return notice, nil
 }
 
 // ownerOf finds a payment's reference. A refund's event can overtake its payment's,
-// and would then match no enrollment and be dropped. An error has Xendit resend it.
-func (g *Gateway) ownerOf(paymentID string) (string, error) {
+// and would then match no enrollment and be dropped. A failed read gives no
+// reference, so that an event about a recorded payment is still stored in an outage.
+func (g *Gateway) ownerOf(paymentID string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), ownerTimeout)
 	defer cancel()
 	attempt, err := g.readPayment(ctx, paymentID)
-	if _, refused := refusal(err); refused {
-		return "", nil
+	if err != nil {
+		return ""
 	}
-	return ourReference(attempt.Reference), err
+	return ourReference(attempt.Reference)
 }

@@ -180,7 +180,7 @@ func TestAWebhookNeedsTheTokenAndYieldsOnlyIDs(t *testing.T) {
 	}
 }
 
-func TestARefundWebhookGetsItsPaymentsReferenceOrIsSentAgain(t *testing.T) {
+func TestARefundWebhookGetsItsPaymentsReferenceNotTheRefunds(t *testing.T) {
 	for _, data := range []string{
 		`{"reference_id":"the-refunds","payment_id":"py-1","refund_id":"rfd-1"}`,
 		`{"data":{"reference_id":"the-refunds","payment_id":"py-1","id":"rfd-1"}}`,
@@ -190,11 +190,8 @@ func TestARefundWebhookGetsItsPaymentsReferenceOrIsSentAgain(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, gateway.Notice{EventID: "refund.succeeded rfd-1", Reference: "ours", ProviderID: "py-1", RefundID: "rfd-1"}, notice)
 
-		notice, err = answering(t, 404, `{"error_code":"DATA_NOT_FOUND"}`).ReadWebhook(genuine, body)
+		notice, err = answering(t, 503, `{}`).ReadWebhook(genuine, body)
 		require.NoError(t, err)
-		assert.Empty(t, notice.Reference)
-
-		_, err = answering(t, 503, `{}`).ReadWebhook(genuine, body)
-		assert.Error(t, err)
+		assert.Equal(t, gateway.Notice{EventID: "refund.succeeded rfd-1", ProviderID: "py-1", RefundID: "rfd-1"}, notice)
 	}
 }
