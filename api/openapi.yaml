@@ -650,7 +650,7 @@ components:
       properties:
         kind:
           type: string
-          enum: [payment, refund, reversal, refund_returned]
+          enum: [payment, refund, reversal, refund_returned, reversal_returned]
         id: {type: string, description: "The provider's id for the sum, or the refund's id for a manual refund."}
         amount_cents: {type: integer, format: int64, description: Negative for money going out.}
         currency: {type: string}

@@ -89,8 +89,11 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		Courses:     courses,
 		Enrollments: enrollments,
 		server:      server,
-		workers:     []worker{{name: "payment recovery", pause: pause, runOnce: enrollments.RunOnce}},
-		logger:      options.Logger,
+		workers: []worker{
+			{name: "webhooks", pause: pause, runOnce: enrollments.RunWebhooksOnce},
+			{name: "payment recovery", pause: pause, runOnce: enrollments.RunOnce},
+		},
+		logger: options.Logger,
 	}, nil
 }
 

@@ -20,6 +20,8 @@ const (
 	TakenBack MovementKind = "reversal"
 	// Returned is a refund that had succeeded and then came back.
 	Returned MovementKind = "refund_returned"
+	// GivenBack is a reversal that was undone.
+	GivenBack MovementKind = "reversal_returned"
 )
 
 // Movement is one sum that changed hands. Money going out is negative.
@@ -86,9 +88,7 @@ func (e *Enrollment) receive(receipt gateway.Receipt, at moment) {
 	e.NextAction = nil
 	e.unflag(Unresolved)
 	switch {
-	case e.Status == Reversed:
-		e.flag(Reinstated, at, receipt.Amount.String()+" arrived after a reversal.")
-	case e.Payment.PaidWith != "":
+	case e.Payment.PaidWith != "" || e.Status == Reversed:
 		e.flag(RefundDue, at, "A second payment of "+receipt.Amount.String()+" arrived.")
 	case receipt.Amount != e.Amount:
 		e.flag(AmountMismatch, at, receipt.Amount.String()+" arrived instead of "+e.Amount.String()+".")
@@ -126,6 +126,13 @@ func (e *Enrollment) reverse(reversal gateway.Receipt, at moment) {
 		e.note(at, "surplus_reversed", amount.String())
 	}
 	e.restate(receiptID, at)
+}
+
+// reinstate records a reversal that was undone. Access is left to staff.
+func (e *Enrollment) reinstate(sum gateway.Receipt, at moment) {
+	if e.move(Movement{GivenBack, sum.ID, cmp.Or(sum.Of, e.mainReceipt()), sum.Amount, sum.At}, at) {
+		e.flag(Reinstated, at, sum.Amount.String()+" came back after a reversal.")
+	}
 }
 
 // restate brings the status and the flags in line with what is left of a receipt

@@ -8,16 +8,14 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 )
 
-// RunOnce is one pass of the worker. It returns how many webhooks and enrollments
+// RunOnce is one pass of the recovery worker. It returns how many enrollments
 // were due.
 func (s *Service) RunOnce(ctx context.Context) (int, error) {
-	webhooks, webhookErr := s.webhooks.RunDue(ctx, s.actOn)
-	enrollments, err := s.leases.RunDue(ctx, func(ctx context.Context, e Enrollment) error {
+	return s.leases.RunDue(ctx, func(ctx context.Context, e Enrollment) error {
 		e, err := s.asHolder(ctx, e, (*turn).recover)
 		s.leaveToWorker(ctx, e, err)
 		return nil
 	})
-	return webhooks + enrollments, errors.Join(webhookErr, err)
 }
 
 // chargeFirst sends the charge of an enrollment that this request inserted. No
@@ -38,8 +36,7 @@ func (t *turn) recover(ctx context.Context) error {
 		return t.sendRefunds(ctx)
 	case t.e.Payment.CancelledBy != "", !t.cfg.Now().Before(t.e.ExpiresAt):
 		return t.cancel(ctx)
-	case t.e.Payment.Accepted:
-	case report.Status == gateway.Prepared, t.provider.Deduplicates(t.e.gatewayPayment()):
+	case report.Status == gateway.Prepared, !t.e.Payment.Accepted && t.provider.Deduplicates(t.e.gatewayPayment()):
 		return t.charge(ctx, true)
 	}
 	return nil

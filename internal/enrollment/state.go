@@ -44,6 +44,9 @@ func (e *Enrollment) apply(report gateway.Report, at moment) {
 	for _, reversal := range report.Reversals {
 		e.reverse(reversal, at)
 	}
+	for _, sum := range report.Reinstated {
+		e.reinstate(sum, at)
+	}
 	if !e.awaitsMoney() {
 		return
 	}

@@ -78,6 +78,12 @@ func (s *Service) ReceiveWebhook(ctx context.Context, provider string, header ht
 	return duplicate, nil
 }
 
+// RunWebhooksOnce is one pass of the worker that follows up stored webhooks. It
+// is apart from recovery so that a backlog of either cannot starve the other.
+func (s *Service) RunWebhooksOnce(ctx context.Context) (int, error) {
+	return s.webhooks.RunDue(ctx, s.actOn)
+}
+
 // findNoticed prefers our own reference to the provider's id.
 func (s *Service) findNoticed(ctx context.Context, provider string, notice gateway.Notice) (Enrollment, bool, error) {
 	for _, id := range []string{notice.Reference, notice.ProviderID} {

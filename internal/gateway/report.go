@@ -44,6 +44,8 @@ type Report struct {
 	// Reversals are sums that a bank took back: reversals and chargebacks. One
 	// with no amount takes all that is left. The report lists the receipt too.
 	Reversals []Receipt
+	// Reinstated are reversals that were undone, as by a dispute won.
+	Reinstated []Receipt
 	// Refunds are the payment's refunds, including those made in the provider's
 	// dashboard. A list may be incomplete.
 	Refunds []RefundReport
@@ -56,8 +58,8 @@ func (r Report) MovesMoney() bool { return len(r.Receipts)+len(r.Reversals)+len(
 type Receipt struct {
 	// ID is the same in every report of this sum.
 	ID string
-	// Of is, for a reversal, the ID of the receipt that it takes back. It may be
-	// left empty where a payment can have only one.
+	// Of is, for a reversal or its undoing, the ID of the receipt concerned. It may
+	// be left empty where a payment can have only one.
 	Of string
 	// Amount is what the provider says it took, never an echo of the request.
 	Amount money.Money

@@ -11,12 +11,14 @@ import (
 // Kind says which way money went.
 type Kind string
 
-// The kinds of entry. A Return is a refund that came back from the bank.
+// The kinds of entry. A Return is a refund that came back from the bank, and a
+// Reinstatement is a reversal that was undone.
 const (
-	Charge   Kind = "payment"
-	Refund   Kind = "refund"
-	Reversal Kind = "reversal"
-	Return   Kind = "refund_returned"
+	Charge        Kind = "payment"
+	Refund        Kind = "refund"
+	Reversal      Kind = "reversal"
+	Return        Kind = "refund_returned"
+	Reinstatement Kind = "reversal_returned"
 )
 
 // Entry is one sum that really moved. Its amount is positive.

@@ -103,7 +103,7 @@ func (t transaction) paid(payment gateway.Payment) (gateway.Report, error) {
 		report.Refunds = []gateway.RefundReport{t.void(payment, amount)}
 	case t.Status == "deny", t.Status == "cancel", t.Status == "chargeback":
 		// With no amount it takes what is left, so it cannot overlap a refund.
-		report.Reversals = []gateway.Receipt{{ID: t.ID + ":reversal"}}
+		report.Reversals = []gateway.Receipt{{ID: t.ID + ":reversal", Of: t.ID}}
 		refunds = slices.DeleteFunc(slices.Clone(refunds), func(o outflow) bool { return o.Key == "" })
 	case t.Status == "partial_chargeback":
 		// The newest outflow is the one that led to this status.
@@ -115,7 +115,7 @@ func (t transaction) paid(payment gateway.Payment) (gateway.Report, error) {
 		if err != nil {
 			return gateway.Report{}, err
 		}
-		report.Reversals = []gateway.Receipt{{ID: t.outflowID(refunds[last].ID), Amount: taken, At: parseTime(refunds[last].CreatedAt)}}
+		report.Reversals = []gateway.Receipt{{ID: t.outflowID(refunds[last].ID), Of: t.ID, Amount: taken, At: parseTime(refunds[last].CreatedAt)}}
 		refunds = slices.DeleteFunc(slices.Clone(refunds[:last]), func(o outflow) bool { return o.Key == "" })
 	}
 	for _, o := range refunds {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	sdk "github.com/stripe/stripe-go/v86"
 
@@ -30,7 +29,6 @@ func (g *Gateway) Lookup(ctx context.Context, p gateway.Payment) (gateway.Report
 	// A webhook may outrun the reply that names its object, and a merchant can
 	// confirm a spare intent by hand. Such objects count only for their money.
 	for _, id := range append(slices.Clone(p.ReceiptIDs), p.Notice.ProviderID) {
-		id = intentOf(id)
 		if id == "" || id == p.ProviderID || hasReceipt(report, id) {
 			continue
 		}
@@ -84,22 +82,15 @@ func (g *Gateway) addDisputes(ctx context.Context, report *gateway.Report, inten
 	disputes, err := collect(ctx, "list disputes", g.api.V1Disputes.List(ctx, params))
 	for _, dispute := range disputes {
 		for _, transaction := range dispute.BalanceTransactions {
-			sum := gateway.Receipt{ID: dispute.ID, Amount: fromUnits(dispute.Amount, dispute.Currency), At: timeOf(transaction.Created)}
+			sum := gateway.Receipt{ID: dispute.ID, Of: intentID, Amount: fromUnits(dispute.Amount, dispute.Currency), At: timeOf(transaction.Created)}
 			if transaction.Amount < 0 {
 				report.Reversals = append(report.Reversals, sum)
 			} else if transaction.Amount > 0 {
-				sum.ID = intentID + "/" + dispute.ID
-				report.Receipts = append(report.Receipts, sum)
+				report.Reinstated = append(report.Reinstated, sum)
 			}
 		}
 	}
 	return err
-}
-
-// intentOf is the intent behind a receipt, which may be that of a won dispute.
-func intentOf(receiptID string) string {
-	id, _, _ := strings.Cut(receiptID, "/")
-	return id
 }
 
 func fullPage() sdk.ListParams { return sdk.ListParams{Limit: new(int64(pageSize))} }

@@ -27,7 +27,7 @@ func (*Gateway) CheckRefund(_ gateway.Payment, refund gateway.Refund) error {
 func (g *Gateway) Refund(ctx context.Context, _ gateway.Payment, refund gateway.Refund) (gateway.RefundReport, error) {
 	made, err := g.api.V1Refunds.Create(ctx, &sdk.RefundCreateParams{
 		Params:        sdk.Params{IdempotencyKey: new(refund.Reference + ":refund")},
-		PaymentIntent: new(intentOf(refund.ReceiptID)),
+		PaymentIntent: new(refund.ReceiptID),
 		Amount:        wireAmount(refund.Amount),
 		Metadata:      metadata(refund.Reference),
 	})

@@ -253,8 +253,8 @@ func TestADisputeCountsOnlyWhenMoneyMoves(t *testing.T) {
 	require.NoError(t, w.sim.WinDispute(p.Reference()))
 	won := w.lookup(p)
 	assert.Equal(t, lost.Reversals, won.Reversals)
-	require.Len(t, won.Receipts, 2)
-	assert.Equal(t, gateway.RefundSucceeded, w.refund(p, refundOf(won.Receipts[1].ID, price)).Status)
+	require.Len(t, won.Reinstated, 1)
+	assert.Equal(t, gateway.RefundSucceeded, w.refund(p, refundOf(won.Reinstated[0].Of, price)).Status)
 }
 
 func TestAWebhookMustBeUntouchedAndRecent(t *testing.T) {

@@ -78,10 +78,11 @@ func (e FlagReason) Valid() bool {
 
 // Defines values for MovementKind.
 const (
-	MovementKindPayment        MovementKind = "payment"
-	MovementKindRefund         MovementKind = "refund"
-	MovementKindRefundReturned MovementKind = "refund_returned"
-	MovementKindReversal       MovementKind = "reversal"
+	MovementKindPayment          MovementKind = "payment"
+	MovementKindRefund           MovementKind = "refund"
+	MovementKindRefundReturned   MovementKind = "refund_returned"
+	MovementKindReversal         MovementKind = "reversal"
+	MovementKindReversalReturned MovementKind = "reversal_returned"
 )
 
 // Valid indicates whether the value is a known member of the MovementKind enum.
@@ -94,6 +95,8 @@ func (e MovementKind) Valid() bool {
 	case MovementKindRefundReturned:
 		return true
 	case MovementKindReversal:
+		return true
+	case MovementKindReversalReturned:
 		return true
 	default:
 		return false

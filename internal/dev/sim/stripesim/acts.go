@@ -127,7 +127,7 @@ func (s *Simulator) Inquire(reference string) error {
 	})
 }
 
-// WinDispute brings back what Reverse took. The journal shows it as a payment.
+// WinDispute brings back what Reverse took.
 func (s *Simulator) WinDispute(reference string) error {
 	return s.actOnPaid(reference, func(in *intent) error {
 		d := in.chargeback()
@@ -136,7 +136,7 @@ func (s *Simulator) WinDispute(reference string) error {
 		}
 		d.status = "won"
 		s.transact(d, d.amount)
-		s.journal(sim.Charge, in, d.amount)
+		s.journal(sim.Reinstatement, in, d.amount)
 		s.emit("charge.dispute.closed", d.render(in))
 		return nil
 	})

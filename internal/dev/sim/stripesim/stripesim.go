@@ -8,6 +8,7 @@ package stripesim
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -41,7 +42,6 @@ type Simulator struct {
 	routes *http.ServeMux
 
 	mu       sync.Mutex
-	serial   int
 	keys     map[string]*keyUse
 	intents  map[string]*intent
 	sessions map[string]*session
@@ -92,8 +92,8 @@ func (s *Simulator) Settings(baseURL string) map[string]string {
 }
 
 func (s *Simulator) newID(prefix string) string {
-	s.serial++
-	return fmt.Sprintf("%s_sim%010d", prefix, s.serial)
+	// Random, so that a restarted sandbox does not repeat an id that is stored.
+	return prefix + "_sim" + rand.Text()
 }
 
 // emit queues an event, signed at the simulator's present time.
