@@ -8,8 +8,8 @@
 package xenditsim
 
 import (
+	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -42,7 +42,6 @@ type Simulator struct {
 	mux *http.ServeMux
 
 	mu          sync.Mutex
-	lastID      int
 	orders      map[string]*order
 	open        map[string]*order
 	byReference map[string][]*order
@@ -128,8 +127,8 @@ func (s *Simulator) route(pattern string, op sim.Op, handler func(*http.Request,
 }
 
 func (s *Simulator) newID(prefix string) string {
-	s.lastID++
-	return fmt.Sprintf("%s-%024x", prefix, s.lastID)
+	// Random, so that a restarted sandbox does not repeat an id that is stored.
+	return prefix + "-" + strings.ToLower(rand.Text())
 }
 
 func (s *Simulator) notify(event string, data object) {
