@@ -33,11 +33,12 @@ func TestKilledAtAnyStepOfARefund(t *testing.T) {
 			if slices.Contains(reached, sent) {
 				s.notify()
 			}
-			s.wait()
+			s.api.WorkAfter(testkit.Lease)
 
 			if slices.Contains(reached, committed) && len(s.provider.Moved(reference(e))) == 1 {
 				// It died between noting the send and making it, and nobody can tell.
 				require.NotContains(t, deduplicating, s.provider.Name)
+				s.wait()
 				assert.Equal(t, []string{"refund_unresolved"}, s.flags(e))
 				s.finance.Refund(e.ID, key, amount(part)).RefundPending(t)
 				s.expect(e, paid, price)
