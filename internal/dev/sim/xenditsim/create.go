@@ -73,7 +73,7 @@ func (s *Simulator) createRequest(_ *http.Request, body []byte) reply {
 		if properties.DisplayName == "" || !properties.ExpiresAt.After(s.Now()) {
 			return invalid("display_name and a future expires_at are required.")
 		}
-		o.descriptor, o.instruction, o.expiresAt = "VIRTUAL_ACCOUNT_NUMBER", fmt.Sprintf("8808%012d", s.lastID), properties.ExpiresAt
+		o.descriptor, o.instruction, o.expiresAt = "VIRTUAL_ACCOUNT_NUMBER", fmt.Sprintf("8808%012d", len(s.orders)), properties.ExpiresAt
 	case o.isWallet():
 		if properties.SuccessURL == "" {
 			return invalid("success_return_url is required.")
