@@ -19,6 +19,11 @@ const (
 // cannot reach its peers.
 var failoverCodes = []int{6, 7, 64, 89, 91, 133, 134, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436}
 
+type poolError interface {
+	error
+	Retryable() bool
+}
+
 // IsUnavailable reports whether err is the database being down, slow or too
 // contended, so that the same request may succeed later.
 func IsUnavailable(err error) bool {
@@ -26,6 +31,10 @@ func IsUnavailable(err error) bool {
 		return true
 	}
 	if hasLabel(err, labelTransient) || hasLabel(err, labelUnknownCommit) || hasLabel(err, labelRetryable) {
+		return true
+	}
+	// Requests that were queued for a connection when the server went away get this.
+	if pool, ok := errors.AsType[poolError](err); ok && pool.Retryable() {
 		return true
 	}
 	server, ok := errors.AsType[mongo.ServerError](err)
