@@ -99,7 +99,7 @@ func everyRequest(t *testing.T) (sent []sentRequest) {
 
 func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	mockURL, sent := startStripeMock(t), everyRequest(t)
-	routes, particulars := map[string]bool{}, regexp.MustCompile(`_sim\d+|\?.*`)
+	routes, particulars := map[string]bool{}, regexp.MustCompile(`_sim\w+|\?.*`)
 	for _, r := range sent {
 		status, reply := r.replay(t, mockURL)
 		assert.Equal(t, http.StatusOK, status, "%s %s %s: %s", r.method, r.target, r.body, reply)
