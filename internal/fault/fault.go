@@ -44,6 +44,10 @@ const (
 	RefundExceedsPayment Code = "refund_exceeds_payment"
 	RefundNotSupported   Code = "refund_not_supported"
 	RefundDeclined       Code = "refund_declined"
+	RequestInProgress    Code = "request_in_progress"
+	VoucherRefused       Code = "voucher_refused"
+	VoucherCodeTaken     Code = "voucher_code_taken"
+	NotConfigured        Code = "not_configured"
 )
 
 // Error is a refusal that the caller can act on.

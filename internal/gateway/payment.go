@@ -20,6 +20,7 @@ const (
 	QRIS           MethodType = "qris"
 	VirtualAccount MethodType = "virtual_account"
 	EWallet        MethodType = "ewallet"
+	Balance        MethodType = "balance"
 )
 
 // Method is how the learner chose to pay. Bank and Wallet are in lower case.
