@@ -12,6 +12,8 @@ services:
       SEKALI_MONGODB_URI: mongodb://mongodb:27017/?replicaSet=sekali
       SEKALI_MONGODB_DATABASE: sekali
       SEKALI_GATEWAY: sandbox
+      # Left empty, locks and stored responses stay in MongoDB.
+      SEKALI_REDIS_URL: ${SEKALI_REDIS_URL:-}
       # This default is public: anyone can sign an admin's token with it.
       SEKALI_JWT_SECRET: ${SEKALI_JWT_SECRET:-public-secret-for-local-trials-only}
       SEKALI_JWT_ISSUER: ${SEKALI_JWT_ISSUER:-sekali-compose}
@@ -53,6 +55,18 @@ services:
       timeout: 10s
       retries: 5
       start_period: 1m
+
+  # Optional: SEKALI_REDIS_URL=redis://redis:6379 docker compose --profile redis up
+  # The API works while this is empty or down, so it saves nothing and is not waited for.
+  redis:
+    image: redis:8
+    profiles: [redis]
+    command: [--save, "", --maxmemory, 256mb, --maxmemory-policy, volatile-lru]
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+      timeout: 5s
+      retries: 5
 
 volumes:
   mongodb:

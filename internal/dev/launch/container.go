@@ -39,8 +39,6 @@ func checkEngine(ctx context.Context) (err error) {
 	return provider.Health(ctx)
 }
 
-// containerMongoDB relies on the Testcontainers reaper to remove the container
-// if this process dies before Stop.
 func containerMongoDB(ctx context.Context, opts Options) (*Server, error) {
 	var volumes []string
 	release := func() {}
@@ -60,29 +58,59 @@ func containerMongoDB(ctx context.Context, opts Options) (*Server, error) {
 	}
 
 	_, _ = fmt.Fprintf(opts.Progress, "Starting MongoDB in a container (the first run downloads %s)\n", mongoImage)
-	ctr, err := testcontainers.Run(ctx, mongoImage,
-		testcontainers.WithCmd(append(mongodFlags(), "--bind_ip_all")...),
-		testcontainers.WithExposedPorts(containerPort+"/tcp"),
+	ctr, address, err := image{
+		name:      mongoImage,
+		args:      append(mongodFlags(), "--bind_ip_all"),
+		port:      containerPort + "/tcp",
+		volumes:   volumes,
+		readyText: mongodReadyText,
+	}.run(ctx)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return initiate(ctx, address, loopback+":"+containerPort, func() {
+		terminate(ctr, stopTimeout)
+		release()
+	})
+}
+
+// image is a server to run in a container.
+type image struct {
+	name      string
+	args      []string
+	port      string // With its protocol, as in 27017/tcp.
+	volumes   []string
+	readyText string // Appears in the log once the server is listening.
+}
+
+// run returns the container and the loopback address at which it is published.
+// The Testcontainers reaper removes it if this process dies first.
+func (i image) run(ctx context.Context) (testcontainers.Container, string, error) {
+	ctr, err := testcontainers.Run(ctx, i.name,
+		testcontainers.WithCmd(i.args...),
+		testcontainers.WithExposedPorts(i.port),
 		testcontainers.WithHostConfigModifier(func(host *container.HostConfig) {
-			host.Binds = volumes
+			host.Binds = i.volumes
 			host.Ulimits = []*container.Ulimit{{Name: "nofile", Soft: openFileLimit, Hard: openFileLimit}}
 			host.PortBindings = network.PortMap{
-				network.MustParsePort(containerPort + "/tcp"): {{HostIP: netip.MustParseAddr(loopback)}},
+				network.MustParsePort(i.port): {{HostIP: netip.MustParseAddr(loopback)}},
 			}
 		}),
-		testcontainers.WithWaitStrategyAndDeadline(startTimeout, wait.ForLog(mongodReadyText).WithStartupTimeout(startTimeout)),
+		testcontainers.WithWaitStrategyAndDeadline(startTimeout, wait.ForLog(i.readyText).WithStartupTimeout(startTimeout)),
 	)
-	stop := func() {
-		_ = testcontainers.TerminateContainer(ctr, testcontainers.StopTimeout(stopTimeout))
-		release()
-	}
 	var address string
 	if err == nil {
-		address, err = ctr.PortEndpoint(ctx, containerPort+"/tcp", "")
+		address, err = ctr.PortEndpoint(ctx, i.port, "")
 	}
 	if err != nil {
-		stop()
-		return nil, fmt.Errorf("start %s (set %s=local to do without a container): %w", mongoImage, ChoiceVariable, err)
+		terminate(ctr, stopTimeout)
+		return nil, "", fmt.Errorf("start %s (set %s=local to do without a container): %w", i.name, ChoiceVariable, err)
 	}
-	return initiate(ctx, address, loopback+":"+containerPort, stop)
+	return ctr, address, nil
+}
+
+// terminate removes a container, which is killed if it outlasts the notice.
+func terminate(ctr testcontainers.Container, notice time.Duration) {
+	_ = testcontainers.TerminateContainer(ctr, testcontainers.StopTimeout(notice))
 }

@@ -17,7 +17,8 @@ import (
 )
 
 // ChoiceVariable names the environment variable that overrides where MongoDB
-// comes from: "container", "local" or a connection string.
+// comes from: "container", "local" or a connection string. The first two
+// apply to Redis as well.
 const ChoiceVariable = "SEKALI_DEV_MONGODB"
 
 // Options says where a server keeps its data and where news of it goes.
@@ -34,6 +35,7 @@ type Server struct {
 	URI string
 
 	stop func()
+	kill func() // Nil if the server can only be stopped.
 	once sync.Once
 }
 
@@ -41,6 +43,15 @@ type Server struct {
 // leaves alone a server that was given by its URI.
 func (s *Server) Stop() {
 	s.once.Do(s.stop)
+}
+
+// Kill is Stop as a crash: a Redis gets no chance to finish anything. A MongoDB
+// is stopped in the usual way.
+func (s *Server) Kill() {
+	if s.kill != nil {
+		s.once.Do(s.kill)
+	}
+	s.Stop()
 }
 
 // MongoDB returns a writable replica set that accepts failCommand. It uses a
@@ -58,24 +69,34 @@ func MongoDB(ctx context.Context, opts Options) (*Server, error) {
 type starter func(context.Context, Options) (*Server, error)
 
 func chooseMongoDB(ctx context.Context, choice string, checkEngine func(context.Context) error) (starter, error) {
+	if isMongoURI(choice) {
+		return func(context.Context, Options) (*Server, error) {
+			return &Server{URI: strings.TrimSpace(choice), stop: func() {}}, nil
+		}, nil
+	}
+	return choose(ctx, choice, checkEngine, containerMongoDB, localMongoDB)
+}
+
+func isMongoURI(choice string) bool {
+	choice = strings.TrimSpace(choice)
+	return strings.HasPrefix(choice, "mongodb://") || strings.HasPrefix(choice, "mongodb+srv://")
+}
+
+func choose(ctx context.Context, choice string, checkEngine func(context.Context) error, inContainer, local starter) (starter, error) {
 	choice = strings.TrimSpace(choice)
 	switch {
 	case choice == "":
 		if checkEngine(ctx) == nil {
-			return containerMongoDB, nil
+			return inContainer, nil
 		}
-		return localMongoDB, nil
+		return local, nil
 	case strings.EqualFold(choice, "local"):
-		return localMongoDB, nil
+		return local, nil
 	case strings.EqualFold(choice, "container"):
 		if err := checkEngine(ctx); err != nil {
 			return nil, fmt.Errorf("%s is container, but no engine answers; start Docker, or set it to local: %w", ChoiceVariable, err)
 		}
-		return containerMongoDB, nil
-	case strings.HasPrefix(choice, "mongodb://"), strings.HasPrefix(choice, "mongodb+srv://"):
-		return func(context.Context, Options) (*Server, error) {
-			return &Server{URI: choice, stop: func() {}}, nil
-		}, nil
+		return inContainer, nil
 	default:
 		// The value is left out because a mistyped URI may hold a password.
 		return nil, errors.New(ChoiceVariable + " must be container, local, or a URI that starts with mongodb:// or mongodb+srv://")

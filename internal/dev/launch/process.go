@@ -70,9 +70,20 @@ func (p *process) stop() {
 	select {
 	case <-p.exited:
 	case <-time.After(stopTimeout):
-		_ = syscall.Kill(-p.group, syscall.SIGKILL)
-		<-p.exited
-		// The supervisor died with its group, before it could clean up.
-		_ = os.RemoveAll(p.scratch)
+		p.kill()
 	}
+}
+
+// kill gives the program no chance to finish anything.
+func (p *process) kill() {
+	select {
+	case <-p.exited:
+		// The group's number may be somebody else's by now.
+		return
+	default:
+	}
+	_ = syscall.Kill(-p.group, syscall.SIGKILL)
+	<-p.exited
+	// The supervisor died with its group, before it could clean up.
+	_ = os.RemoveAll(p.scratch)
 }
