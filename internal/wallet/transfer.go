@@ -1,0 +1,119 @@
+package wallet
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// CreditRequest is finance's intent to add to a wallet.
+type CreditRequest struct {
+	idempotency.Caller
+	Account     string
+	AmountCents int64
+	Reason      string
+}
+
+// Fingerprint tells this intent from any other under the same key.
+func (r CreditRequest) Fingerprint() string {
+	return fingerprint(Credit, r.Account, r.AmountCents, r.Reason)
+}
+
+// Credit adds the business's money to a wallet, once for each user and key.
+func (l *Ledger) Credit(ctx context.Context, r CreditRequest) (posting Posting, replayed bool, err error) {
+	p, err := draft(Credit, r.Caller, r.AmountCents, r.Reason)
+	if err != nil {
+		return Posting{}, false, err
+	}
+	if p.Notes == "" {
+		return Posting{}, false, fault.Invalid("reason", "A credit needs a reason.")
+	}
+	return l.postOnce(ctx, p, r.Fingerprint(), func(ctx context.Context) (business, to Wallet, err error) {
+		to, found, err := l.byAccount(ctx, NormalizeAccount(r.Account))
+		if err == nil && !found {
+			err = fault.New(fault.NotFound, "No wallet has this account number.")
+		}
+		return Wallet{}, to, err
+	})
+}
+
+// TransferRequest is a user's intent to send part of their balance to another.
+type TransferRequest struct {
+	idempotency.Caller
+	RecipientAccount string
+	AmountCents      int64
+	Notes            string
+}
+
+// Fingerprint tells this intent from any other under the same key.
+func (r TransferRequest) Fingerprint() string {
+	return fingerprint(Transfer, r.RecipientAccount, r.AmountCents, r.Notes)
+}
+
+// Transfer moves money between wallets, once for each user and key. An error
+// that is a refusal leaves the key unspent; the posting's own Refusal spends it.
+func (l *Ledger) Transfer(ctx context.Context, r TransferRequest) (posting Posting, replayed bool, err error) {
+	p, err := draft(Transfer, r.Caller, r.AmountCents, r.Notes)
+	if err != nil {
+		return Posting{}, false, err
+	}
+	account := NormalizeAccount(r.RecipientAccount)
+	if !wellFormed(account) {
+		return Posting{}, false, fault.Invalid("recipient_account", "This is not an account number. Check each of its %d digits.", accountDigits)
+	}
+	return l.postOnce(ctx, p, r.Fingerprint(), func(ctx context.Context) (from, to Wallet, err error) {
+		to, found, err := l.byAccount(ctx, account)
+		switch {
+		case err != nil:
+		case !found:
+			err = fault.Invalid("recipient_account", "No wallet has this account number.")
+		case to.Owner == r.Owner:
+			err = fault.Invalid("recipient_account", "This is your own account number.")
+		default:
+			from, err = l.open(ctx, r.Owner)
+		}
+		return from, to, err
+	})
+}
+
+func fingerprint(kind Kind, account string, cents int64, notes string) string {
+	return idempotency.Fingerprint(string(kind), NormalizeAccount(account), strconv.FormatInt(cents, 10), strings.TrimSpace(notes))
+}
+
+// draft starts a user's posting, and refuses an amount that cannot be moved.
+func draft(kind Kind, caller idempotency.Caller, cents int64, notes string) (Posting, error) {
+	if cents <= 0 {
+		return Posting{}, fault.Invalid("amount_cents", "The amount must be more than 0.")
+	}
+	amount := money.Money{Cents: cents, Currency: money.IDR}
+	return Posting{Caller: caller, Kind: kind, Amount: amount, Notes: strings.TrimSpace(notes)}, amount.Check("amount_cents")
+}
+
+// postOnce spends p's key on posting it between the wallets that parties reads.
+// It answers with the stored posting, so that a replay cannot differ.
+func (l *Ledger) postOnce(ctx context.Context, p Posting, fingerprint string, parties func(context.Context) (from, to Wallet, err error)) (Posting, bool, error) {
+	id, replayed, err := idempotency.Once(ctx, l.db, p.Caller, fingerprint, func(ctx context.Context, id string) error {
+		from, to, err := parties(ctx)
+		if err == nil {
+			p.ID = id
+			_, err = l.post(ctx, p, from, to)
+		}
+		return err
+	})
+	if err != nil {
+		return Posting{}, false, err
+	}
+	stored, found, err := mongodb.FindOne[Posting](ctx, l.postings, bson.M{"owner": p.Owner, "_id": id})
+	if err == nil && !found {
+		err = fmt.Errorf("posting %s is gone from the ledger", id)
+	}
+	return stored, replayed, err
+}
