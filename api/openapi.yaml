@@ -22,8 +22,14 @@ tags:
     description: Buying a course, exactly once.
   - name: Refunds
     description: Giving money back, exactly once.
+  - name: Wallets
+    description: Balances, credits and transfers.
+  - name: Vouchers
+    description: Discounts and their limits.
+  - name: Notifications
+    description: Paid WhatsApp messages, and events for the learning platform.
   - name: Webhooks
-    description: Where payment providers report.
+    description: Where payment providers and WhatsApp report.
   - name: Courses
     description: The catalogue, its prices and who has access.
   - name: Operations
@@ -225,7 +231,7 @@ paths:
       summary: Refund in full or in part
       description: |
         Needs the role `finance`. Sending the same key again never refunds again:
-        it gives the refund as it stands now, with `X-Idempotency-Replay: true`.
+        it repeats the first answer, with `X-Idempotency-Replay: true`.
         Refunding all that was paid ends access and frees the seat.
       parameters:
         - $ref: '#/components/parameters/EnrollmentID'
@@ -278,6 +284,429 @@ paths:
         '429': {$ref: '#/components/responses/RateLimited'}
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/wallet:
+    get:
+      operationId: getWallet
+      tags: [Wallets]
+      summary: Read your wallet
+      description: The wallet of the token's `sub`, opened on first use.
+      responses:
+        '200':
+          description: The wallet.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Wallet'}
+              examples:
+                wallet: {$ref: '#/components/examples/Wallet'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/wallet/entries:
+    get:
+      operationId: listWalletEntries
+      tags: [Wallets]
+      summary: List your wallet's entries
+      description: Every change of the balance, newest first.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of entries.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/WalletEntryList'}
+              examples:
+                walletEntryList: {$ref: '#/components/examples/WalletEntryList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/wallets/{account}/credits:
+    post:
+      operationId: creditWallet
+      tags: [Wallets]
+      summary: Add to a balance
+      description: Needs the role `finance`. Sending the same key again never credits again.
+      parameters:
+        - $ref: '#/components/parameters/Account'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/CreditRequest'}
+            example: {amount_cents: 50000000, reason: Bank transfer 20260115-0007}
+      responses:
+        '201':
+          description: Credited.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Posting'}
+              examples:
+                credit: {$ref: '#/components/examples/Credit'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/RequestInProgress'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/transfers:
+    post:
+      operationId: createTransfer
+      tags: [Wallets]
+      summary: Send balance to another account
+      description: Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/TransferRequest'}
+            example: {recipient_account: '730591846122', amount_cents: 5000000, notes: For the workshop}
+      responses:
+        '201':
+          description: The money has moved.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Posting'}
+              examples:
+                transfer: {$ref: '#/components/examples/Transfer'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '402': {$ref: '#/components/responses/InsufficientFunds'}
+        '409': {$ref: '#/components/responses/RequestInProgress'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/vouchers:
+    post:
+      operationId: issueVoucher
+      tags: [Vouchers]
+      summary: Issue a voucher
+      description: Needs the role `admin`. Sending the same key again gives the same voucher.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/VoucherRequest'}
+            example: {code: HEMAT50, percent_off: 50, max_uses: 100, valid_until: '2026-12-12'}
+      responses:
+        '201':
+          description: Issued.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Voucher'}
+              examples:
+                voucher: {$ref: '#/components/examples/Voucher'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/VoucherConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listVouchers
+      tags: [Vouchers]
+      summary: List vouchers
+      description: Needs the role `admin`. Withdrawn vouchers are listed too.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of vouchers.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/VoucherList'}
+              examples:
+                voucherList: {$ref: '#/components/examples/VoucherList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/vouchers/bulk:
+    post:
+      operationId: issueVouchers
+      tags: [Vouchers]
+      summary: Issue many vouchers
+      description: |
+        Needs the role `admin`. Makes `count` generated codes with the same terms, all or
+        none. Sending the same key again gives the same codes.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/VoucherRequest'}
+            example: {count: 2, amount_off_cents: 5000000, max_uses: 1}
+      responses:
+        '201':
+          description: Issued.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/VoucherBatch'}
+              examples:
+                voucherBatch: {$ref: '#/components/examples/VoucherBatch'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/VoucherConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/vouchers/{code}:
+    get:
+      operationId: getVoucher
+      tags: [Vouchers]
+      summary: Read a voucher
+      description: Needs the role `admin`. A learner tries a code on the quote route.
+      parameters:
+        - $ref: '#/components/parameters/VoucherCode'
+      responses:
+        '200':
+          description: The voucher as it stands now.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Voucher'}
+              examples:
+                voucher: {$ref: '#/components/examples/Voucher'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/vouchers/{code}/withdraw:
+    post:
+      operationId: withdrawVoucher
+      tags: [Vouchers]
+      summary: Withdraw a voucher
+      description: |
+        Needs the role `admin`. Enrollments that already hold a use keep their discount.
+        It needs no body and is safe to repeat.
+      parameters:
+        - $ref: '#/components/parameters/VoucherCode'
+      responses:
+        '200':
+          description: Withdrawn.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Voucher'}
+              examples:
+                withdrawnVoucher: {$ref: '#/components/examples/WithdrawnVoucher'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications:
+    post:
+      operationId: sendNotification
+      tags: [Notifications]
+      summary: Send a WhatsApp template
+      description: |
+        Needs the role `support`. Each message is billed, and sending the same key again
+        never sends another.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/NotificationRequest'}
+            example: {phone: 0812-3456-7890, template: class_reminder, parameters: [Go from scratch, '19.00']}
+      responses:
+        '201':
+          description: WhatsApp has answered. Read `status`, which may be `failed`.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                notification: {$ref: '#/components/examples/Notification'}
+        '202':
+          description: Queued, or the outcome is not known yet. Poll `Location`, and keep the key.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                queuedNotification: {$ref: '#/components/examples/QueuedNotification'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/NotificationConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listNotifications
+      tags: [Notifications]
+      summary: List messages and events
+      description: Needs the role `support`.
+      parameters:
+        - name: channel
+          in: query
+          description: Only this channel.
+          schema: {type: string}
+        - name: status
+          in: query
+          description: Only this status.
+          schema: {type: string}
+        - name: needs_attention
+          in: query
+          description: With `true`, only those that need a person.
+          schema: {type: boolean}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of messages and events.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/NotificationList'}
+              examples:
+                notificationList: {$ref: '#/components/examples/NotificationList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications/{id}:
+    get:
+      operationId: getNotification
+      tags: [Notifications]
+      summary: Read a message or an event
+      description: Needs the role `support`.
+      parameters:
+        - $ref: '#/components/parameters/NotificationID'
+      responses:
+        '200':
+          description: As it stands now.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                notification: {$ref: '#/components/examples/Notification'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /webhooks/whatsapp:
+    post:
+      operationId: receiveWhatsApp
+      tags: [Webhooks]
+      summary: Receive WhatsApp's message statuses
+      description: `X-Hub-Signature-256` is checked on the raw bytes, in place of a token. It is a 404 while WhatsApp is not configured.
+      security: []
+      requestBody:
+        required: true
+        content:
+          '*/*':
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: Recorded, seen before, or about a message that is not Sekali's.
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/InvalidSignature'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: verifyWhatsApp
+      tags: [Webhooks]
+      summary: Answer WhatsApp's subscription check
+      description: Meta calls this once, when the webhook is set up. Other parameters are ignored.
+      security: []
+      parameters:
+        - name: hub.mode
+          in: query
+          description: Always `subscribe`.
+          schema: {type: string}
+        - name: hub.verify_token
+          in: query
+          description: Must equal `SEKALI_WHATSAPP_VERIFY_TOKEN`.
+          schema: {type: string}
+        - name: hub.challenge
+          in: query
+          description: The text to send back.
+          schema: {type: string}
+      responses:
+        '200':
+          description: The challenge.
+          content:
+            text/plain:
+              schema: {type: string}
+              example: '1158201444'
+        '401': {$ref: '#/components/responses/InvalidSignature'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '500': {$ref: '#/components/responses/InternalError'}
 
   /webhooks/{provider}:
     post:
@@ -407,7 +836,7 @@ paths:
         - $ref: '#/components/parameters/CourseID'
         - name: voucher_code
           in: query
-          description: A voucher to apply. An unknown code is a 422.
+          description: A voucher to apply. One that cannot be used is a 422, and too many unknown codes are a 429.
           schema: {type: string}
       responses:
         '200':
@@ -420,7 +849,7 @@ paths:
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '404': {$ref: '#/components/responses/NotFound'}
         '409': {$ref: '#/components/responses/Conflict'}
-        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '422': {$ref: '#/components/responses/QuoteRejected'}
         '429': {$ref: '#/components/responses/RateLimited'}
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
@@ -503,7 +932,10 @@ components:
       name: Idempotency-Key
       in: header
       required: true
-      description: A 36-character UUID in any letter case, bare or in double quotes. It is kept for ever, for each user.
+      description: |
+        A 36-character UUID in any letter case, bare or in double quotes. It is kept
+        for ever, for each user. A retry gets the first answer byte for byte while
+        that is stored, 24 hours by default, and the record as it stands after that.
       schema: {type: string}
     CourseID:
       name: id
@@ -512,6 +944,25 @@ components:
       description: The course's id, chosen by the business.
       schema: {type: string}
       example: go-101
+    Account:
+      name: account
+      in: path
+      required: true
+      description: The wallet's account number.
+      schema: {type: string}
+    VoucherCode:
+      name: code
+      in: path
+      required: true
+      description: The voucher's code, in any letter case.
+      schema: {type: string}
+      example: HEMAT50
+    NotificationID:
+      name: id
+      in: path
+      required: true
+      description: The id of the message or event.
+      schema: {type: string}
     LearnerID:
       name: learner_id
       in: query
@@ -530,7 +981,7 @@ components:
 
   headers:
     Location:
-      description: The path of the enrollment.
+      description: The path where the record can be read.
       schema: {type: string}
     Replay:
       description: Present when the key had been seen before.
@@ -564,6 +1015,13 @@ components:
           maxLength: 64
           x-oapi-codegen-extra-tags: {validate: 'max=64'}
         payment_method: {$ref: '#/components/schemas/PaymentMethod'}
+        phone:
+          type: string
+          description: Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=WhatsappOptIn true'}
+        whatsapp_opt_in:
+          type: boolean
+          description: The learner agreed to a receipt on WhatsApp. It needs `phone`.
 
     PaymentMethod:
       type: object
@@ -573,8 +1031,8 @@ components:
       properties:
         type:
           type: string
-          enum: [card, qris, virtual_account, ewallet, hosted]
-          x-oapi-codegen-extra-tags: {validate: 'required,oneof=card qris virtual_account ewallet hosted'}
+          enum: [card, qris, virtual_account, ewallet, balance, hosted]
+          x-oapi-codegen-extra-tags: {validate: 'required,oneof=card qris virtual_account ewallet balance hosted'}
         token:
           type: string
           maxLength: 512
@@ -601,6 +1059,8 @@ components:
         amount_cents: {type: integer, format: int64}
         currency: {type: string}
         amount_display: {type: string, description: The amount as a buyer reads it.}
+        voucher_code: {type: string, description: "The voucher that was applied, if any."}
+        discount_cents: {type: integer, format: int64, description: What the voucher took off. Absent when that is nothing.}
         idempotency_key: {type: string, description: In lower case.}
         payment_status: {$ref: '#/components/schemas/PaymentStatus'}
         payment_method: {$ref: '#/components/schemas/ChosenMethod'}
@@ -809,12 +1269,245 @@ components:
 
     Quote:
       type: object
-      required: [course_id, amount_cents, currency, amount_display]
+      required: [course_id, price_cents, price_display, discount_cents, discount_display, amount_cents, currency, amount_display]
       properties:
         course_id: {type: string}
+        price_cents: {type: integer, format: int64, description: The price before any voucher.}
+        price_display: {type: string}
+        voucher_code: {type: string, description: "The voucher that was applied, if any."}
+        discount_cents: {type: integer, format: int64}
+        discount_display: {type: string}
+        amount_cents: {type: integer, format: int64, description: The total to pay.}
+        currency: {type: string}
+        amount_display: {type: string}
+
+    Wallet:
+      type: object
+      required: [account, balance_cents, currency, amount_display]
+      properties:
+        account: {type: string, description: The number that others send to.}
+        balance_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string, description: The balance as a buyer reads it.}
+
+    WalletEntry:
+      type: object
+      required: [id, kind, amount_cents, currency, amount_display, balance_after_cents, created_at]
+      properties:
+        id: {type: string}
+        kind: {type: string, description: "`credit`, `transfer`, `purchase` or `refund`."}
+        amount_cents: {type: integer, format: int64, description: Negative for money going out.}
+        currency: {type: string}
+        amount_display: {type: string}
+        balance_after_cents: {type: integer, format: int64}
+        counterparty: {type: string, description: The other account of a transfer.}
+        notes: {type: string}
+        created_at: {type: string, format: date-time}
+
+    WalletEntryList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/WalletEntry'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    CreditRequest:
+      type: object
+      additionalProperties: false
+      required: [amount_cents, reason]
+      properties:
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          description: In IDR, so a multiple of 100.
+          x-oapi-codegen-extra-tags: {validate: 'required,min=1,max=1000000000000'}
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says where the money came from.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+
+    TransferRequest:
+      type: object
+      additionalProperties: false
+      required: [recipient_account, amount_cents]
+      properties:
+        recipient_account:
+          type: string
+          maxLength: 64
+          description: The `account` of another wallet. Spaces and hyphens in it are ignored.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=64'}
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          description: In IDR, so a multiple of 100.
+          x-oapi-codegen-extra-tags: {validate: 'required,min=1,max=1000000000000'}
+        notes:
+          type: string
+          maxLength: 250
+          description: One line, seen by both sides.
+          x-oapi-codegen-extra-tags: {validate: 'max=250,text'}
+
+    Posting:
+      type: object
+      description: One movement of balance.
+      required: [id, kind, recipient_account, amount_cents, currency, amount_display, created_at]
+      properties:
+        id: {type: string}
+        kind: {type: string, description: "`credit` or `transfer`."}
+        sender_account: {type: string, description: Absent for a credit.}
+        recipient_account: {type: string}
         amount_cents: {type: integer, format: int64}
         currency: {type: string}
         amount_display: {type: string}
+        notes: {type: string, description: "A transfer's notes, or a credit's reason."}
+        created_at: {type: string, format: date-time}
+
+    VoucherRequest:
+      type: object
+      description: Give `percent_off` or `amount_off_cents`, not both.
+      additionalProperties: false
+      properties:
+        code:
+          type: string
+          maxLength: 64
+          description: Stored in upper case. Left out, one is generated. Not for bulk.
+          x-oapi-codegen-extra-tags: {validate: 'max=64'}
+        count:
+          type: integer
+          format: int64
+          minimum: 1
+          description: How many to issue. The bulk route needs 2 or more, and the other takes only 1.
+        percent_off:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 100
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,min=1,max=100'}
+        amount_off_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,min=1,max=1000000000000'}
+        currency:
+          type: string
+          description: The ISO 4217 code of `amount_off_cents`, in any letter case. The default is `IDR`.
+        course_ids:
+          type: array
+          description: Left out or empty, the voucher is good for every course.
+          items: {type: string}
+        valid_from:
+          type: string
+          description: An RFC 3339 time, or a date, which means the start of that day in the business's time zone.
+        valid_until:
+          type: string
+          description: An RFC 3339 time, or a date, which means the end of that day in the business's time zone.
+        max_uses:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000
+          description: For all learners together. Left out, there is no limit; 0 is refused.
+          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=1,max=1000000000'}
+        max_uses_per_learner:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000
+          description: For each learner. Left out, there is no limit; 0 is refused.
+          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=1,max=1000000000'}
+
+    Voucher:
+      type: object
+      required: [code, course_ids, valid_from, valid_until, max_uses, max_uses_per_learner, uses, created_at, withdrawn_at]
+      properties:
+        code: {type: string}
+        percent_off: {type: integer, format: int64}
+        amount_off_cents: {type: integer, format: int64}
+        currency: {type: string, description: Present with `amount_off_cents`.}
+        amount_display: {type: string, description: Present with `amount_off_cents`.}
+        course_ids:
+          type: array
+          description: Empty for every course.
+          items: {type: string}
+        valid_from: {type: string, format: date-time, nullable: true}
+        valid_until: {type: string, format: date-time, nullable: true}
+        max_uses: {type: integer, format: int64, nullable: true, description: Null when unlimited.}
+        max_uses_per_learner: {type: integer, format: int64, nullable: true, description: Null when unlimited.}
+        uses: {type: integer, format: int64, description: A pending payment holds a use.}
+        created_at: {type: string, format: date-time}
+        withdrawn_at: {type: string, format: date-time, nullable: true}
+
+    VoucherBatch:
+      type: object
+      required: [data]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Voucher'}
+
+    VoucherList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Voucher'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    NotificationRequest:
+      type: object
+      additionalProperties: false
+      required: [phone, template]
+      properties:
+        phone:
+          type: string
+          description: Indonesian unless it starts with another country's code.
+          x-oapi-codegen-extra-tags: {validate: 'required'}
+        template:
+          type: string
+          description: The name of a template that Meta has approved.
+          x-oapi-codegen-extra-tags: {validate: 'required'}
+        language:
+          type: string
+          description: The template's language, such as `id` or `en_US`. The default is `SEKALI_WHATSAPP_LANGUAGE`.
+        parameters:
+          type: array
+          description: The values of the template's body, in order.
+          items: {type: string}
+
+    Notification:
+      type: object
+      description: A WhatsApp message, or an event for the learning platform.
+      required: [id, channel, status, attempts, needs_attention, created_at]
+      properties:
+        id: {type: string}
+        channel: {type: string, description: "`whatsapp` or `event`."}
+        status: {type: string, description: "`queued`, `unknown`, `sent`, `delivered`, `read` or `failed`."}
+        phone: {type: string, description: In E.164.}
+        template: {type: string}
+        event_type: {type: string}
+        enrollment_id: {type: string, description: The enrollment that caused it.}
+        failure_reason: {type: string}
+        attempts: {type: integer}
+        needs_attention: {type: boolean, description: Whether it needs a person.}
+        created_at: {type: string, format: date-time}
+
+    NotificationList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Notification'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
 
     Access:
       type: object
@@ -970,7 +1663,7 @@ components:
             errors:
               limit: [limit must be a whole number from 1 to 100.]
     EnrollmentRejected:
-      description: "`validation_failed` or `price_mismatch`: nothing was stored and the key is unspent. `idempotency_key_reused`: the key belongs to another intent, named by `enrollment_id`."
+      description: "`validation_failed`, `price_mismatch` or `voucher_refused`: nothing was stored and the key is unspent. `idempotency_key_reused`: the key belongs to another intent, named by `enrollment_id`."
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
@@ -1023,7 +1716,9 @@ components:
             retry: new_key
             request_id: 7K3QF2M5XW4TZ6HB
     NotRefundable:
-      description: "`not_refundable`: nothing has been paid, or the enrollment has 50 refunds. Nothing was stored and the key is unspent."
+      description: "`not_refundable`: nothing has been paid, or the enrollment has 50 refunds. Nothing was stored and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
@@ -1050,6 +1745,90 @@ components:
             enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
             errors:
               amount_cents: ['Rp200.000 is left to refund, counting refunds that are still pending.']
+    RequestInProgress:
+      description: "`request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: request_in_progress
+            detail: A request with this key is still running.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    VoucherConflict:
+      description: "`voucher_code_taken`: nothing was stored and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: voucher_code_taken
+            detail: There is already a voucher with this code.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    NotificationConflict:
+      description: "`not_configured`: this server has no WhatsApp settings. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_configured
+            detail: WhatsApp is not configured.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    InsufficientFunds:
+      description: "`insufficient_funds`: no money moved. The key is spent and replays this refusal, even after a top-up."
+      headers:
+        X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Payment Required
+            status: 402
+            code: insufficient_funds
+            detail: The balance is too low.
+            retry: new_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    KeyedRequestRejected:
+      description: "`validation_failed`: nothing was stored and the key is unspent. `idempotency_key_reused`: the key belongs to another route or payload."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: idempotency_key_reused
+            detail: This key was already used for a different request.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+            errors:
+              idempotency_key: [This key was already used for a different request.]
+    QuoteRejected:
+      description: "`voucher_refused`: the voucher is unknown or cannot be used here. `validation_failed`: `errors` names each parameter at fault."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: voucher_refused
+            detail: There is no such voucher.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            errors:
+              voucher_code: [There is no such voucher.]
     InvalidSignature:
       description: "`invalid_signature`: the provider's proof is missing or wrong."
       content:
@@ -1063,7 +1842,7 @@ components:
             retry: never
             request_id: 7K3QF2M5XW4TZ6HB
     RateLimited:
-      description: "`rate_limited`: this user sent too many requests."
+      description: "`rate_limited`: this user sent too many requests, or tried too many unknown voucher codes."
       headers:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:
@@ -1131,12 +1910,17 @@ components:
             repurchase: allowed
         next_cursor: null
     Quote:
-      summary: The full price
+      summary: Half price with a voucher
       value:
         course_id: go-101
-        amount_cents: 25000000
+        price_cents: 25000000
+        price_display: Rp250.000
+        voucher_code: HEMAT50
+        discount_cents: 12500000
+        discount_display: Rp125.000
+        amount_cents: 12500000
         currency: IDR
-        amount_display: Rp250.000
+        amount_display: Rp125.000
     Access:
       summary: A learner who has paid
       value:
@@ -1230,6 +2014,154 @@ components:
         reason: One session was called off
         by: finance-1
         idempotency_key: 8a41e7d3-0c65-4f29-b1d8-5e3c7a9f0246
+    Wallet:
+      summary: A wallet with a balance
+      value:
+        account: '482017539264'
+        balance_cents: 45000000
+        currency: IDR
+        amount_display: Rp450.000
+    WalletEntryList:
+      summary: The last page
+      value:
+        data:
+          - id: 019b5c88-12d4-7e69-b3a0-6c5f8e2d7a14
+            kind: transfer
+            amount_cents: -5000000
+            currency: IDR
+            amount_display: -Rp50.000
+            balance_after_cents: 45000000
+            counterparty: '730591846122'
+            notes: For the workshop
+            created_at: '2026-01-15T03:00:00Z'
+        next_cursor: null
+    Credit:
+      summary: A top-up
+      value:
+        id: 019b5c70-6b27-7d85-9f14-e2a8c3d50b96
+        kind: credit
+        recipient_account: '482017539264'
+        amount_cents: 50000000
+        currency: IDR
+        amount_display: Rp500.000
+        notes: Bank transfer 20260115-0007
+        created_at: '2026-01-15T03:00:00Z'
+    Transfer:
+      summary: A transfer
+      value:
+        id: 019b5c88-12d4-7e69-b3a0-6c5f8e2d7a14
+        kind: transfer
+        sender_account: '482017539264'
+        recipient_account: '730591846122'
+        amount_cents: 5000000
+        currency: IDR
+        amount_display: Rp50.000
+        notes: For the workshop
+        created_at: '2026-01-15T03:00:00Z'
+    Voucher:
+      summary: Half price
+      value:
+        code: HEMAT50
+        percent_off: 50
+        course_ids: []
+        valid_from: null
+        valid_until: '2026-12-12T16:59:59Z'
+        max_uses: 100
+        max_uses_per_learner: null
+        uses: 0
+        created_at: '2026-01-15T03:00:00Z'
+        withdrawn_at: null
+    WithdrawnVoucher:
+      summary: Withdrawn
+      value:
+        code: HEMAT50
+        percent_off: 50
+        course_ids: []
+        valid_from: null
+        valid_until: '2026-12-12T16:59:59Z'
+        max_uses: 100
+        max_uses_per_learner: null
+        uses: 0
+        created_at: '2026-01-15T03:00:00Z'
+        withdrawn_at: '2026-01-16T08:00:00Z'
+    VoucherList:
+      summary: The last page
+      value:
+        data:
+          - code: HEMAT50
+            percent_off: 50
+            course_ids: []
+            valid_from: null
+            valid_until: '2026-12-12T16:59:59Z'
+            max_uses: 100
+            max_uses_per_learner: null
+            uses: 0
+            created_at: '2026-01-15T03:00:00Z'
+            withdrawn_at: null
+        next_cursor: null
+    VoucherBatch:
+      summary: Two single-use codes
+      value:
+        data:
+          - code: 7KQF2M5XW4TZ
+            amount_off_cents: 5000000
+            currency: IDR
+            amount_display: Rp50.000
+            course_ids: []
+            valid_from: null
+            valid_until: null
+            max_uses: 1
+            max_uses_per_learner: null
+            uses: 0
+            created_at: '2026-01-15T03:00:00Z'
+            withdrawn_at: null
+          - code: H9RB3NC6YD8P
+            amount_off_cents: 5000000
+            currency: IDR
+            amount_display: Rp50.000
+            course_ids: []
+            valid_from: null
+            valid_until: null
+            max_uses: 1
+            max_uses_per_learner: null
+            uses: 0
+            created_at: '2026-01-15T03:00:00Z'
+            withdrawn_at: null
+    Notification:
+      summary: Accepted by WhatsApp
+      value:
+        id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
+        channel: whatsapp
+        status: sent
+        phone: '+6281234567890'
+        template: class_reminder
+        attempts: 1
+        needs_attention: false
+        created_at: '2026-01-15T03:00:00Z'
+    QueuedNotification:
+      summary: Waiting to be sent
+      value:
+        id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
+        channel: whatsapp
+        status: queued
+        phone: '+6281234567890'
+        template: class_reminder
+        attempts: 0
+        needs_attention: false
+        created_at: '2026-01-15T03:00:00Z'
+    NotificationList:
+      summary: The last page
+      value:
+        data:
+          - id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
+            channel: whatsapp
+            status: sent
+            phone: '+6281234567890'
+            template: class_reminder
+            attempts: 1
+            needs_attention: false
+            created_at: '2026-01-15T03:00:00Z'
+        next_cursor: null
     WebhookReceipt:
       summary: A new event
       value:
