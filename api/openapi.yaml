@@ -660,7 +660,7 @@ paths:
       operationId: receiveWhatsApp
       tags: [Webhooks]
       summary: Receive WhatsApp's message statuses
-      description: `X-Hub-Signature-256` is checked on the raw bytes, in place of a token. It is a 404 while WhatsApp is not configured.
+      description: The header `X-Hub-Signature-256` is checked on the raw bytes, in place of a token. It is a 404 while WhatsApp is not configured.
       security: []
       requestBody:
         required: true

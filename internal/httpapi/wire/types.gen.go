@@ -129,6 +129,7 @@ func (e NextActionType) Valid() bool {
 
 // Defines values for PaymentMethodType.
 const (
+	PaymentMethodTypeBalance        PaymentMethodType = "balance"
 	PaymentMethodTypeCard           PaymentMethodType = "card"
 	PaymentMethodTypeEwallet        PaymentMethodType = "ewallet"
 	PaymentMethodTypeHosted         PaymentMethodType = "hosted"
@@ -139,6 +140,8 @@ const (
 // Valid indicates whether the value is a known member of the PaymentMethodType enum.
 func (e PaymentMethodType) Valid() bool {
 	switch e {
+	case PaymentMethodTypeBalance:
+		return true
 	case PaymentMethodTypeCard:
 		return true
 	case PaymentMethodTypeEwallet:
@@ -294,6 +297,15 @@ type CourseRequest struct {
 // CourseRequestRepurchase With `allowed`, the default, a second key is a second purchase.
 type CourseRequestRepurchase string
 
+// CreditRequest defines model for CreditRequest.
+type CreditRequest struct {
+	// AmountCents In IDR, so a multiple of 100.
+	AmountCents *int64 `json:"amount_cents" validate:"required,min=1,max=1000000000000"`
+
+	// Reason One line that says where the money came from.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
 // Enrollment defines model for Enrollment.
 type Enrollment struct {
 	// Access Whether this enrollment opens the course.
@@ -305,6 +317,9 @@ type Enrollment struct {
 	CourseID      string    `json:"course_id"`
 	CreatedAt     time.Time `json:"created_at"`
 	Currency      string    `json:"currency"`
+
+	// DiscountCents What the voucher took off. Absent when that is nothing.
+	DiscountCents int64 `json:"discount_cents,omitempty"`
 
 	// ExpiresAt The end of the time to pay and of the hold on the seat. Present while `pending`.
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
@@ -344,6 +359,9 @@ type Enrollment struct {
 	// RefundedCents The sum of the refunds that succeeded.
 	RefundedCents int64    `json:"refunded_cents"`
 	Refunds       []Refund `json:"refunds"`
+
+	// VoucherCode The voucher that was applied, if any.
+	VoucherCode string `json:"voucher_code,omitempty"`
 }
 
 // EnrollmentList defines model for EnrollmentList.
@@ -365,7 +383,13 @@ type EnrollmentRequest struct {
 
 	// PaymentMethod How to pay. Left out, it means the provider's hosted page.
 	PaymentMethod *PaymentMethod `json:"payment_method,omitempty"`
-	VoucherCode   string         `json:"voucher_code,omitempty" validate:"max=64"`
+
+	// Phone Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
+	Phone       string `json:"phone,omitempty" validate:"required_if=WhatsappOptIn true"`
+	VoucherCode string `json:"voucher_code,omitempty" validate:"max=64"`
+
+	// WhatsappOptIn The learner agreed to a receipt on WhatsApp. It needs `phone`.
+	WhatsappOptIn bool `json:"whatsapp_opt_in,omitempty"`
 }
 
 // Event defines model for Event.
@@ -431,6 +455,54 @@ type NextAction struct {
 // NextActionType defines model for NextAction.Type.
 type NextActionType string
 
+// Notification A WhatsApp message, or an event for the learning platform.
+type Notification struct {
+	Attempts int `json:"attempts"`
+
+	// Channel `whatsapp` or `event`.
+	Channel   string    `json:"channel"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// EnrollmentID The enrollment that caused it.
+	EnrollmentID  string `json:"enrollment_id,omitempty"`
+	EventType     string `json:"event_type,omitempty"`
+	FailureReason string `json:"failure_reason,omitempty"`
+	ID            string `json:"id"`
+
+	// NeedsAttention Whether it needs a person.
+	NeedsAttention bool `json:"needs_attention"`
+
+	// Phone In E.164.
+	Phone string `json:"phone,omitempty"`
+
+	// Status `queued`, `unknown`, `sent`, `delivered`, `read` or `failed`.
+	Status   string `json:"status"`
+	Template string `json:"template,omitempty"`
+}
+
+// NotificationList defines model for NotificationList.
+type NotificationList struct {
+	Data []Notification `json:"data"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+}
+
+// NotificationRequest defines model for NotificationRequest.
+type NotificationRequest struct {
+	// Language The template's language, such as `id` or `en_US`. The default is `SEKALI_WHATSAPP_LANGUAGE`.
+	Language string `json:"language,omitempty"`
+
+	// Parameters The values of the template's body, in order.
+	Parameters []string `json:"parameters,omitempty"`
+
+	// Phone Indonesian unless it starts with another country's code.
+	Phone string `json:"phone" validate:"required"`
+
+	// Template The name of a template that Meta has approved.
+	Template string `json:"template" validate:"required"`
+}
+
 // PaymentMethod How to pay. Left out, it means the provider's hosted page.
 type PaymentMethod struct {
 	// Bank A bank such as `bca`, in any letter case. For `virtual_account` only, which needs it.
@@ -438,7 +510,7 @@ type PaymentMethod struct {
 
 	// Token The provider's card token. For `card` only, which needs it.
 	Token string            `json:"token,omitempty" validate:"required_if=Type card,excluded_unless=Type card,max=512,text"`
-	Type  PaymentMethodType `json:"type" validate:"required,oneof=card qris virtual_account ewallet hosted"`
+	Type  PaymentMethodType `json:"type" validate:"required,oneof=card qris virtual_account ewallet balance hosted"`
 
 	// Wallet A wallet such as `gopay`, in any letter case. For `ewallet` only, which needs it.
 	Wallet string `json:"wallet,omitempty" validate:"required_if=Type ewallet,excluded_unless=Type ewallet,max=32,text"`
@@ -449,6 +521,25 @@ type PaymentMethodType string
 
 // PaymentStatus defines model for PaymentStatus.
 type PaymentStatus string
+
+// Posting One movement of balance.
+type Posting struct {
+	AmountCents   int64     `json:"amount_cents"`
+	AmountDisplay string    `json:"amount_display"`
+	CreatedAt     time.Time `json:"created_at"`
+	Currency      string    `json:"currency"`
+	ID            string    `json:"id"`
+
+	// Kind `credit` or `transfer`.
+	Kind string `json:"kind"`
+
+	// Notes A transfer's notes, or a credit's reason.
+	Notes            string `json:"notes,omitempty"`
+	RecipientAccount string `json:"recipient_account"`
+
+	// SenderAccount Absent for a credit.
+	SenderAccount string `json:"sender_account,omitempty"`
+}
 
 // Problem An RFC 9457 problem.
 type Problem struct {
@@ -479,10 +570,20 @@ type Problem struct {
 
 // Quote defines model for Quote.
 type Quote struct {
-	AmountCents   int64  `json:"amount_cents"`
-	AmountDisplay string `json:"amount_display"`
-	CourseID      string `json:"course_id"`
-	Currency      string `json:"currency"`
+	// AmountCents The total to pay.
+	AmountCents     int64  `json:"amount_cents"`
+	AmountDisplay   string `json:"amount_display"`
+	CourseID        string `json:"course_id"`
+	Currency        string `json:"currency"`
+	DiscountCents   int64  `json:"discount_cents"`
+	DiscountDisplay string `json:"discount_display"`
+
+	// PriceCents The price before any voucher.
+	PriceCents   int64  `json:"price_cents"`
+	PriceDisplay string `json:"price_display"`
+
+	// VoucherCode The voucher that was applied, if any.
+	VoucherCode string `json:"voucher_code,omitempty"`
 }
 
 // Refund defines model for Refund.
@@ -532,11 +633,134 @@ type RefundRequest struct {
 // - `never`: repeating the request cannot help.
 type Retry string
 
+// TransferRequest defines model for TransferRequest.
+type TransferRequest struct {
+	// AmountCents In IDR, so a multiple of 100.
+	AmountCents *int64 `json:"amount_cents" validate:"required,min=1,max=1000000000000"`
+
+	// Notes One line, seen by both sides.
+	Notes string `json:"notes,omitempty" validate:"max=250,text"`
+
+	// RecipientAccount The `account` of another wallet. Spaces and hyphens in it are ignored.
+	RecipientAccount string `json:"recipient_account" validate:"required,max=64"`
+}
+
+// Voucher defines model for Voucher.
+type Voucher struct {
+	// AmountDisplay Present with `amount_off_cents`.
+	AmountDisplay  string `json:"amount_display,omitempty"`
+	AmountOffCents int64  `json:"amount_off_cents,omitempty"`
+	Code           string `json:"code"`
+
+	// CourseIds Empty for every course.
+	CourseIds []string  `json:"course_ids"`
+	CreatedAt time.Time `json:"created_at"`
+
+	// Currency Present with `amount_off_cents`.
+	Currency string `json:"currency,omitempty"`
+
+	// MaxUses Null when unlimited.
+	MaxUses *int64 `json:"max_uses"`
+
+	// MaxUsesPerLearner Null when unlimited.
+	MaxUsesPerLearner *int64 `json:"max_uses_per_learner"`
+	PercentOff        int64  `json:"percent_off,omitempty"`
+
+	// Uses A pending payment holds a use.
+	Uses        int64      `json:"uses"`
+	ValidFrom   *time.Time `json:"valid_from"`
+	ValidUntil  *time.Time `json:"valid_until"`
+	WithdrawnAt *time.Time `json:"withdrawn_at"`
+}
+
+// VoucherBatch defines model for VoucherBatch.
+type VoucherBatch struct {
+	Data []Voucher `json:"data"`
+}
+
+// VoucherList defines model for VoucherList.
+type VoucherList struct {
+	Data []Voucher `json:"data"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+}
+
+// VoucherRequest Give `percent_off` or `amount_off_cents`, not both.
+type VoucherRequest struct {
+	AmountOffCents int64 `json:"amount_off_cents,omitempty" validate:"omitempty,min=1,max=1000000000000"`
+
+	// Code Stored in upper case. Left out, one is generated. Not for bulk.
+	Code string `json:"code,omitempty" validate:"max=64"`
+
+	// Count How many to issue. The bulk route needs 2 or more, and the other takes only 1.
+	Count *int64 `json:"count,omitempty"`
+
+	// CourseIds Left out or empty, the voucher is good for every course.
+	CourseIds []string `json:"course_ids,omitempty"`
+
+	// Currency The ISO 4217 code of `amount_off_cents`, in any letter case. The default is `IDR`.
+	Currency string `json:"currency,omitempty"`
+
+	// MaxUses For all learners together. Left out, there is no limit; 0 is refused.
+	MaxUses *int64 `json:"max_uses,omitempty" validate:"omitnil,min=1,max=1000000000"`
+
+	// MaxUsesPerLearner For each learner. Left out, there is no limit; 0 is refused.
+	MaxUsesPerLearner *int64 `json:"max_uses_per_learner,omitempty" validate:"omitnil,min=1,max=1000000000"`
+	PercentOff        int64  `json:"percent_off,omitempty" validate:"omitempty,min=1,max=100"`
+
+	// ValidFrom An RFC 3339 time, or a date, which means the start of that day in the business's time zone.
+	ValidFrom string `json:"valid_from,omitempty"`
+
+	// ValidUntil An RFC 3339 time, or a date, which means the end of that day in the business's time zone.
+	ValidUntil string `json:"valid_until,omitempty"`
+}
+
+// Wallet defines model for Wallet.
+type Wallet struct {
+	// Account The number that others send to.
+	Account string `json:"account"`
+
+	// AmountDisplay The balance as a buyer reads it.
+	AmountDisplay string `json:"amount_display"`
+	BalanceCents  int64  `json:"balance_cents"`
+	Currency      string `json:"currency"`
+}
+
+// WalletEntry defines model for WalletEntry.
+type WalletEntry struct {
+	// AmountCents Negative for money going out.
+	AmountCents       int64  `json:"amount_cents"`
+	AmountDisplay     string `json:"amount_display"`
+	BalanceAfterCents int64  `json:"balance_after_cents"`
+
+	// Counterparty The other account of a transfer.
+	Counterparty string    `json:"counterparty,omitempty"`
+	CreatedAt    time.Time `json:"created_at"`
+	Currency     string    `json:"currency"`
+	ID           string    `json:"id"`
+
+	// Kind `credit`, `transfer`, `purchase` or `refund`.
+	Kind  string `json:"kind"`
+	Notes string `json:"notes,omitempty"`
+}
+
+// WalletEntryList defines model for WalletEntryList.
+type WalletEntryList struct {
+	Data []WalletEntry `json:"data"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+}
+
 // WebhookReceipt defines model for WebhookReceipt.
 type WebhookReceipt struct {
 	// Duplicate Whether the event had been stored before.
 	Duplicate bool `json:"duplicate"`
 }
+
+// Account defines model for Account.
+type Account = string
 
 // CourseID defines model for CourseID.
 type CourseID = string
@@ -556,6 +780,12 @@ type LearnerID = string
 // Limit defines model for Limit.
 type Limit = int
 
+// NotificationID defines model for NotificationID.
+type NotificationID = string
+
+// VoucherCode defines model for VoucherCode.
+type VoucherCode = string
+
 // BadKeyOrBody An RFC 9457 problem.
 type BadKeyOrBody = Problem
 
@@ -571,11 +801,17 @@ type EnrollmentRejected = Problem
 // Forbidden An RFC 9457 problem.
 type Forbidden = Problem
 
+// InsufficientFunds An RFC 9457 problem.
+type InsufficientFunds = Problem
+
 // InternalError An RFC 9457 problem.
 type InternalError = Problem
 
 // InvalidSignature An RFC 9457 problem.
 type InvalidSignature = Problem
+
+// KeyedRequestRejected An RFC 9457 problem.
+type KeyedRequestRejected = Problem
 
 // MalformedRequest An RFC 9457 problem.
 type MalformedRequest = Problem
@@ -589,8 +825,14 @@ type NotFound = Problem
 // NotRefundable An RFC 9457 problem.
 type NotRefundable = Problem
 
+// NotificationConflict An RFC 9457 problem.
+type NotificationConflict = Problem
+
 // PaymentRefused An RFC 9457 problem.
 type PaymentRefused = Problem
+
+// QuoteRejected An RFC 9457 problem.
+type QuoteRejected = Problem
 
 // RateLimited An RFC 9457 problem.
 type RateLimited = Problem
@@ -600,6 +842,9 @@ type RefundDeclined = Problem
 
 // RefundRejected An RFC 9457 problem.
 type RefundRejected = Problem
+
+// RequestInProgress An RFC 9457 problem.
+type RequestInProgress = Problem
 
 // Unauthenticated An RFC 9457 problem.
 type Unauthenticated = Problem
@@ -612,6 +857,9 @@ type UnsupportedMediaType = Problem
 
 // ValidationFailed An RFC 9457 problem.
 type ValidationFailed = Problem
+
+// VoucherConflict An RFC 9457 problem.
+type VoucherConflict = Problem
 
 // ListCoursesParams defines parameters for ListCourses.
 type ListCoursesParams struct {
@@ -630,7 +878,7 @@ type GetAccessParams struct {
 
 // GetQuoteParams defines parameters for GetQuote.
 type GetQuoteParams struct {
-	// VoucherCode A voucher to apply. An unknown code is a 422.
+	// VoucherCode A voucher to apply. One that cannot be used is a 422, and too many unknown codes are a 429.
 	VoucherCode string `form:"voucher_code,omitempty" json:"voucher_code,omitempty"`
 }
 
@@ -657,8 +905,98 @@ type EnrollLearnerParams struct {
 
 // RefundEnrollmentParams defines parameters for RefundEnrollment.
 type RefundEnrollmentParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept for ever, for each user.
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// ListNotificationsParams defines parameters for ListNotifications.
+type ListNotificationsParams struct {
+	// Channel Only this channel.
+	Channel string `form:"channel,omitempty" json:"channel,omitempty"`
+
+	// Status Only this status.
+	Status string `form:"status,omitempty" json:"status,omitempty"`
+
+	// NeedsAttention With `true`, only those that need a person.
+	NeedsAttention bool `form:"needs_attention,omitempty" json:"needs_attention,omitempty"`
+
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// SendNotificationParams defines parameters for SendNotification.
+type SendNotificationParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// CreateTransferParams defines parameters for CreateTransfer.
+type CreateTransferParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// ListVouchersParams defines parameters for ListVouchers.
+type ListVouchersParams struct {
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// IssueVoucherParams defines parameters for IssueVoucher.
+type IssueVoucherParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// IssueVouchersParams defines parameters for IssueVouchers.
+type IssueVouchersParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// ListWalletEntriesParams defines parameters for ListWalletEntries.
+type ListWalletEntriesParams struct {
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// CreditWalletParams defines parameters for CreditWallet.
+type CreditWalletParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// VerifyWhatsAppParams defines parameters for VerifyWhatsApp.
+type VerifyWhatsAppParams struct {
+	// HubMode Always `subscribe`.
+	HubMode string `form:"hub.mode,omitempty" json:"hub.mode,omitempty"`
+
+	// HubVerifyToken Must equal `SEKALI_WHATSAPP_VERIFY_TOKEN`.
+	HubVerifyToken string `form:"hub.verify_token,omitempty" json:"hub.verify_token,omitempty"`
+
+	// HubChallenge The text to send back.
+	HubChallenge string `form:"hub.challenge,omitempty" json:"hub.challenge,omitempty"`
 }
 
 // PutCourseJSONRequestBody defines body for PutCourse for application/json ContentType.
@@ -669,3 +1007,18 @@ type EnrollLearnerJSONRequestBody = EnrollmentRequest
 
 // RefundEnrollmentJSONRequestBody defines body for RefundEnrollment for application/json ContentType.
 type RefundEnrollmentJSONRequestBody = RefundRequest
+
+// SendNotificationJSONRequestBody defines body for SendNotification for application/json ContentType.
+type SendNotificationJSONRequestBody = NotificationRequest
+
+// CreateTransferJSONRequestBody defines body for CreateTransfer for application/json ContentType.
+type CreateTransferJSONRequestBody = TransferRequest
+
+// IssueVoucherJSONRequestBody defines body for IssueVoucher for application/json ContentType.
+type IssueVoucherJSONRequestBody = VoucherRequest
+
+// IssueVouchersJSONRequestBody defines body for IssueVouchers for application/json ContentType.
+type IssueVouchersJSONRequestBody = VoucherRequest
+
+// CreditWalletJSONRequestBody defines body for CreditWallet for application/json ContentType.
+type CreditWalletJSONRequestBody = CreditRequest
