@@ -1,0 +1,164 @@
+// Package whatsappsim simulates the WhatsApp Cloud API's template messages.
+//
+// Like the real API it has no idempotency: every request that it accepts is a new
+// message, and is billed.
+package whatsappsim
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sekali-dev/sekali/internal/dev/sim"
+)
+
+// The simulated account.
+const (
+	Token           = "simulated-whatsapp-token"
+	PhoneNumberID   = "100000000000001"
+	AppSecret       = "simulated-whatsapp-app-secret"
+	VerifyToken     = "simulated-whatsapp-verify-token"
+	ReceiptTemplate = "course_receipt"
+)
+
+// OpSend is the only kind of call.
+const OpSend sim.Op = "send"
+
+const maxRequestBytes = 64 << 10
+
+var (
+	recipient    = regexp.MustCompile(`^\+?[1-9][0-9]{6,14}$`)
+	badParameter = regexp.MustCompile(`^$|[\n\t]| {5}`)
+)
+
+// Message is one billed message.
+type Message struct {
+	ID, To, Template, Language, CallbackData string
+	Parameters                               []string
+	At                                       time.Time
+}
+
+// Refusal is an error reply.
+type Refusal struct {
+	Status, Code int
+	// Billed sends the message all the same, as a temporary error may.
+	Billed bool
+}
+
+// Simulator is one business phone number. It is safe for concurrent use.
+type Simulator struct {
+	Faults sim.Faults
+	// Webhooks gets "sent" and "delivered" for each billed message.
+	Webhooks sim.Webhooks
+
+	now func() time.Time
+	mux http.ServeMux
+
+	mu       sync.Mutex
+	billed   []Message
+	refusals []Refusal
+}
+
+// New returns a Simulator on the given clock.
+func New(now func() time.Time) *Simulator {
+	s := &Simulator{now: now}
+	s.mux.Handle("POST /v23.0/"+PhoneNumberID+"/messages", s.Faults.Handle(OpSend, s.send))
+	return s
+}
+
+func (s *Simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
+
+// Settings are the SEKALI_ variables that point Sekali at this simulator.
+func (s *Simulator) Settings(baseURL string) map[string]string {
+	return map[string]string{
+		"SEKALI_WHATSAPP_API_URL":          baseURL + "/v23.0",
+		"SEKALI_WHATSAPP_TOKEN":            Token,
+		"SEKALI_WHATSAPP_PHONE_NUMBER_ID":  PhoneNumberID,
+		"SEKALI_WHATSAPP_APP_SECRET":       AppSecret,
+		"SEKALI_WHATSAPP_VERIFY_TOKEN":     VerifyToken,
+		"SEKALI_WHATSAPP_RECEIPT_TEMPLATE": ReceiptTemplate,
+	}
+}
+
+// Billed is the journal: every message so far, oldest first.
+func (s *Simulator) Billed() []Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.billed)
+}
+
+// RefuseNext queues an error reply for one coming valid request.
+func (s *Simulator) RefuseNext(refusal Refusal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refusals = append(s.refusals, refusal)
+}
+
+func (s *Simulator) send(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	m, refusal := parse(w, r)
+	if refusal.Code == 0 {
+		m.ID, m.At = "wamid."+rand.Text(), s.now()
+		refusal = s.bill(m)
+	}
+	reply := object{
+		"messaging_product": "whatsapp",
+		"contacts":          []object{{"input": m.To, "wa_id": strings.TrimPrefix(m.To, "+")}},
+		"messages":          []object{{"id": m.ID, "message_status": "accepted"}},
+	}
+	if refusal.Code != 0 {
+		w.WriteHeader(refusal.Status)
+		// The text quotes the number, so that a client that logs it is found out.
+		reply = object{"error": object{"code": refusal.Code, "type": "OAuthException", "message": "Cannot send to " + m.To}}
+	}
+	_ = json.NewEncoder(w).Encode(reply)
+}
+
+func (s *Simulator) bill(m Message) (refusal Refusal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.refusals) > 0 {
+		refusal, s.refusals = s.refusals[0], s.refusals[1:]
+	}
+	if refusal.Code == 0 || refusal.Billed {
+		s.billed = append(s.billed, m)
+		s.Webhooks.Add(s.Report(Status{Message: m, Status: "sent"}))
+		s.Webhooks.Add(s.Report(Status{Message: m, Status: "delivered"}))
+	}
+	return refusal
+}
+
+func parse(w http.ResponseWriter, r *http.Request) (Message, Refusal) {
+	if r.Header.Get("Authorization") != "Bearer "+Token {
+		return Message{}, Refusal{Status: http.StatusUnauthorized, Code: 190}
+	}
+	var request struct {
+		Product      string `json:"messaging_product"`
+		CallbackData string `json:"biz_opaque_callback_data"`
+		To, Type     string
+		Template     struct {
+			Name       string
+			Language   struct{ Code string }
+			Components []struct{ Parameters []struct{ Type, Text string } }
+		}
+	}
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&request)
+	m := Message{To: request.To, Template: request.Template.Name, Language: request.Template.Language.Code, CallbackData: request.CallbackData}
+	valid := err == nil && request.Product == "whatsapp" && request.Type == "template" &&
+		recipient.MatchString(m.To) && m.Template != "" && m.Language != ""
+	for _, component := range request.Template.Components {
+		for _, parameter := range component.Parameters {
+			valid = valid && parameter.Type == "text" && !badParameter.MatchString(parameter.Text)
+			m.Parameters = append(m.Parameters, parameter.Text)
+		}
+	}
+	if !valid {
+		return m, Refusal{Status: http.StatusBadRequest, Code: 100}
+	}
+	return m, Refusal{}
+}

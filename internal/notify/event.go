@@ -1,0 +1,79 @@
+package notify
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/money"
+)
+
+// The types of event.
+const (
+	AccessBegan     = "access.began"
+	AccessEnded     = "access.ended"
+	RefundCompleted = "refund.completed"
+)
+
+// eventPatience outlasts a platform that is down for a weekend.
+var eventPatience = patience{longestWait: 6 * time.Hour, giveUpAfter: 72 * time.Hour}
+
+// EventData is what an event is about.
+type EventData struct {
+	EnrollmentID string      `json:"enrollment_id"`
+	LearnerID    string      `json:"learner_id"`
+	Email        string      `json:"email,omitempty"`
+	CourseID     string      `json:"course_id"`
+	RefundID     string      `json:"refund_id,omitempty"`
+	Amount       money.Money `json:"-"`
+}
+
+type eventBody struct {
+	Type      string `json:"type"`
+	Timestamp string `json:"timestamp"`
+	Data      struct {
+		EventData
+		AmountCents *int64 `json:"amount_cents,omitempty"`
+		Currency    string `json:"currency,omitempty"`
+	} `json:"data"`
+}
+
+// Event returns the message, if events are on, for Add to store.
+func (o *Outbox) Event(kind string, data EventData) []Message {
+	if o.platform == nil {
+		return nil
+	}
+	m := o.newMessage(ChannelEvent)
+	body := eventBody{Type: kind, Timestamp: m.CreatedAt.UTC().Format(time.RFC3339)}
+	body.Data.EventData = data
+	if data.Amount.Currency != "" {
+		body.Data.AmountCents, body.Data.Currency = &data.Amount.Cents, data.Amount.Currency
+	}
+	// Strings and integers always encode.
+	text, _ := json.Marshal(body)
+	m.EventType, m.EnrollmentID, m.Body = kind, data.EnrollmentID, string(text)
+	return []Message{m}
+}
+
+// RunEventsOnce sends the events that are due, and returns how many there were.
+func (o *Outbox) RunEventsOnce(ctx context.Context) (int, error) {
+	if o.platform == nil {
+		return 0, nil
+	}
+	return o.runDue(ctx, ChannelEvent, o.sendEvent)
+}
+
+func (o *Outbox) sendEvent(ctx context.Context, m Message) error {
+	m, held, err := o.begin(ctx, m, Queued)
+	if !held {
+		return err
+	}
+	call, cancel := o.limit(ctx, m)
+	defer cancel()
+	if reason := o.platform.post(call, m); reason != "" {
+		return o.retry(ctx, m, eventPatience, reason)
+	}
+	return o.write(ctx, o.advance(bson.M{"_id": m.ID}, Delivered, ""))
+}

@@ -1,0 +1,144 @@
+package notify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// Collection holds the outbox.
+const Collection = "outbox"
+
+// retention is how long a delivered event or a finished receipt stays.
+const retention = 30 * 24 * time.Hour
+
+// Indexes serve Collection.
+var Indexes = []mongodb.Index{
+	{
+		Collection: Collection, Name: "due", Keys: []string{"channel", "lease.due_at"},
+		Partial: bson.M{"lease.due_at": bson.M{"$exists": true}},
+	},
+	{Collection: Collection, Name: "channel", Keys: []string{"channel", "_id"}},
+	{Collection: Collection, Name: "status", Keys: []string{"status", "_id"}},
+	{Collection: Collection, Name: "attention", Keys: []string{"needs_attention", "_id"}, Partial: bson.M{"needs_attention": true}},
+	// A key replays its message for ever, so only the others expire.
+	{Collection: Collection, Name: "expiry", Keys: []string{"expires_at"}, Expires: true, Partial: bson.M{"keyed": false}},
+}
+
+// The channels, each of which has a sender of its own.
+const (
+	ChannelEvent    = "event"
+	ChannelWhatsApp = "whatsapp"
+)
+
+// The statuses. An event is only ever queued, delivered or failed.
+const (
+	Queued = "queued"
+	// Unknown is stored before the call to WhatsApp, and stays until an answer does.
+	Unknown   = "unknown"
+	Accepted  = "accepted"
+	Sent      = "sent"
+	Failed    = "failed"
+	Delivered = "delivered"
+	Read      = "read"
+)
+
+// progress orders the statuses. Keeping the furthest one makes the order and the
+// number of reports irrelevant. A sent message can still fail, but word that it
+// arrived outranks word that it did not.
+var progress = []string{Queued, Unknown, Accepted, Sent, Failed, Delivered, Read}
+
+// Message is one event or one WhatsApp message.
+type Message struct {
+	ID           string `bson:"_id"`
+	Channel      string `bson:"channel"`
+	Status       string `bson:"status"`
+	EnrollmentID string `bson:"enrollment_id,omitempty"`
+	// Keyed says that a user asked for the message under an idempotency key.
+	Keyed bool `bson:"keyed"`
+
+	EventType string `bson:"event_type,omitempty"`
+	// Body is stored as it is sent, so that no release can change it between attempts.
+	Body string `bson:"body,omitempty"`
+
+	Phone      string   `bson:"phone,omitempty"`
+	Template   string   `bson:"template,omitempty"`
+	Language   string   `bson:"language,omitempty"`
+	Parameters []string `bson:"parameters,omitempty"`
+
+	Attempts    int       `bson:"attempts"`
+	AttemptedAt time.Time `bson:"attempted_at,omitempty"`
+	// FailureReason is a code of ours, never the other side's words, which may
+	// quote a phone number or a secret.
+	FailureReason  string        `bson:"failure_reason,omitempty"`
+	NeedsAttention bool          `bson:"needs_attention"`
+	CreatedAt      time.Time     `bson:"created_at"`
+	Lease          mongodb.Lease `bson:"lease"`
+}
+
+func (o *Outbox) newMessage(channel string) Message {
+	now := o.cfg.Now()
+	return Message{ID: mongodb.NewID(), Channel: channel, Status: Queued, CreatedAt: now, Lease: mongodb.Lease{DueAt: now}}
+}
+
+// advance is the write that moves a message to a status that leaves a sender
+// nothing to do, unless it is already that far. Whoever learns such a status
+// records it, and so ends any lease.
+func (o *Outbox) advance(filter bson.M, status, reason string) mongo.WriteModel {
+	behind := bson.M{"status": bson.M{"$in": progress[:slices.Index(progress, status)]}}
+	set := bson.M{"status": status, "failure_reason": reason, "needs_attention": status == Failed, "lease": mongodb.Lease{}}
+	update := bson.M{"$set": set}
+	if status == Failed {
+		update["$unset"] = bson.M{"expires_at": ""}
+	} else {
+		set["expires_at"] = o.cfg.Now().Add(retention)
+	}
+	return mongo.NewUpdateOneModel().SetFilter(bson.M{"$and": bson.A{filter, behind}}).SetUpdate(update)
+}
+
+func (o *Outbox) write(ctx context.Context, writes ...mongo.WriteModel) error {
+	if len(writes) == 0 {
+		return nil
+	}
+	if _, err := o.messages.BulkWrite(ctx, writes); err != nil {
+		return fmt.Errorf("record a status in the outbox: %w", err)
+	}
+	return nil
+}
+
+// Get returns one message.
+func (o *Outbox) Get(ctx context.Context, id string) (Message, error) {
+	m, found, err := mongodb.FindOne[Message](ctx, o.messages, bson.M{"_id": id})
+	if err == nil && !found {
+		err = fault.New(fault.NotFound, "There is no such notification.")
+	}
+	return m, err
+}
+
+// Filter narrows a list. Its zero value matches every message.
+type Filter struct {
+	Channel, Status string
+	NeedsAttention  bool
+}
+
+// List returns a page of messages, newest first.
+func (o *Outbox) List(ctx context.Context, f Filter, page mongodb.PageRequest) (mongodb.Page[Message], error) {
+	filter := bson.M{}
+	if f.Channel != "" {
+		filter["channel"] = f.Channel
+	}
+	if f.Status != "" {
+		filter["status"] = f.Status
+	}
+	if f.NeedsAttention {
+		filter["needs_attention"] = true
+	}
+	return mongodb.FindPage(ctx, o.messages, filter, mongodb.NewestFirst, page, func(m Message) string { return m.ID })
+}

@@ -1,0 +1,69 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/sekali-dev/sekali/internal/gateway/rest"
+)
+
+const (
+	// shortestSecret is 24 bytes in base64, the least that Standard Webhooks allows.
+	shortestSecret = 32
+	// maxDrainedBytes is how much of a reply is read to keep its connection.
+	maxDrainedBytes = 64 << 10
+)
+
+// EventsConfig says where events go and what signs them.
+type EventsConfig struct{ URL, Secret string }
+
+// platform is the business's learning platform.
+type platform struct {
+	url    string
+	signer *standardwebhooks.Webhook
+	client *http.Client
+}
+
+func newPlatform(cfg EventsConfig) (*platform, error) {
+	if cfg == (EventsConfig{}) {
+		return nil, nil
+	}
+	if err := checkURL("SEKALI_EVENTS_URL", cfg.URL); err != nil {
+		return nil, err
+	}
+	signer, err := standardwebhooks.NewWebhook(cfg.Secret)
+	if err != nil || len(strings.TrimPrefix(cfg.Secret, "whsec_")) < shortestSecret {
+		return nil, errors.New(`SEKALI_EVENTS_SECRET must be at least 24 bytes in base64: make one with echo "whsec_$(openssl rand -base64 32)"`)
+	}
+	return &platform{url: cfg.URL, signer: signer, client: rest.NewHTTPClient()}, nil
+}
+
+// post sends an event, and returns why it was not delivered, or "" if it was.
+func (p *platform) post(ctx context.Context, m Message) (reason string) {
+	signature, signErr := p.signer.Sign(m.ID, m.AttemptedAt, []byte(m.Body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.url, strings.NewReader(m.Body))
+	if err != nil || signErr != nil {
+		return "not_sent"
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(standardwebhooks.HeaderWebhookID, m.ID)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(m.AttemptedAt.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	response, err := p.client.Do(request)
+	if err != nil {
+		return silence(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	_, _ = io.CopyN(io.Discard, response.Body, maxDrainedBytes)
+	if response.StatusCode/100 != 2 {
+		return fmt.Sprint("http_", response.StatusCode)
+	}
+	return ""
+}

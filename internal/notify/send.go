@@ -1,0 +1,80 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+)
+
+// SendRequest is support's intent to send one WhatsApp template.
+type SendRequest struct {
+	idempotency.Caller
+	Phone, Template string
+	// Language is empty for the configured one.
+	Language   string
+	Parameters []string
+}
+
+// Fingerprint tells this intent from any other under the same key. An omitted
+// language stays omitted, so that a retry survives a change of the setting.
+func (r SendRequest) Fingerprint() string {
+	if clean, err := r.normalize(); err == nil {
+		r = clean
+	}
+	return idempotency.Fingerprint(append([]string{"notification", r.Phone, r.Template, r.Language}, r.Parameters...)...)
+}
+
+func (r SendRequest) normalize() (_ SendRequest, err error) {
+	if r.Phone, err = NormalizePhone("phone", r.Phone); err != nil {
+		return r, err
+	}
+	if r.Template = strings.TrimSpace(r.Template); !templateName.MatchString(r.Template) {
+		return r, fault.Invalid("template", "The template must be its name in WhatsApp: up to 512 lower-case letters, digits and underscores.")
+	}
+	if r.Language = normalizeLanguage(r.Language); r.Language != "" && !languageCode.MatchString(r.Language) {
+		return r, fault.Invalid("language", "The language must be a code such as id or en_US.")
+	}
+	r.Parameters, err = normalizeParameters(r.Parameters)
+	return r, err
+}
+
+// Send stores one message for each user and key, then tries it at once. A replay
+// sends nothing, and gives the message as it stands.
+func (o *Outbox) Send(ctx context.Context, r SendRequest) (m Message, replayed bool, err error) {
+	if r, err = r.normalize(); err != nil {
+		return Message{}, false, err
+	}
+	// A lease, once taken, is used even if the client hangs up.
+	ctx = context.WithoutCancel(ctx)
+	id, replayed, err := idempotency.Once(ctx, o.cfg.DB, r.Caller, r.Fingerprint(), func(ctx context.Context, id string) error {
+		if o.whatsApp == nil {
+			return errWhatsAppOff()
+		}
+		m = o.newMessage(ChannelWhatsApp)
+		m.ID, m.Keyed, m.Lease = id, true, o.leases.New()
+		m.Phone, m.Template, m.Parameters = r.Phone, r.Template, r.Parameters
+		m.Language = cmp.Or(r.Language, o.whatsApp.Language)
+		return o.Add(ctx, []Message{m})
+	})
+	if err != nil {
+		return Message{}, false, err
+	}
+	if !replayed {
+		// The message as it stands is still a true answer, and it will fall due again.
+		if err := o.sendTemplate(ctx, m); err != nil {
+			o.cfg.Logger.WarnContext(ctx, "left to the worker", "notification_id", id, "error", err)
+		}
+	}
+	if m, err = o.Get(ctx, id); fault.CodeOf(err) == fault.NotFound {
+		err = errors.New("notification " + id + " is gone, though its key is spent")
+	}
+	return m, replayed, err
+}
+
+func errWhatsAppOff() error {
+	return fault.New(fault.NotConfigured, "WhatsApp is not set up on this server.")
+}

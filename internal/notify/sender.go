@@ -1,0 +1,107 @@
+package notify
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+const (
+	// maxSendsPerPass keeps one pass short enough to stop between passes.
+	maxSendsPerPass = 256
+	// maxSendsAtOnce bounds the calls that one sender makes together.
+	maxSendsAtOnce = 8
+	// shortestRetry is the wait after a first failure. Each later wait is the
+	// message's age, so waits double.
+	shortestRetry = 5 * time.Second
+)
+
+// runDue gives one channel's due messages to send, and returns how many there
+// were. Channels share no slot and no queue, so a platform that hangs delays no
+// receipt. When ctx ends it claims no more, but lets the sends in hand finish.
+func (o *Outbox) runDue(ctx context.Context, channel string, send func(context.Context, Message) error) (int, error) {
+	var (
+		lines    errgroup.Group
+		claimed  atomic.Int64
+		detached = context.WithoutCancel(ctx)
+		due      = bson.M{"channel": channel, "lease.due_at": bson.M{"$lte": o.cfg.Now()}}
+		line     func() error
+	)
+	lines.SetLimit(maxSendsAtOnce)
+	// A line that finds work opens another, so an idle pass costs one query.
+	line = func() error {
+		for ctx.Err() == nil && claimed.Load() < maxSendsPerPass {
+			m, found, err := o.leases.Claim(detached, due)
+			if !found {
+				return err
+			}
+			claimed.Add(1)
+			lines.TryGo(line)
+			if err := send(detached, m); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	lines.Go(line)
+	err := lines.Wait()
+	return int(claimed.Load()), err
+}
+
+// begin counts an attempt, stores the status that it starts in, and renews the
+// lease for it. It reports false to a holder that has a successor, or that was
+// frozen past the renewed lease; such a holder sends nothing.
+func (o *Outbox) begin(ctx context.Context, m Message, status string) (Message, bool, error) {
+	now := o.cfg.Now()
+	m, held, err := mongodb.Modify[Message](ctx, o.messages,
+		bson.M{"_id": m.ID, "lease.holder": m.Lease.Holder, "status": Queued},
+		bson.M{
+			"$set": bson.M{"status": status, "attempted_at": now, "lease.due_at": now.Add(o.cfg.Lease)},
+			"$inc": bson.M{"attempts": 1},
+		})
+	return m, held && m.Lease.Held(o.cfg.Now()), err
+}
+
+// limit returns the context for one call, which ends no later than the lease.
+func (o *Outbox) limit(ctx context.Context, m Message) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, min(o.cfg.Timeout, m.Lease.DueAt.Sub(o.cfg.Now())))
+}
+
+// patience is how a channel retries.
+type patience struct{ longestWait, giveUpAfter time.Duration }
+
+// retry queues a message again, or fails it once it is too old. It changes
+// nothing if the lease has passed on or a status has arrived meanwhile.
+func (o *Outbox) retry(ctx context.Context, m Message, p patience, reason string) error {
+	now := o.cfg.Now()
+	age := now.Sub(m.CreatedAt)
+	if age >= p.giveUpAfter {
+		o.warn(ctx, "notification given up", m, reason)
+		return o.write(ctx, o.advance(bson.M{"_id": m.ID, "lease.holder": m.Lease.Holder}, Failed, reason))
+	}
+	o.warn(ctx, "notification will be retried", m, reason)
+	due := now.Add(mongodb.Spacing(age, shortestRetry, p.longestWait))
+	return o.leases.Release(ctx, m.ID, m.Lease, due, bson.M{"status": Queued, "failure_reason": reason})
+}
+
+func (o *Outbox) warn(ctx context.Context, text string, m Message, reason string) {
+	o.cfg.Logger.WarnContext(ctx, text, "notification_id", m.ID, "channel", m.Channel, "attempts", m.Attempts, "reason", reason)
+}
+
+// silence names why a call got no reply. The error's own text quotes the URL.
+func silence(err error) string {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return "timeout"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "bad_certificate"
+	}
+	return "no_reply"
+}

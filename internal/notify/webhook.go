@@ -1,0 +1,113 @@
+package notify
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+)
+
+// maxStatuses is the most updates that Meta puts in one webhook.
+const maxStatuses = 1000
+
+// reported maps the statuses of WhatsApp to ours.
+var reported = map[string]string{"sent": Sent, "failed": Failed, "delivered": Delivered, "read": Read, "played": Read}
+
+type statusReport struct {
+	Status       string     `json:"status"`
+	CallbackData string     `json:"biz_opaque_callback_data"`
+	Errors       []apiError `json:"errors"`
+}
+
+// callbackData names one attempt at a message. WhatsApp echoes it in every status,
+// which finds the message even if the reply to the send never came.
+func callbackData(m Message) string { return fmt.Sprint(m.ID, ":", m.Attempts) }
+
+// VerifyWhatsApp answers the handshake with which Meta checks a webhook's URL.
+func (o *Outbox) VerifyWhatsApp(mode, token, challenge string) (string, error) {
+	if o.whatsApp == nil {
+		return "", errWhatsAppOff()
+	}
+	if mode != "subscribe" || !hmac.Equal([]byte(token), []byte(o.whatsApp.VerifyToken)) {
+		return "", fault.New(fault.Forbidden, "The handshake needs hub.mode=subscribe and this server's verify token.")
+	}
+	return challenge, nil
+}
+
+// ReceiveWhatsApp records the statuses in a webhook, given its body as it arrived.
+// It passes over whatever is not about a message of ours: other software may
+// share the number.
+func (o *Outbox) ReceiveWhatsApp(ctx context.Context, header http.Header, body []byte) error {
+	if o.whatsApp == nil {
+		return errWhatsAppOff()
+	}
+	mac := hmac.New(sha256.New, []byte(o.whatsApp.AppSecret))
+	mac.Write(body)
+	if !hmac.Equal([]byte(header.Get("X-Hub-Signature-256")), []byte("sha256="+hex.EncodeToString(mac.Sum(nil)))) {
+		return fault.New(fault.InvalidSignature, "X-Hub-Signature-256 does not match the body and the app secret.")
+	}
+	reports, err := parseStatuses(body)
+	if err != nil {
+		return err
+	}
+	var writes []mongo.WriteModel
+	for _, report := range reports {
+		if write, ours := o.settle(report); ours {
+			writes = append(writes, write)
+		}
+	}
+	return o.write(ctx, writes...)
+}
+
+func parseStatuses(body []byte) (reports []statusReport, err error) {
+	var webhook struct {
+		Entry []struct {
+			Changes []struct {
+				Value struct {
+					Statuses []statusReport `json:"statuses"`
+				} `json:"value"`
+			} `json:"changes"`
+		} `json:"entry"`
+	}
+	if json.Unmarshal(body, &webhook) != nil {
+		return nil, fault.New(fault.MalformedRequest, "The body is not a WhatsApp webhook.")
+	}
+	for _, entry := range webhook.Entry {
+		for _, change := range entry.Changes {
+			reports = append(reports, change.Value.Statuses...)
+		}
+	}
+	if len(reports) > maxStatuses {
+		return nil, fault.New(fault.BodyTooLarge, "A webhook may hold at most %d statuses.", maxStatuses)
+	}
+	return reports, nil
+}
+
+func (o *Outbox) settle(report statusReport) (write mongo.WriteModel, ours bool) {
+	id, number, _ := strings.Cut(report.CallbackData, ":")
+	attempt, err := strconv.Atoi(number)
+	status, known := reported[report.Status]
+	if err != nil || !known {
+		return nil, false
+	}
+	filter, reason := bson.M{"_id": id, "channel": ChannelWhatsApp}, ""
+	if status == Failed {
+		// A throttled attempt can be reported here as well as in its reply. That
+		// says nothing of the attempt that follows it.
+		filter["attempts"], filter["status"] = attempt, bson.M{"$ne": Queued}
+		if reason = "whatsapp_failed"; len(report.Errors) > 0 {
+			reason = report.Errors[0].reason()
+		}
+	}
+	return o.advance(filter, status, reason), true
+}
