@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
-	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/notify"
 )
 
 // admission is a new enrollment, or why there is none.
@@ -23,9 +23,12 @@ type admission struct {
 // errTwinInBatch is the error that the index would give, without the abort.
 var errTwinInBatch = mongo.WriteError{Code: 11000, Message: "duplicate key in one batch"}
 
-// insert stores a new enrollment with its seat. Buyers of one course share a
-// transaction, so they queue here instead of conflicting on its seat count.
+// insert stores a new enrollment with its seat and its voucher. Buyers of one course
+// share a transaction, so they queue here instead of conflicting on its seat count.
 func (s *Service) insert(ctx context.Context, r Request) (Enrollment, error) {
+	if err := s.screen(ctx, r.LearnerID, r.VoucherCode); err != nil {
+		return Enrollment{}, err
+	}
 	result, err := s.inserts.Do(ctx, r.CourseID, r)
 	if err != nil {
 		return Enrollment{}, err
@@ -43,13 +46,7 @@ func (s *Service) insertBatch(ctx context.Context, requests []Request) ([]admiss
 			if results, admitted, err = s.admitAll(ctx, requests, duplicates); err != nil || len(admitted) == 0 {
 				return err
 			}
-			_, err = s.enrollments.InsertMany(ctx, admitted)
-			if mongodb.IsWriteConflict(err) {
-				// Another transaction has one of these keys open. Retrying
-				// together would make everyone wait for it.
-				return mongodb.ErrSplit
-			}
-			return err
+			return s.store(ctx, admitted)
 		})
 		if err == nil {
 			return results, nil
@@ -60,6 +57,23 @@ func (s *Service) insertBatch(ctx context.Context, requests []Request) ([]admiss
 		}
 		duplicates[admitted[bulk.WriteErrors[0].Index].intent()] = err
 	}
+}
+
+func (s *Service) store(ctx context.Context, admitted []Enrollment) error {
+	_, err := s.enrollments.InsertMany(ctx, admitted)
+	if mongodb.IsWriteConflict(err) {
+		// Another transaction has one of these keys open. Retrying together would
+		// make everyone wait for it.
+		return mongodb.ErrSplit
+	}
+	if err != nil {
+		return err
+	}
+	var messages []notify.Message
+	for _, e := range admitted {
+		messages = append(messages, s.announce(Enrollment{}, e)...)
+	}
+	return s.post(ctx, messages)
 }
 
 // admitAll decides requests for one course in order, and takes a seat for each
@@ -80,7 +94,7 @@ func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates m
 	for i, r := range requests {
 		learners[i] = r.LearnerID
 	}
-	live, err := s.liveEnrollments(ctx, c, learners, "")
+	live, err := s.liveEnrollments(ctx, c, learners)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,7 +108,11 @@ func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates m
 		case inBatch[r.intent()]:
 			results[i].err = errTwinInBatch
 		default:
-			results[i].enrollment, results[i].err = s.admit(r, c, live[r.LearnerID])
+			e, err := s.admit(ctx, r, c, live[r.LearnerID])
+			if err != nil && fault.CodeOf(err) == "" {
+				return nil, nil, err
+			}
+			results[i] = admission{e, err}
 		}
 		if e := results[i].enrollment; results[i].err == nil {
 			admitted = append(admitted, e)
@@ -105,70 +123,47 @@ func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates m
 	return results, admitted, s.cfg.Courses.ReleaseSeats(ctx, c.ID, len(requests)-len(admitted))
 }
 
-// admit applies the business rules to one request.
-func (s *Service) admit(r Request, c course.Course, liveID string) (Enrollment, error) {
+// admit applies the business rules to one request. A refusal has written nothing.
+func (s *Service) admit(ctx context.Context, r Request, c course.Course, liveID string) (Enrollment, error) {
 	if err := checkSeat(c, liveID); err != nil {
 		return Enrollment{}, err
 	}
-	total, err := c.Quote()
+	q, err := s.quote(ctx, c, r.LearnerID, r.VoucherCode)
 	if err != nil {
 		return Enrollment{}, err
 	}
-	if r.VoucherCode != "" {
-		return Enrollment{}, fault.Invalid("voucher_code", "There is no such voucher.")
+	if r.AmountCents != q.Total.Cents {
+		return Enrollment{}, fault.New(fault.PriceMismatch, "The total is %s, which is %d in amount_cents.", q.Total, q.Total.Cents).At("amount_cents")
 	}
-	if r.AmountCents != total.Cents {
-		return Enrollment{}, fault.New(fault.PriceMismatch, "The total is %s, which is %d in amount_cents.", total, total.Cents).At("amount_cents")
+	e, err := s.newEnrollment(r, c, q)
+	if err == nil && r.VoucherCode != "" {
+		err = s.cfg.Vouchers.Hold(ctx, r.VoucherCode, r.LearnerID)
 	}
-	return s.newEnrollment(r, c, total)
+	return e, err
 }
 
-func (s *Service) newEnrollment(r Request, c course.Course, total money.Money) (Enrollment, error) {
+func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment, error) {
 	at := moment{s.cfg.Now(), r.LearnerID}
 	e := Enrollment{
-		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Fingerprint: r.fingerprint(), Email: r.Email,
-		CourseID: c.ID, CourseTitle: c.Title, Amount: total, Status: Pending, Payment: Payment{Method: r.Method},
+		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Fingerprint: r.fingerprint(), Email: r.Email, Phone: r.Phone,
+		CourseID: c.ID, CourseTitle: c.Title, Amount: q.Total, VoucherCode: q.VoucherCode, DiscountCents: q.DiscountCents,
+		Status: Pending, Payment: Payment{Method: r.Method},
 		CreatedAt: at.time, ExpiresAt: at.time.Add(s.cfg.PaymentWindow),
 	}
 	e.note(at, "created", "")
-	if total.Cents == 0 {
+	if q.Total.Cents == 0 {
 		e.markPaid(at, at.time)
 		return e, nil
 	}
 	provider := s.cfg.Gateways[0]
-	if err := provider.Check(r.Method, total); err != nil {
+	if r.Method.Type == gateway.Balance {
+		provider = s.cfg.Balance
+	}
+	if err := provider.Check(r.Method, q.Total); err != nil {
 		return Enrollment{}, err
 	}
 	e.Payment.Gateway, e.Payment.Reference = provider.Name(), e.gatewayPayment().Reference()
 	e.knownAs(e.Payment.Reference)
 	e.Lease = s.leases.New()
 	return e, nil
-}
-
-// checkSeat refuses a seat to a learner whose live enrollment, if any, is liveID.
-func checkSeat(c course.Course, liveID string) error {
-	if c.Repurchase == course.RepurchaseOnce && liveID != "" {
-		return fault.New(fault.AlreadyEnrolled, "You already have an enrollment in this course.").About(liveID)
-	}
-	if c.Full() {
-		return fault.New(fault.CourseFull, "Every seat in this course is taken.")
-	}
-	return nil
-}
-
-// liveEnrollments maps learners to their seat-holding enrollment in a course that
-// is bought once. A read is enough because the transaction has locked the course.
-func (s *Service) liveEnrollments(ctx context.Context, c course.Course, learners []string, exceptID string) (map[string]string, error) {
-	live := map[string]string{}
-	if c.Repurchase != course.RepurchaseOnce {
-		return live, nil
-	}
-	found, err := mongodb.FindAll[Enrollment](ctx, s.enrollments, bson.M{
-		"learner_id": bson.M{"$in": learners}, "course_id": c.ID, "_id": bson.M{"$ne": exceptID},
-		"$or": bson.A{bson.M{"payment_status": Pending}, bson.M{"access": true}},
-	})
-	for _, e := range found {
-		live[e.LearnerID] = e.ID
-	}
-	return live, err
 }

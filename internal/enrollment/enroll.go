@@ -10,14 +10,17 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/voucher"
 )
 
 // Request is a learner's intent to buy a course.
 type Request struct {
 	LearnerID string
 	Email     string
-	Key       idempotency.Key
-	CourseID  string
+	// Phone, in E.164, asks for a WhatsApp receipt.
+	Phone    string
+	Key      idempotency.Key
+	CourseID string
 	// AmountCents is the total that the learner saw and agreed to.
 	AmountCents int64
 	VoucherCode string
@@ -32,6 +35,8 @@ func (r Request) fingerprint() string {
 // EnrollLearner enrolls and charges once for each learner and key, however often
 // and however concurrently it is called. Replayed is true for all but one call.
 func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, replayed bool, err error) {
+	r.VoucherCode = voucher.NormalizeCode(r.VoucherCode)
+
 	// 1. Look up the key before any business rule, which may have changed since.
 	existing, err := s.findByKey(ctx, r.intent())
 	if err != nil {

@@ -45,9 +45,13 @@ type Enrollment struct {
 	Key         idempotency.Key `bson:"idempotency_key"`
 	Fingerprint string          `bson:"fingerprint"`
 	Email       string          `bson:"email,omitempty"`
-	CourseID    string          `bson:"course_id"`
-	CourseTitle string          `bson:"course_title"`
-	Amount      money.Money     `bson:",inline"`
+	// Phone is set only if the learner asked for a WhatsApp receipt.
+	Phone         string      `bson:"phone,omitempty"`
+	CourseID      string      `bson:"course_id"`
+	CourseTitle   string      `bson:"course_title"`
+	Amount        money.Money `bson:",inline"`
+	VoucherCode   string      `bson:"voucher_code,omitempty"`
+	DiscountCents int64       `bson:"discount_cents,omitempty"`
 
 	Status      Status              `bson:"payment_status"`
 	FailureCode fault.Code          `bson:"failure_code"`
@@ -137,9 +141,6 @@ func (e Enrollment) Refusal() error {
 		return fault.New(fault.PaymentDeclined, "The payment was declined. Nothing was charged.").About(e.ID)
 	}
 }
-
-// HoldsSeat reports whether the enrollment counts against its course's seats.
-func (e Enrollment) HoldsSeat() bool { return e.Status == Pending || e.Access }
 
 func (e Enrollment) gatewayPayment() gateway.Payment {
 	payment := gateway.Payment{

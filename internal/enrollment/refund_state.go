@@ -63,6 +63,9 @@ func (e *Enrollment) refundByID(id string) *Refund {
 	return e.refund(func(r Refund) bool { return r.ID == id })
 }
 
+// movementID is the provider's id, or ours for a manual refund.
+func (r Refund) movementID() string { return cmp.Or(r.ProviderID, r.ID) }
+
 func (r Refund) pending() bool { return r.Status == gateway.RefundPending }
 
 // unanswered reports whether the provider has yet to acknowledge the refund.
@@ -149,7 +152,7 @@ func (e *Enrollment) applyRefund(report gateway.RefundReport, at moment) {
 }
 
 func (e *Enrollment) completeRefund(r *Refund, paidAt time.Time, at moment) {
-	e.move(Movement{PaidBack, cmp.Or(r.ProviderID, r.ID), r.ReceiptID, r.Amount.Negated(), paidAt}, at)
+	e.move(Movement{PaidBack, r.movementID(), r.ReceiptID, r.Amount.Negated(), paidAt}, at)
 	r.Status, r.FailureReason, r.CompletedAt = gateway.RefundSucceeded, "", at.time
 	e.note(at, "refund_succeeded", r.Amount.String())
 	e.unflag(RefundFailed)
@@ -160,7 +163,7 @@ func (e *Enrollment) completeRefund(r *Refund, paidAt time.Time, at moment) {
 // is recorded as returned, and access that the refund ended stays ended.
 func (e *Enrollment) failRefund(r *Refund, reason string, at moment) {
 	if r.Status == gateway.RefundSucceeded {
-		e.move(Movement{Returned, cmp.Or(r.ProviderID, r.ID), r.ReceiptID, r.Amount, at.time}, at)
+		e.move(Movement{Returned, r.movementID(), r.ReceiptID, r.Amount, at.time}, at)
 		e.restate(r.ReceiptID, at)
 	}
 	r.Status, r.FailureReason, r.CompletedAt = gateway.RefundFailed, reason, at.time

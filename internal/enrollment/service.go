@@ -2,6 +2,7 @@ package enrollment
 
 import (
 	"log/slog"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -9,6 +10,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/voucher"
 )
 
 // Collection holds the enrollments.
@@ -32,8 +35,12 @@ var WebhookIndexes = []mongodb.Index{
 
 // Config is what a Service is made from.
 type Config struct {
-	DB      *mongodb.DB
-	Courses *course.Catalog
+	DB       *mongodb.DB
+	Courses  *course.Catalog
+	Vouchers *voucher.Book
+	Outbox   *notify.Outbox
+	// Balance takes the payments whose method is the learner's wallet.
+	Balance gateway.PaymentGateway
 	// Gateways are every provider that a stored payment may name. New payments
 	// go to the first.
 	Gateways []gateway.PaymentGateway
@@ -55,11 +62,12 @@ type Service struct {
 
 	lookups *mongodb.Batcher[intent, *Enrollment]
 	inserts *mongodb.Batcher[Request, admission]
-	saves   *mongodb.Batcher[Enrollment, bool]
+	saves   *mongodb.Batcher[change, struct{}]
 }
 
 // NewService returns a Service. Any number of them may share a database.
 func NewService(cfg Config) *Service {
+	cfg.Gateways = append(slices.Clip(cfg.Gateways), cfg.Balance)
 	s := &Service{cfg: cfg, enrollments: cfg.DB.Collection(Collection)}
 	s.leases = mongodb.Leases[Enrollment]{Collection: s.enrollments, Term: cfg.Lease, Now: cfg.Now}
 	s.webhooks = mongodb.Leases[webhook]{Collection: cfg.DB.Collection(WebhooksCollection), Term: cfg.Lease, Now: cfg.Now}

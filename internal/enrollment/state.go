@@ -83,14 +83,16 @@ func (e *Enrollment) markPaid(at moment, paidAt time.Time) {
 	e.end(Paid, at, "")
 }
 
-// denySeat takes back the access that a late payment gave, when no seat can be
-// had for it. The money stays recorded.
+// denySeat takes back the access that a late payment gave, when its seat or its
+// voucher cannot be had again. The money stays recorded.
 func (e *Enrollment) denySeat(before Enrollment, at moment, why string) {
 	e.Status, e.Access, e.PaidAt, e.FailureCode = before.Status, false, before.PaidAt, before.FailureCode
 	news := slices.DeleteFunc(e.History[len(before.History):], func(event Event) bool { return event.What == string(Paid) })
 	e.History = e.History[:len(before.History)+len(news)]
 	e.Payment.PaidWith = before.Payment.PaidWith
-	e.flag(RefundDue, at, "The payment came too late. "+why)
+	if e.keepsSurplus() {
+		e.flag(RefundDue, at, "The payment came too late. "+why)
+	}
 }
 
 // close ends a payment that the provider says can no longer be paid.
