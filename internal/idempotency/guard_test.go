@@ -1,0 +1,240 @@
+package idempotency
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+)
+
+const (
+	lockTerm  = time.Hour
+	retention = 24 * time.Hour
+)
+
+var (
+	learner = Caller{Owner: "learner-1", Key: "0b6f3c1e-52d4-4a8e-9c47-1f2a3b4c5d6e"}
+	created = Response{
+		Status: http.StatusCreated,
+		Header: http.Header{"Content-Type": {"application/json"}, "Location": {"/things/1"}},
+		Body:   []byte("{ \"not text\": \xff\x00 }\n"),
+	}
+)
+
+type guarded struct {
+	*Guard
+	log *strings.Builder
+}
+
+func newGuarded(t *testing.T, store Store) guarded {
+	t.Helper()
+	log := &strings.Builder{}
+	return guarded{NewGuard(GuardConfig{Store: store, LockTerm: lockTerm, Retention: retention, Logger: slog.New(slog.NewTextHandler(log, nil))}), log}
+}
+
+// handles requires that the handler is run, and that its response comes back.
+func (g guarded) handles(t *testing.T, caller Caller, fingerprint string, handle func() (Response, bool)) {
+	t.Helper()
+	var want Response
+	got, replayed, err := g.Do(t.Context(), caller, fingerprint, func() (_ Response, keep bool) {
+		want, keep = handle()
+		return want, keep
+	})
+	require.NoError(t, err)
+	require.False(t, replayed)
+	require.NotZero(t, want.Status)
+	require.Equal(t, want, got)
+}
+
+func (g guarded) runs(t *testing.T, caller Caller, fingerprint string) {
+	t.Helper()
+	g.handles(t, caller, fingerprint, func() (Response, bool) { return created, true })
+}
+
+func (g guarded) withoutRunning(t *testing.T, fingerprint string) (Response, bool, error) {
+	return g.Do(t.Context(), learner, fingerprint, func() (Response, bool) {
+		t.Error("the handler ran")
+		return Response{}, false
+	})
+}
+
+func (g guarded) replays(t *testing.T, fingerprint string) {
+	t.Helper()
+	response, replayed, err := g.withoutRunning(t, fingerprint)
+	require.NoError(t, err)
+	require.True(t, replayed)
+	require.Equal(t, created, response)
+}
+
+func (g guarded) refuses(t *testing.T, fingerprint string, code fault.Code) {
+	t.Helper()
+	_, _, err := g.withoutRunning(t, fingerprint)
+	require.Equal(t, code, fault.CodeOf(err))
+}
+
+// hooked lets a test step in around each Add to a real Store.
+type hooked struct {
+	Store
+	before func()
+	after  error
+}
+
+func (h hooked) Add(ctx context.Context, name string, value []byte, term time.Duration) (bool, error) {
+	if h.before != nil {
+		h.before()
+	}
+	added, err := h.Store.Add(ctx, name, value, term)
+	return added && h.after == nil, errors.Join(err, h.after)
+}
+
+func TestAResponseIsReplayedExactlyUntilItExpires(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		g.runs(t, learner, "a")
+		store.pass(retention - time.Hour)
+		g.replays(t, "a")
+		g.refuses(t, "b", fault.IdempotencyKeyReused)
+		store.pass(time.Hour)
+		g.runs(t, learner, "a")
+		g.replays(t, "a")
+		require.Empty(t, g.log.String())
+	})
+}
+
+func TestHeadersOfOneExchangeAreNotReplayed(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g, first := newGuarded(t, store), created
+		first.Header = created.Header.Clone()
+		for _, name := range []string{"Set-Cookie", "X-Request-Id", "Access-Control-Allow-Origin", "Date"} {
+			first.Header.Set(name, "once")
+		}
+		g.handles(t, learner, "a", func() (Response, bool) { return first, true })
+		g.replays(t, "a")
+	})
+}
+
+func TestOwnersNeverShareAKey(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		for _, owner := range []string{"learner-1", "Learner-1", "learner-1:", "learner-1:" + string(learner.Key), "auth0|1", "$ne", "*", "a\x00b", strings.Repeat("é", 2000)} {
+			g.runs(t, Caller{Owner: owner, Key: learner.Key}, "a")
+		}
+		require.Empty(t, g.log.String())
+	})
+}
+
+func TestAHeldLockTurnsTwinsAndOtherIntentsAway(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		g.handles(t, learner, "ab", func() (Response, bool) {
+			g.refuses(t, "ab", fault.RequestInProgress)
+			g.refuses(t, "a", fault.IdempotencyKeyReused)
+			g.refuses(t, "ab", fault.RequestInProgress)
+			g.runs(t, Caller{Owner: "learner-2", Key: learner.Key}, "ab")
+			return created, true
+		})
+	})
+}
+
+func TestAFormerHolderLeavesItsSuccessorsLockAlone(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		g.handles(t, learner, "a", func() (Response, bool) {
+			store.pass(lockTerm)
+			require.NoError(t, newAttempt(g.config, learner, "a").lock(t.Context()))
+			return created, false
+		})
+		g.refuses(t, "a", fault.RequestInProgress)
+	})
+}
+
+func TestAFormerHolderLeavesItsSuccessorsResponseAlone(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		g.handles(t, learner, "a", func() (Response, bool) {
+			store.pass(lockTerm)
+			g.runs(t, learner, "a")
+			return Response{Status: http.StatusOK}, true
+		})
+		g.replays(t, "a")
+	})
+}
+
+func TestAPanicReleasesTheLock(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		require.PanicsWithValue(t, "bug", func() {
+			_, _, _ = g.Do(t.Context(), learner, "a", func() (Response, bool) { panic("bug") })
+		})
+		g.runs(t, learner, "a")
+	})
+}
+
+func TestAClientThatHangsUpLeavesNoLockAndGetsItsResponseLater(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		for _, keep := range []bool{false, true} {
+			ctx, hangUp := context.WithCancel(t.Context())
+			_, _, err := g.Do(ctx, learner, "a", func() (Response, bool) {
+				hangUp()
+				return created, keep
+			})
+			require.NoError(t, err)
+		}
+		g.replays(t, "a")
+	})
+}
+
+func TestATwinThatFinishesJustBeforeTheLockIsTakenIsReplayed(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		twin := func() { newGuarded(t, store).runs(t, learner, "a") }
+		newGuarded(t, hooked{Store: store, before: twin}).replays(t, "a")
+	})
+}
+
+func TestUnwantedFailedAndOversizeResponsesAreNotStored(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		sized := func(size int) func() (Response, bool) {
+			return func() (Response, bool) {
+				return Response{Status: http.StatusCreated, Body: bytes.Repeat([]byte("x"), size)}, true
+			}
+		}
+		g.handles(t, learner, "a", func() (Response, bool) { return created, false })
+		g.handles(t, learner, "b", func() (Response, bool) { return Response{Status: http.StatusInternalServerError}, true })
+		g.handles(t, learner, "c", sized(MaxStoredBody+1))
+		g.handles(t, learner, "d", sized(MaxStoredBody))
+		response, _, err := g.withoutRunning(t, "d")
+		require.NoError(t, err)
+		require.Len(t, response.Body, MaxStoredBody)
+	})
+}
+
+func TestAFailingStoreIsLoggedAndStopsNothing(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		g.handles(t, learner, "a", func() (Response, bool) {
+			store.cut()
+			return created, true
+		})
+		g.runs(t, learner, "a")
+		for _, step := range []string{"store the response", "release the lock", "read the response"} {
+			require.Contains(t, g.log.String(), step)
+		}
+	})
+}
+
+func TestALockWhoseReplyWasLostIsStillReleased(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		newGuarded(t, hooked{Store: store, after: errors.New("the reply was lost")}).runs(t, learner, "a")
+		newGuarded(t, store).runs(t, learner, "a")
+	})
+}
