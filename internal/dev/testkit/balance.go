@@ -3,6 +3,7 @@ package testkit
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -34,6 +35,9 @@ type Record struct {
 	} `bson:"movements"`
 	Refunds []storedRefund `bson:"refunds"`
 	Flags   []bson.Raw     `bson:"flags"`
+
+	VoucherCode string    `bson:"voucher_code"`
+	PaidAt      time.Time `bson:"paid_at"`
 }
 
 type storedRefund struct {
@@ -69,19 +73,25 @@ type sum struct {
 }
 
 // checkBalance fails the test unless the records show exactly the money that the
-// providers moved, and each course counts exactly the seats held.
+// providers and the ledger moved, the ledger balances, and each course and
+// voucher counts exactly the seats and uses held.
 func (w *World) checkBalance() {
 	var stored []sum
-	seats := map[string]int64{}
+	seats, uses := map[string]int64{}, map[string]int64{}
 	for _, record := range w.Records() {
 		w.checkAccess(record)
 		stored = append(stored, w.witnessed(record)...)
 		if record.Access || record.Status == "pending" {
 			seats[record.CourseID]++
 		}
+		if record.VoucherCode != "" && (record.Status == "pending" || !record.PaidAt.IsZero()) {
+			uses[record.VoucherCode]++
+		}
 	}
-	assert.ElementsMatch(w.t, w.journals(), stored, "the providers' journals (A) and the stored movements (B) differ")
+	moved := append(w.journals(), w.checkLedger()...)
+	assert.ElementsMatch(w.t, moved, stored, "the providers' journals with the ledger (A) and the stored movements (B) differ")
 	w.checkSeats(seats)
+	w.checkUses(uses)
 }
 
 func (w *World) journals() (sums []sum) {
@@ -142,4 +152,18 @@ func (w *World) checkSeats(seats map[string]int64) {
 			assert.LessOrEqual(w.t, c.Taken, *c.Seats, "%s is oversold", c.ID)
 		}
 	}
+}
+
+func (w *World) checkUses(uses map[string]int64) {
+	type voucher struct {
+		Code string `bson:"code"`
+		Uses int64  `bson:"uses"`
+	}
+	counted := map[string]int64{}
+	for _, v := range readAll[voucher](w, "vouchers") {
+		if v.Uses != 0 {
+			counted[v.Code] = v.Uses
+		}
+	}
+	assert.Equal(w.t, uses, counted, "the enrollments that hold a voucher and the vouchers' uses differ")
 }
