@@ -59,7 +59,9 @@ func (b *Book) Screen(ctx context.Context, learnerID, code string) error {
 // wrong ones sent along with it, which queue to write.
 func attempt(now time.Time, misses bson.A) bson.A {
 	count := bson.M{"$size": "$misses"}
-	choose := func(condition, then, otherwise any) bson.M { return bson.M{"$cond": bson.A{condition, then, otherwise}} }
+	choose := func(condition, then, otherwise any) bson.M {
+		return bson.M{"$cond": bson.A{condition, then, otherwise}}
+	}
 	return bson.A{
 		// The server deletes an expired document only some time later.
 		bson.M{"$set": bson.M{"misses": choose(bson.M{"$gt": bson.A{"$expires_at", now}}, "$misses", bson.A{})}},
