@@ -702,10 +702,8 @@ paths:
             text/plain:
               schema: {type: string}
               example: '1158201444'
-        '401': {$ref: '#/components/responses/InvalidSignature'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
-        '422': {$ref: '#/components/responses/ValidationFailed'}
         '500': {$ref: '#/components/responses/InternalError'}
 
   /webhooks/{provider}:
@@ -1383,6 +1381,7 @@ components:
           type: integer
           format: int64
           minimum: 1
+          maximum: 1000
           description: How many to issue. The bulk route needs 2 or more, and the other takes only 1.
         percent_off:
           type: integer
@@ -1490,7 +1489,7 @@ components:
       properties:
         id: {type: string}
         channel: {type: string, description: "`whatsapp` or `event`."}
-        status: {type: string, description: "`queued`, `unknown`, `sent`, `delivered`, `read` or `failed`."}
+        status: {type: string, description: "`queued`, `unknown`, `accepted`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`."}
         phone: {type: string, description: In E.164.}
         template: {type: string}
         event_type: {type: string}
@@ -2132,7 +2131,7 @@ components:
       value:
         id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
         channel: whatsapp
-        status: sent
+        status: accepted
         phone: '+6281234567890'
         template: class_reminder
         attempts: 1
@@ -2155,7 +2154,7 @@ components:
         data:
           - id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
             channel: whatsapp
-            status: sent
+            status: accepted
             phone: '+6281234567890'
             template: class_reminder
             attempts: 1

@@ -61,5 +61,5 @@ func status(ctx context.Context, db *mongodb.DB) (string, error) {
 }
 
 func describe(m mongodb.Migration, state string) string {
-	return fmt.Sprintf("%-3d %-16s %s", m.Version, m.Name, state)
+	return fmt.Sprintf("%-3d %-34s %s", m.Version, m.Name, state)
 }

@@ -16,7 +16,11 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/httpapi"
+	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/voucher"
+	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
 // Options replace what an App takes from its surroundings. All are optional.
@@ -33,7 +37,12 @@ type App struct {
 	DB          *mongodb.DB
 	Courses     *course.Catalog
 	Enrollments *enrollment.Service
+	Wallets     *wallet.Ledger
+	Vouchers    *voucher.Book
+	Outbox      *notify.Outbox
+	Guard       *idempotency.Guard
 
+	redis   *idempotency.RedisStore
 	server  *http.Server
 	workers []worker
 	logger  *slog.Logger
@@ -54,21 +63,32 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		return nil, err
 	}
 
-	courses := course.NewCatalog(db, options.Now)
-	enrollments := enrollment.NewService(enrollment.Config{
-		DB:             db,
-		Courses:        courses,
-		Gateways:       options.Gateways,
-		GatewayTimeout: settings.GatewayTimeout,
-		Lease:          settings.Lease,
-		PaymentWindow:  settings.PaymentWindow,
-		Now:            options.Now,
-		Logger:         options.Logger,
-	})
-	server := httpapi.NewServer(httpapi.Config{
-		Courses:     courses,
-		Enrollments: enrollments,
-		Ready:       db.Ping,
+	a := &App{DB: db, logger: options.Logger}
+	if err := errors.Join(a.wireFeatures(settings, options), a.wireGuard(settings, options)); err != nil {
+		a.Close()
+		return nil, err
+	}
+	a.server = a.newServer(settings, options)
+	a.Handler = a.server.Handler
+	pause := min(workerPause, settings.Lease)
+	a.workers = []worker{
+		{name: "webhooks", pause: pause, runOnce: a.Enrollments.RunWebhooksOnce},
+		{name: "payment recovery", pause: pause, runOnce: a.Enrollments.RunOnce},
+		{name: "events", pause: pause, runOnce: a.Outbox.RunEventsOnce},
+		{name: "messages", pause: pause, runOnce: a.Outbox.RunMessagesOnce},
+	}
+	return a, nil
+}
+
+func (a *App) newServer(settings Settings, options Options) *http.Server {
+	return httpapi.NewServer(httpapi.Config{
+		Courses:     a.Courses,
+		Enrollments: a.Enrollments,
+		Wallets:     a.Wallets,
+		Vouchers:    a.Vouchers,
+		Outbox:      a.Outbox,
+		Guard:       a.Guard,
+		Ready:       a.DB.Ping,
 		Auth: httpapi.Auth{
 			Secret:     settings.JWTSecret,
 			JWKSURL:    settings.JWTJWKSURL,
@@ -82,19 +102,6 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		Now:            options.Now,
 		Logger:         options.Logger,
 	})
-	pause := min(workerPause, settings.Lease)
-	return &App{
-		Handler:     server.Handler,
-		DB:          db,
-		Courses:     courses,
-		Enrollments: enrollments,
-		server:      server,
-		workers: []worker{
-			{name: "webhooks", pause: pause, runOnce: enrollments.RunWebhooksOnce},
-			{name: "payment recovery", pause: pause, runOnce: enrollments.RunOnce},
-		},
-		logger: options.Logger,
-	}, nil
 }
 
 func openDatabase(ctx context.Context, settings Database) (*mongodb.DB, error) {
@@ -119,4 +126,9 @@ func (a *App) RunOnce(ctx context.Context) error {
 }
 
 // Close drops the database connections. Call it after Serve has returned.
-func (a *App) Close() { a.DB.Close() }
+func (a *App) Close() {
+	if a.redis != nil {
+		_ = a.redis.Close()
+	}
+	a.DB.Close()
+}

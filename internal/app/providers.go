@@ -38,13 +38,13 @@ type variable struct{ name, value string }
 func (v variable) isSet() bool { return v.value != "" }
 
 func (s Settings) checkProviders(found *mistakes) {
-	s.checkProvider(found, midtrans.Name,
+	checkProvider(found, midtrans.Name, s.Gateway == midtrans.Name,
 		[]variable{{"MIDTRANS_SERVER_KEY", s.MidtransServerKey}},
 		[]variable{{"MIDTRANS_API_URL", s.MidtransAPIURL}, {"MIDTRANS_SNAP_URL", s.MidtransSnapURL}})
-	s.checkProvider(found, xendit.Name,
+	checkProvider(found, xendit.Name, s.Gateway == xendit.Name,
 		[]variable{{"XENDIT_SECRET_KEY", s.XenditSecretKey}, {"XENDIT_CALLBACK_TOKEN", s.XenditCallbackToken}},
 		[]variable{{"XENDIT_API_URL", s.XenditAPIURL}})
-	s.checkProvider(found, stripe.Name,
+	checkProvider(found, stripe.Name, s.Gateway == stripe.Name,
 		[]variable{{"STRIPE_SECRET_KEY", s.StripeSecretKey}, {"STRIPE_WEBHOOK_SECRET", s.StripeWebhookSecret}},
 		[]variable{{"STRIPE_API_URL", s.StripeAPIURL}})
 	found.unless(s.ReturnURL == "" || isSecureURL(s.ReturnURL), "RETURN_URL", secureURLFix)
@@ -52,13 +52,13 @@ func (s Settings) checkProviders(found *mistakes) {
 
 // checkProvider wants all of a provider's secrets as soon as anything names it:
 // with only some, it would take money and then turn its own webhooks away.
-func (s Settings) checkProvider(found *mistakes, name string, secrets, urls []variable) {
+func checkProvider(found *mistakes, name string, wanted bool, secrets, urls []variable) {
 	moved := slices.ContainsFunc(urls, variable.isSet)
-	if s.Gateway != name && !moved && !slices.ContainsFunc(secrets, variable.isSet) {
+	if !wanted && !moved && !slices.ContainsFunc(secrets, variable.isSet) {
 		return
 	}
 	for _, v := range secrets {
-		found.unless(v.isSet(), v.name, "must be set to use "+name+", which SEKALI_GATEWAY or another of its settings asks for")
+		found.unless(v.isSet(), v.name, "must be set to use "+name+", which another setting asks for")
 		found.unless(!strings.ContainsFunc(v.value, unicode.IsSpace), v.name, "must have no space or line break in it or around it")
 	}
 	for _, v := range urls {

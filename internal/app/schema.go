@@ -7,6 +7,9 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/voucher"
+	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
 // Schema is every migration, oldest first. A released one is never edited:
@@ -14,6 +17,7 @@ import (
 var Schema = mongodb.Schema{
 	{Version: 1, Name: "enrollments", Indexes: enrollment.Indexes},
 	{Version: 2, Name: "webhooks and refunds", Indexes: slices.Concat(enrollment.WebhookIndexes, idempotency.IntentIndexes)},
+	{Version: 3, Name: "wallets, vouchers and the outbox", Indexes: slices.Concat(idempotency.StoreIndexes, wallet.Indexes, voucher.Indexes, notify.Indexes)},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	// The image has no zone database of its own.
+	_ "time/tzdata"
 
 	"github.com/caarlos0/env/v11"
 )
@@ -38,6 +40,7 @@ type Database struct {
 type Settings struct {
 	Database
 	Providers
+	Senders
 
 	Listen      string   `env:"LISTEN" envDefault:"127.0.0.1:8080"`
 	CORSOrigins []string `env:"CORS_ORIGINS"`
@@ -53,6 +56,10 @@ type Settings struct {
 	GatewayTimeout time.Duration `env:"GATEWAY_TIMEOUT" envDefault:"10s"`
 	Lease          time.Duration `env:"LEASE" envDefault:"30s"`
 	PaymentWindow  time.Duration `env:"PAYMENT_WINDOW" envDefault:"1h"`
+	TimeZone       string        `env:"TIME_ZONE" envDefault:"Asia/Jakarta"`
+
+	RedisURL       string        `env:"REDIS_URL"`
+	IdempotencyTTL time.Duration `env:"IDEMPOTENCY_TTL" envDefault:"24h"`
 }
 
 // LoadSettings reads the settings from environ alone. Its error has a line for
@@ -70,6 +77,8 @@ func LoadSettings(environ map[string]string) (Settings, error) {
 	s.checkAuth(&found)
 	s.checkPayments(&found)
 	s.checkProviders(&found)
+	s.checkIdempotency(&found)
+	s.checkSenders(&found)
 	return s, errors.Join(found...)
 }
 
@@ -171,4 +180,13 @@ func (s Settings) checkPayments(found *mistakes) {
 	found.unless(s.Lease > s.GatewayTimeout,
 		"LEASE", "must be longer than SEKALI_GATEWAY_TIMEOUT, or a charge could be taken over while it is still running")
 	found.unless(s.PaymentWindow > 0, "PAYMENT_WINDOW", "must be above zero, such as 1h")
+	// With Local, instances on different hosts could end a voucher at different times.
+	_, err := time.LoadLocation(s.TimeZone)
+	found.unless(err == nil && s.TimeZone != "Local", "TIME_ZONE", "must be an IANA time zone, such as Asia/Jakarta")
+}
+
+func (s Settings) checkIdempotency(found *mistakes) {
+	found.unless(s.RedisURL == "" || strings.HasPrefix(s.RedisURL, "redis://") || strings.HasPrefix(s.RedisURL, "rediss://"),
+		"REDIS_URL", "must start with redis://, or rediss:// for TLS, as in redis://127.0.0.1:6379/0")
+	found.unless(s.IdempotencyTTL > 0, "IDEMPOTENCY_TTL", "must be above zero, such as 24h")
 }

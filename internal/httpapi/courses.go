@@ -3,10 +3,8 @@ package httpapi
 import (
 	"cmp"
 	"net/http"
-	"strings"
 
 	"github.com/sekali-dev/sekali/internal/course"
-	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -18,7 +16,7 @@ func (s *server) putCourse(c *call) error {
 	}
 	saved, created, err := s.Courses.Put(c.ctx, c.id(), course.Terms{
 		Title:      body.Title,
-		Price:      money.Money{Cents: *body.PriceCents, Currency: cmp.Or(strings.ToUpper(body.Currency), money.IDR)},
+		Price:      money.Money{Cents: *body.PriceCents, Currency: currencyOf(body.Currency)},
 		Seats:      body.Seats,
 		OnSale:     body.OnSale == nil || *body.OnSale,
 		Repurchase: cmp.Or(course.Repurchase(body.Repurchase), course.RepurchaseAllowed),
@@ -53,22 +51,20 @@ func (s *server) listCourses(c *call) error {
 }
 
 func (s *server) getQuote(c *call) error {
-	found, err := s.Courses.Get(c.ctx, c.id())
+	quote, err := s.Enrollments.Quote(c.ctx, c.caller.id, c.id(), c.query.Get("voucher_code"))
 	if err != nil {
 		return err
-	}
-	total, err := found.Quote()
-	if err != nil {
-		return err
-	}
-	if strings.TrimSpace(c.query.Get("voucher_code")) != "" {
-		return fault.Invalid("voucher_code", "There is no such voucher.")
 	}
 	return c.reply(http.StatusOK, wire.Quote{
-		CourseID:      found.ID,
-		AmountCents:   total.Cents,
-		Currency:      total.Currency,
-		AmountDisplay: total.String(),
+		CourseID:        c.id(),
+		PriceCents:      quote.Price.Cents,
+		PriceDisplay:    quote.Price.String(),
+		VoucherCode:     quote.VoucherCode,
+		DiscountCents:   quote.DiscountCents,
+		DiscountDisplay: money.Money{Cents: quote.DiscountCents, Currency: quote.Price.Currency}.String(),
+		AmountCents:     quote.Total.Cents,
+		Currency:        quote.Total.Currency,
+		AmountDisplay:   quote.Total.String(),
 	})
 }
 

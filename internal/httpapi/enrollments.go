@@ -8,6 +8,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/notify"
 )
 
 func (s *server) enrollLearner(c *call) error {
@@ -19,9 +20,14 @@ func (s *server) enrollLearner(c *call) error {
 	if err != nil {
 		return err
 	}
+	phone, err := receiptPhone(body)
+	if err != nil {
+		return err
+	}
 	e, replayed, err := s.Enrollments.EnrollLearner(c.ctx, enrollment.Request{
 		LearnerID:   c.caller.id,
 		Email:       c.caller.email,
+		Phone:       phone,
 		Key:         key,
 		CourseID:    body.CourseID,
 		AmountCents: *body.AmountCents,
@@ -43,6 +49,14 @@ func (s *server) enrollLearner(c *call) error {
 }
 
 func enrollmentPath(id string) string { return "/api/enrollments/" + id }
+
+// receiptPhone drops a number that the learner did not agree to be messaged on.
+func receiptPhone(body wire.EnrollmentRequest) (string, error) {
+	if !body.WhatsappOptIn {
+		return "", nil
+	}
+	return notify.NormalizePhone("phone", body.Phone)
+}
 
 func methodOf(method *wire.PaymentMethod) gateway.Method {
 	if method == nil {

@@ -44,15 +44,17 @@ func parseQuery(raw string, known []string) (url.Values, error) {
 	return query, nil
 }
 
-// id returns the path's id. Echo leaves it escaped when the client escaped more
-// than it had to, as encodeURIComponent does with a colon.
-func (c *call) id() string {
-	id := c.Param("id")
+func (c *call) id() string { return c.param("id") }
+
+// param returns a part of the path. Echo leaves it escaped when the client
+// escaped more than it had to, as encodeURIComponent does with a colon.
+func (c *call) param(name string) string {
+	value := c.Param(name)
 	if c.Request().URL.RawPath != "" {
 		// net/http has already refused a path with a bad escape.
-		id, _ = url.PathUnescape(id)
+		value, _ = url.PathUnescape(value)
 	}
-	return id
+	return value
 }
 
 func (c *call) page() (mongodb.PageRequest, error) {
@@ -99,18 +101,18 @@ func (c *call) key(inBody string) (idempotency.Key, error) {
 	return key, nil
 }
 
-// headerKey returns the key of a route that takes it in the header alone.
-func (c *call) headerKey() (idempotency.Key, error) {
+// sender returns the user and the key, on a route that takes it in the header alone.
+func (c *call) sender() (idempotency.Caller, error) {
 	// Repeated headers are joined as a proxy would join them, and so are refused.
 	text := strings.Join(c.Request().Header.Values(headerKey), ",")
 	if text == "" {
-		return "", fault.New(fault.InvalidKey, "The %s header is required. Make one UUID and send it with every retry.", headerKey)
+		return idempotency.Caller{}, fault.New(fault.InvalidKey, "The %s header is required. Make one UUID and send it with every retry.", headerKey)
 	}
 	key, err := idempotency.ParseKey(text)
 	if err != nil {
-		return "", fault.New(fault.InvalidKey, "The %s header is sent once and %v.", headerKey, err)
+		return idempotency.Caller{}, fault.New(fault.InvalidKey, "The %s header is sent once and %v.", headerKey, err)
 	}
-	return key, nil
+	return idempotency.Caller{Owner: c.caller.id, Key: key}, nil
 }
 
 func parseKey(text string) (idempotency.Key, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-// retryAfterSeconds is the pause suggested with a 202, a 429 or a 503.
+// retryAfterSeconds is the pause suggested with a 202, a 429, a 503 or a key in use.
 const retryAfterSeconds = "1"
 
 // answers is the only place where a code gets its status and retry advice.
@@ -37,10 +37,14 @@ var answers = map[fault.Code]struct {
 	fault.AlreadyEnrolled:      {http.StatusConflict, wire.RetryNever},
 	fault.NotCancellable:       {http.StatusConflict, wire.RetryNever},
 	fault.NotRefundable:        {http.StatusConflict, wire.RetrySameKey},
+	fault.RequestInProgress:    {http.StatusConflict, wire.RetrySameKey},
+	fault.VoucherCodeTaken:     {http.StatusConflict, wire.RetrySameKey},
+	fault.NotConfigured:        {http.StatusConflict, wire.RetryNever},
 	fault.BodyTooLarge:         {http.StatusRequestEntityTooLarge, wire.RetrySameKey},
 	fault.UnsupportedMediaType: {http.StatusUnsupportedMediaType, wire.RetrySameKey},
 	fault.ValidationFailed:     {http.StatusUnprocessableEntity, wire.RetrySameKey},
 	fault.PriceMismatch:        {http.StatusUnprocessableEntity, wire.RetrySameKey},
+	fault.VoucherRefused:       {http.StatusUnprocessableEntity, wire.RetrySameKey},
 	fault.RefundExceedsPayment: {http.StatusUnprocessableEntity, wire.RetrySameKey},
 	fault.RefundNotSupported:   {http.StatusUnprocessableEntity, wire.RetrySameKey},
 	fault.IdempotencyKeyReused: {http.StatusUnprocessableEntity, wire.RetryNever},
@@ -83,11 +87,13 @@ func writeProblem(err error, c echo.Context) {
 		EnrollmentID: refusal.EnrollmentID,
 		RequestID:    header.Get(echo.HeaderXRequestID),
 	}
+	switch refusal.Code {
+	case fault.RateLimited, fault.Unavailable, fault.RequestInProgress:
+		header.Set(echo.HeaderRetryAfter, retryAfterSeconds)
+	}
 	switch answer.status {
 	case http.StatusUnauthorized:
 		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		header.Set(echo.HeaderRetryAfter, retryAfterSeconds)
 	case http.StatusUnprocessableEntity:
 		// Form libraries read errors on every 422 without checking for it.
 		if len(problem.Errors) == 0 {

@@ -4,11 +4,10 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
-	"github.com/sekali-dev/sekali/internal/idempotency"
 )
 
 func (s *server) refundEnrollment(c *call) error {
-	key, err := c.headerKey()
+	sender, err := c.sender()
 	if err != nil {
 		return err
 	}
@@ -17,23 +16,20 @@ func (s *server) refundEnrollment(c *call) error {
 		return err
 	}
 	id := c.id()
-	refund, replayed, err := s.Enrollments.Refund(c.ctx, enrollment.RefundRequest{
-		Caller:       idempotency.Caller{Owner: c.caller.id, Key: key},
+	request := enrollment.RefundRequest{
+		Caller:       sender,
 		EnrollmentID: id,
 		AmountCents:  orNull(int64(body.AmountCents)),
 		Reason:       body.Reason,
 		Manual:       body.Manual,
+	}
+	return once(s, c, request, s.Enrollments.Refund, func(refund enrollment.Refund) error {
+		if err := refund.Refusal(); err != nil {
+			return err
+		}
+		if refund.Status == gateway.RefundPending {
+			return c.accepted(enrollmentPath(id), c.caller.viewRefund(id, refund))
+		}
+		return c.created(enrollmentPath(id), c.caller.viewRefund(id, refund))
 	})
-	if err != nil {
-		return err
-	}
-
-	c.markReplay(replayed)
-	if err := refund.Refusal(); err != nil {
-		return err
-	}
-	if refund.Status == gateway.RefundPending {
-		return c.accepted(enrollmentPath(id), c.caller.viewRefund(id, refund))
-	}
-	return c.created(enrollmentPath(id), c.caller.viewRefund(id, refund))
 }

@@ -18,7 +18,7 @@ type route struct {
 	handle func(*call) error
 	// query lists the parameters that the route takes. Any other is refused.
 	query []string
-	// anyQuery ignores the query string, for callers whose URLs are not ours to shape.
+	// anyQuery ignores other parameters, for callers whose URLs are not ours to shape.
 	anyQuery bool
 	// callsGateway adds the time for a provider's calls to the route's time limit.
 	callsGateway bool
@@ -35,6 +35,23 @@ func (s *server) routes() []route {
 		{method: post, path: "/api/enrollments/:id/recheck", who: learner, handle: s.recheckEnrollment, callsGateway: true},
 		{method: post, path: "/api/enrollments/:id/refunds", who: finance, handle: s.refundEnrollment, callsGateway: true},
 
+		{method: get, path: "/api/wallet", who: learner, handle: s.getWallet},
+		{method: get, path: "/api/wallet/entries", who: learner, handle: s.listWalletEntries, query: []string{"limit", "cursor"}},
+		{method: post, path: "/api/wallets/:account/credits", who: finance, handle: s.creditWallet},
+		{method: post, path: "/api/transfers", who: learner, handle: s.createTransfer},
+
+		{method: post, path: "/api/vouchers", who: admin, handle: s.issueVoucher},
+		{method: post, path: "/api/vouchers/bulk", who: admin, handle: s.issueVouchers},
+		{method: get, path: "/api/vouchers", who: admin, handle: s.listVouchers, query: []string{"limit", "cursor"}},
+		{method: get, path: "/api/vouchers/:code", who: admin, handle: s.getVoucher},
+		{method: post, path: "/api/vouchers/:code/withdraw", who: admin, handle: s.withdrawVoucher},
+
+		{method: post, path: "/api/notifications", who: support, handle: s.sendNotification, callsGateway: true},
+		{method: get, path: "/api/notifications", who: support, handle: s.listNotifications, query: []string{"channel", "status", "needs_attention", "limit", "cursor"}},
+		{method: get, path: "/api/notifications/:id", who: support, handle: s.getNotification},
+
+		{method: post, path: "/webhooks/whatsapp", who: anyone, handle: s.receiveWhatsApp, anyQuery: true},
+		{method: get, path: "/webhooks/whatsapp", who: anyone, handle: s.verifyWhatsApp, query: []string{"hub.mode", "hub.verify_token", "hub.challenge"}, anyQuery: true},
 		{method: post, path: "/webhooks/:provider", who: anyone, handle: s.receiveWebhook, anyQuery: true, callsGateway: true},
 
 		{method: put, path: "/api/courses/:id", who: admin, handle: s.putCourse},
@@ -64,7 +81,7 @@ type call struct {
 func (s *server) guard(r route) echo.HandlerFunc {
 	timeout := workTimeout
 	if r.callsGateway {
-		timeout += s.gatewayTime()
+		timeout += gatewayTime(s.GatewayTimeout)
 	}
 	return func(c echo.Context) error {
 		who, err := s.admit(c, r.who)
@@ -72,10 +89,10 @@ func (s *server) guard(r route) echo.HandlerFunc {
 			return err
 		}
 		var query url.Values
-		if !r.anyQuery {
-			if query, err = parseQuery(c.Request().URL.RawQuery, r.query); err != nil {
-				return err
-			}
+		if r.anyQuery {
+			query = c.QueryParams()
+		} else if query, err = parseQuery(c.Request().URL.RawQuery, r.query); err != nil {
+			return err
 		}
 		ctx, cancel := context.WithTimeout(c.Request().Context(), timeout)
 		defer cancel()

@@ -17,6 +17,10 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/voucher"
+	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
 const (
@@ -41,6 +45,10 @@ const (
 type Config struct {
 	Courses     *course.Catalog
 	Enrollments *enrollment.Service
+	Wallets     *wallet.Ledger
+	Vouchers    *voucher.Book
+	Outbox      *notify.Outbox
+	Guard       *idempotency.Guard
 	// Ready reports whether the database can be reached.
 	Ready func(context.Context) error
 
@@ -56,7 +64,7 @@ type Config struct {
 }
 
 // gatewayTime is how long one request may spend with a provider.
-func (c Config) gatewayTime() time.Duration { return gatewayCalls * c.GatewayTimeout }
+func gatewayTime(callTimeout time.Duration) time.Duration { return gatewayCalls * callTimeout }
 
 type server struct {
 	Config
@@ -93,7 +101,7 @@ func NewServer(config Config) *http.Server {
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: readHeaderTimeout,
 		ReadTimeout:       readTimeout,
-		WriteTimeout:      readTimeout + workTimeout + config.gatewayTime() + replyTimeout,
+		WriteTimeout:      readTimeout + workTimeout + gatewayTime(config.GatewayTimeout) + replyTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(config.Logger.Handler(), slog.LevelWarn),
 	}

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"errors"
 	"reflect"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,9 +56,12 @@ func validationError(err error) error {
 	return &fault.Error{Code: fault.ValidationFailed, Message: strings.Join(messages, " "), Fields: fields}
 }
 
+// wordStart finds where a Go field's name has an underscore in JSON.
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+
 func brokenRule(finding validator.FieldError) string {
 	param := finding.Param()
-	condition := strings.Replace(strings.ToLower(param), " ", " is ", 1)
+	condition := strings.Replace(strings.ToLower(wordStart.ReplaceAllString(param, "${1}_$2")), " ", " is ", 1)
 	if finding.Kind() == reflect.String && (finding.Tag() == "min" || finding.Tag() == "max") {
 		param += " characters"
 	}

@@ -15,6 +15,8 @@ func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
 		AmountCents:       e.Amount.Cents,
 		Currency:          e.Amount.Currency,
 		AmountDisplay:     e.Amount.String(),
+		VoucherCode:       e.VoucherCode,
+		DiscountCents:     e.DiscountCents,
 		IdempotencyKey:    string(e.Key),
 		PaymentStatus:     wire.PaymentStatus(e.Status),
 		PaymentMethod:     wire.ChosenMethod{Type: string(e.Payment.Method.Type)},

@@ -22,10 +22,33 @@ func (s *server) receiveWebhook(c *call) error {
 		return err
 	}
 	duplicate, err := s.Enrollments.ReceiveWebhook(c.ctx, c.Param("provider"), c.Request().Header, body)
-	switch {
-	case err == nil:
-		return c.reply(http.StatusOK, wire.WebhookReceipt{Duplicate: duplicate})
-	case fault.CodeOf(err) != "":
+	if err != nil {
+		return webhookError(err)
+	}
+	return c.reply(http.StatusOK, wire.WebhookReceipt{Duplicate: duplicate})
+}
+
+func (s *server) receiveWhatsApp(c *call) error {
+	body, err := readRaw(c, maxWebhookBytes)
+	if err != nil {
+		return err
+	}
+	if err := s.Outbox.ReceiveWhatsApp(c.ctx, c.Request().Header, body); err != nil {
+		return webhookError(err)
+	}
+	return c.NoContent(http.StatusOK)
+}
+
+func (s *server) verifyWhatsApp(c *call) error {
+	challenge, err := s.Outbox.VerifyWhatsApp(c.query.Get("hub.mode"), c.query.Get("hub.verify_token"), c.query.Get("hub.challenge"))
+	if err != nil {
+		return err
+	}
+	return c.String(http.StatusOK, challenge)
+}
+
+func webhookError(err error) error {
+	if fault.CodeOf(err) != "" {
 		return err
 	}
 	return fmt.Errorf("%w: %w", errWebhookNotStored, err)

@@ -2,7 +2,7 @@
 //
 // It moves no real money and touches no real data: the database, Redis, token
 // and provider settings of the environment, which may be production's, are
-// ignored. The API stops before its MongoDB and its simulator, so charges in
+// ignored. The API stops before its MongoDB and its simulators, so charges in
 // flight are recorded.
 package sandbox
 
@@ -49,6 +49,11 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
+	whatsApp, err := startWhatsApp()
+	if err != nil {
+		return err
+	}
+	defer whatsApp.stop()
 	var simulated *simulator
 	if opts.Gateway != "" && opts.Gateway != sandbox.Name {
 		if simulated, err = startSimulator(opts.Gateway); err != nil {
@@ -57,7 +62,7 @@ func Run(ctx context.Context, opts Options) error {
 		defer simulated.stop()
 	}
 	// A bad setting or a busy port should be reported before a long download.
-	settings, err := loadSettings(opts.Environ, issuer, simulated)
+	settings, err := loadSettings(opts.Environ, issuer, whatsApp.settings, simulated)
 	if err != nil {
 		return err
 	}
@@ -85,12 +90,16 @@ func Run(ctx context.Context, opts Options) error {
 	if err != nil {
 		return fmt.Errorf("add the sample courses: %w", err)
 	}
+	if err := addSampleVoucher(ctx, api.Vouchers); err != nil {
+		return fmt.Errorf("add the sample voucher: %w", err)
+	}
 	if err := welcome(opts.Out, listener.Addr(), opts.Dir, issuer, featured, simulated); err != nil {
 		return err
 	}
+	delivering, stop := context.WithCancel(ctx)
+	defer stop()
+	go whatsApp.deliverWebhooks(delivering, baseURL(listener.Addr()), logger)
 	if simulated != nil {
-		delivering, stop := context.WithCancel(ctx)
-		defer stop()
 		go simulated.deliverWebhooks(delivering, baseURL(listener.Addr()), logger)
 	}
 	return api.Serve(ctx, listener)

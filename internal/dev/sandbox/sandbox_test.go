@@ -88,6 +88,8 @@ func TestThePrintedRequestEnrollsOnceAcrossRestarts(t *testing.T) {
 	second, _ := start(t, dir, "")
 	require.Equal(t, enrollment, first.enroll(t, second.base), "the old token and the old enrollment are kept")
 	require.EqualValues(t, 9900, second.enroll(t, second.base)["amount_cents"], "the edited price is kept and printed")
+	quote := send(t, http.MethodGet, second.base+"/api/courses/certification/quote?voucher_code="+sampleVoucher, second.learner, "", http.StatusOK)
+	require.Equal(t, "Rp750.000", quote["amount_display"], "the sample voucher halves the price")
 }
 
 func TestThePrintedRequestsPayASimulatedOrder(t *testing.T) {
@@ -103,15 +105,15 @@ func TestThePrintedRequestsPayASimulatedOrder(t *testing.T) {
 
 func TestProductionSettingsInTheEnvironmentAreIgnored(t *testing.T) {
 	issuer := token.Issuer{Secret: strings.Repeat("s", 52), Issuer: "sekali-dev", Audience: "sekali"}
-	clean, err := loadSettings(nil, issuer, nil)
+	clean, err := loadSettings(nil, issuer, nil, nil)
 	require.NoError(t, err)
 
 	environ := map[string]string{}
-	for _, name := range strings.Fields("MONGODB_URI MONGODB_DATABASE REDIS_URL JWT_SECRET JWT_JWKS_URL JWT_ISSUER JWT_AUDIENCE JWT_ROLES_CLAIM GATEWAY MIDTRANS_SERVER_KEY") {
+	for _, name := range strings.Fields("MONGODB_URI MONGODB_DATABASE REDIS_URL JWT_SECRET JWT_JWKS_URL JWT_ISSUER JWT_AUDIENCE JWT_ROLES_CLAIM GATEWAY MIDTRANS_SERVER_KEY EVENTS_URL WHATSAPP_TOKEN WHATSAPP_API_URL") {
 		environ["SEKALI_"+name] = "production"
 		t.Setenv("SEKALI_"+name, "production")
 	}
-	settings, err := loadSettings(environ, issuer, nil)
+	settings, err := loadSettings(environ, issuer, nil, nil)
 	require.NoError(t, err)
 	require.Equal(t, clean, settings)
 }

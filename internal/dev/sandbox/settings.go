@@ -24,13 +24,15 @@ var tunable = []string{
 	"SEKALI_LISTEN",
 	"SEKALI_CORS_ORIGINS",
 	"SEKALI_GATEWAY_TIMEOUT",
+	"SEKALI_IDEMPOTENCY_TTL",
 	"SEKALI_LEASE",
 	"SEKALI_PAYMENT_WINDOW",
 	"SEKALI_RATE_LIMIT",
+	"SEKALI_TIME_ZONE",
 }
 
 // loadSettings leaves a placeholder in MongoDBURI for the launcher's to replace.
-func loadSettings(environ map[string]string, issuer token.Issuer, simulated *simulator) (app.Settings, error) {
+func loadSettings(environ map[string]string, issuer token.Issuer, whatsApp map[string]string, simulated *simulator) (app.Settings, error) {
 	settings := map[string]string{
 		"SEKALI_MONGODB_URI":      "mongodb://unset.invalid",
 		"SEKALI_MONGODB_DATABASE": database,
@@ -39,8 +41,9 @@ func loadSettings(environ map[string]string, issuer token.Issuer, simulated *sim
 		"SEKALI_JWT_ISSUER":       issuer.Issuer,
 		"SEKALI_JWT_AUDIENCE":     issuer.Audience,
 	}
+	maps.Copy(settings, whatsApp)
 	if simulated != nil {
-		maps.Copy(settings, simulated.provider.Settings(simulated.url))
+		maps.Copy(settings, simulated.settings)
 		settings["SEKALI_GATEWAY"] = simulated.name
 		// Only one simulator runs, so the others' payments are kept out of its way.
 		settings["SEKALI_MONGODB_DATABASE"] += "_" + simulated.name

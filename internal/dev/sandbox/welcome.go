@@ -23,6 +23,7 @@ const welcomeText = `
 Sekali is running at %[1]s with %[8]s: no real money moves.
 API reference: %[1]s/docs
 Data: %[2]s
+The voucher %[10]s halves any price. WhatsApp messages go to a simulator.
 
 Learner's token (learner-1):
 %[3]s
@@ -58,7 +59,7 @@ func welcome(out io.Writer, address net.Addr, dir string, issuer token.Issuer, f
 	}
 	_, err := fmt.Fprintf(out, welcomeText, baseURL(address), dir,
 		issuer.Mint(learnerID, expires), issuer.Mint("admin-1", expires, "admin"),
-		featured.ID, featured.Price.Cents, key, provider, howToPay)
+		featured.ID, featured.Price.Cents, key, provider, howToPay, sampleVoucher)
 	return err
 }
 

@@ -475,7 +475,7 @@ type Notification struct {
 	// Phone In E.164.
 	Phone string `json:"phone,omitempty"`
 
-	// Status `queued`, `unknown`, `sent`, `delivered`, `read` or `failed`.
+	// Status `queued`, `unknown`, `accepted`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`.
 	Status   string `json:"status"`
 	Template string `json:"template,omitempty"`
 }

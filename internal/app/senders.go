@@ -1,0 +1,36 @@
+package app
+
+import "strings"
+
+// Senders is the part of the settings that says where the outbox sends. A sender
+// with none of its settings is off.
+type Senders struct {
+	EventsURL    string `env:"EVENTS_URL"`
+	EventsSecret string `env:"EVENTS_SECRET"`
+
+	WhatsAppAPIURL          string `env:"WHATSAPP_API_URL"`
+	WhatsAppToken           string `env:"WHATSAPP_TOKEN"`
+	WhatsAppPhoneNumberID   string `env:"WHATSAPP_PHONE_NUMBER_ID"`
+	WhatsAppAppSecret       string `env:"WHATSAPP_APP_SECRET"`
+	WhatsAppVerifyToken     string `env:"WHATSAPP_VERIFY_TOKEN"`
+	WhatsAppReceiptTemplate string `env:"WHATSAPP_RECEIPT_TEMPLATE"`
+	WhatsAppLanguage        string `env:"WHATSAPP_LANGUAGE" envDefault:"id"`
+}
+
+// checkSenders applies the rules that hold for any provider. The outbox checks
+// the events' secret, the template and the language when it is built.
+func (s Senders) checkSenders(found *mistakes) {
+	if s.EventsURL != "" || s.EventsSecret != "" {
+		found.unless(isSecureURL(s.EventsURL), "EVENTS_URL", secureURLFix)
+	}
+	checkProvider(found, "WhatsApp", s.WhatsAppReceiptTemplate != "",
+		[]variable{
+			{"WHATSAPP_TOKEN", s.WhatsAppToken},
+			{"WHATSAPP_PHONE_NUMBER_ID", s.WhatsAppPhoneNumberID},
+			{"WHATSAPP_APP_SECRET", s.WhatsAppAppSecret},
+			{"WHATSAPP_VERIFY_TOKEN", s.WhatsAppVerifyToken},
+		},
+		[]variable{{"WHATSAPP_API_URL", s.WhatsAppAPIURL}})
+	found.unless(strings.Trim(s.WhatsAppPhoneNumberID, "0123456789") == "",
+		"WHATSAPP_PHONE_NUMBER_ID", "must be the digits of Meta's id for the number, which is not the phone number itself")
+}

@@ -1,0 +1,72 @@
+package httpapi
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/notify"
+)
+
+func (s *server) sendNotification(c *call) error {
+	var body wire.NotificationRequest
+	sender, err := c.bindKeyed(&body)
+	if err != nil {
+		return err
+	}
+	phone, err := notify.NormalizePhone("phone", body.Phone)
+	if err != nil {
+		return err
+	}
+	request := notify.SendRequest{Caller: sender, Phone: phone, Template: body.Template, Language: body.Language, Parameters: body.Parameters}
+	return once(s, c, request, s.Outbox.Send, func(m notify.Message) error {
+		location := "/api/notifications/" + m.ID
+		if m.Status == notify.Queued || m.Status == notify.Unknown {
+			return c.accepted(location, wireNotification(m))
+		}
+		return c.created(location, wireNotification(m))
+	})
+}
+
+func (s *server) getNotification(c *call) error {
+	found, err := s.Outbox.Get(c.ctx, c.id())
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, wireNotification(found))
+}
+
+func (s *server) listNotifications(c *call) error {
+	request, err := c.page()
+	if err != nil {
+		return err
+	}
+	filter := notify.Filter{Channel: c.query.Get("channel"), Status: c.query.Get("status")}
+	if text := c.query.Get("needs_attention"); text != "" {
+		if filter.NeedsAttention, err = strconv.ParseBool(text); err != nil {
+			return fault.Invalid("needs_attention", "needs_attention must be true or false.")
+		}
+	}
+	page, err := s.Outbox.List(c.ctx, filter, request)
+	if err != nil {
+		return err
+	}
+	return c.reply(http.StatusOK, wire.NotificationList{Data: wireList(page.Items, wireNotification), NextCursor: orNull(page.NextCursor)})
+}
+
+func wireNotification(m notify.Message) wire.Notification {
+	return wire.Notification{
+		ID:             m.ID,
+		Channel:        m.Channel,
+		Status:         m.Status,
+		Phone:          m.Phone,
+		Template:       m.Template,
+		EventType:      m.EventType,
+		EnrollmentID:   m.EnrollmentID,
+		FailureReason:  m.FailureReason,
+		Attempts:       m.Attempts,
+		NeedsAttention: m.NeedsAttention,
+		CreatedAt:      wireTime(m.CreatedAt),
+	}
+}
