@@ -72,7 +72,7 @@ type apiError struct {
 
 func (e apiError) reason() string { return fmt.Sprint("whatsapp_", e.Code) }
 
-// send makes one call, and returns the status that its answer proves: Accepted,
+// send makes one call, and returns the status that its answer proves: Sent,
 // Failed, Queued if it was throttled, or else Unknown.
 func (c *cloudAPI) send(ctx context.Context, m Message) (status, reason string) {
 	var reply struct {
@@ -84,7 +84,7 @@ func (c *cloudAPI) send(ctx context.Context, m Message) (status, reason string) 
 	case code == 0:
 		return Unknown, silence(err)
 	case err == nil && code/100 == 2 && len(reply.Messages) > 0:
-		return Accepted, ""
+		return Sent, ""
 	case err != nil || reply.Error.Code == 0:
 		return Unknown, fmt.Sprint("http_", code)
 	case code/100 != 4 || slices.Contains(temporaryCodes, reply.Error.Code):

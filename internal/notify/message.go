@@ -43,7 +43,6 @@ const (
 	Queued = "queued"
 	// Unknown is stored before the call to WhatsApp, and stays until an answer does.
 	Unknown   = "unknown"
-	Accepted  = "accepted"
 	Sent      = "sent"
 	Failed    = "failed"
 	Delivered = "delivered"
@@ -53,7 +52,7 @@ const (
 // progress orders the statuses. Keeping the furthest one makes the order and the
 // number of reports irrelevant. A sent message can still fail, but word that it
 // arrived outranks word that it did not.
-var progress = []string{Queued, Unknown, Accepted, Sent, Failed, Delivered, Read}
+var progress = []string{Queued, Unknown, Sent, Failed, Delivered, Read}
 
 // Message is one event or one WhatsApp message.
 type Message struct {
