@@ -378,7 +378,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/TransferRequest'}
-            example: {recipient_account: '730591846122', amount_cents: 5000000, notes: For the workshop}
+            example: {recipient_account: '153923387614', amount_cents: 5000000, notes: For the workshop}
       responses:
         '201':
           description: The money has moved.
@@ -604,7 +604,7 @@ paths:
       parameters:
         - name: channel
           in: query
-          description: Only this channel.
+          description: Only `whatsapp` or only `event`.
           schema: {type: string}
         - name: status
           in: query
@@ -1489,7 +1489,7 @@ components:
       properties:
         id: {type: string}
         channel: {type: string, description: "`whatsapp` or `event`."}
-        status: {type: string, description: "`queued`, `unknown`, `accepted`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`."}
+        status: {type: string, description: "`queued`, `unknown`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`."}
         phone: {type: string, description: In E.164.}
         template: {type: string}
         event_type: {type: string}
@@ -2016,7 +2016,7 @@ components:
     Wallet:
       summary: A wallet with a balance
       value:
-        account: '482017539264'
+        account: '315114897255'
         balance_cents: 45000000
         currency: IDR
         amount_display: Rp450.000
@@ -2024,13 +2024,13 @@ components:
       summary: The last page
       value:
         data:
-          - id: 019b5c88-12d4-7e69-b3a0-6c5f8e2d7a14
+          - id: 315114897255-000000000002
             kind: transfer
             amount_cents: -5000000
             currency: IDR
             amount_display: -Rp50.000
             balance_after_cents: 45000000
-            counterparty: '730591846122'
+            counterparty: '153923387614'
             notes: For the workshop
             created_at: '2026-01-15T03:00:00Z'
         next_cursor: null
@@ -2039,7 +2039,7 @@ components:
       value:
         id: 019b5c70-6b27-7d85-9f14-e2a8c3d50b96
         kind: credit
-        recipient_account: '482017539264'
+        recipient_account: '315114897255'
         amount_cents: 50000000
         currency: IDR
         amount_display: Rp500.000
@@ -2050,8 +2050,8 @@ components:
       value:
         id: 019b5c88-12d4-7e69-b3a0-6c5f8e2d7a14
         kind: transfer
-        sender_account: '482017539264'
-        recipient_account: '730591846122'
+        sender_account: '315114897255'
+        recipient_account: '153923387614'
         amount_cents: 5000000
         currency: IDR
         amount_display: Rp50.000
@@ -2102,7 +2102,7 @@ components:
       summary: Two single-use codes
       value:
         data:
-          - code: 7KQF2M5XW4TZ
+          - code: 3CE6C479P3RN9N
             amount_off_cents: 5000000
             currency: IDR
             amount_display: Rp50.000
@@ -2114,7 +2114,7 @@ components:
             uses: 0
             created_at: '2026-01-15T03:00:00Z'
             withdrawn_at: null
-          - code: H9RB3NC6YD8P
+          - code: WFKDJFEXEXTXAX
             amount_off_cents: 5000000
             currency: IDR
             amount_display: Rp50.000
@@ -2131,7 +2131,7 @@ components:
       value:
         id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
         channel: whatsapp
-        status: accepted
+        status: sent
         phone: '+6281234567890'
         template: class_reminder
         attempts: 1
@@ -2154,7 +2154,7 @@ components:
         data:
           - id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
             channel: whatsapp
-            status: accepted
+            status: sent
             phone: '+6281234567890'
             template: class_reminder
             attempts: 1

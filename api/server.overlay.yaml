@@ -23,3 +23,7 @@ actions:
     update: {x-go-type: '*int64'}
   - target: $.components.schemas.VoucherRequest.properties['count','max_uses','max_uses_per_learner']
     update: {x-go-type-skip-optional-pointer: false}
+  - target: $.components.schemas.Voucher.properties['percent_off','amount_off_cents']
+    update: {x-omitzero: true}
+  - target: $.components.schemas.Enrollment.properties.discount_cents
+    update: {x-omitzero: true}

@@ -62,7 +62,7 @@ func TestBadFieldIsRefusedByName(t *testing.T) {
 			withKey(strings.ReplaceAll(sampleKey, "-", "")), withKey("{" + sampleKey + "}"), withKey("urn:uuid:" + sampleKey),
 		},
 		"course_id":            {strings.Replace(sampleBody, `"go-101"`, `{"$ne":""}`, 1)},
-		"voucher_code":         {withField(`"voucher_code":"NO-SUCH-CODE"`)},
+		"phone":                {withField(`"whatsapp_opt_in":true`), withField(`"whatsapp_opt_in":true,"phone":"12"`)},
 		"payment_method.type":  {withField(`"payment_method":{"type":"cheque"}`)},
 		"payment_method.token": {withField(`"payment_method":{"type":"card"}`)},
 		"payment_method.bank":  {withField(`"payment_method":{"type":"virtual_account"}`)},

@@ -2,9 +2,7 @@ package httpapi
 
 import (
 	"net/http"
-	"strconv"
 
-	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/notify"
 )
@@ -42,17 +40,28 @@ func (s *server) listNotifications(c *call) error {
 	if err != nil {
 		return err
 	}
-	filter := notify.Filter{Channel: c.query.Get("channel"), Status: c.query.Get("status")}
-	if text := c.query.Get("needs_attention"); text != "" {
-		if filter.NeedsAttention, err = strconv.ParseBool(text); err != nil {
-			return fault.Invalid("needs_attention", "needs_attention must be true or false.")
-		}
+	filter, err := notificationFilter(c)
+	if err != nil {
+		return err
 	}
 	page, err := s.Outbox.List(c.ctx, filter, request)
 	if err != nil {
 		return err
 	}
 	return c.reply(http.StatusOK, wire.NotificationList{Data: wireList(page.Items, wireNotification), NextCursor: orNull(page.NextCursor)})
+}
+
+func notificationFilter(c *call) (filter notify.Filter, err error) {
+	if filter.Channel, err = c.oneOf("channel", notify.ChannelWhatsApp, notify.ChannelEvent); err != nil {
+		return filter, err
+	}
+	filter.Status, err = c.oneOf("status", notify.Queued, notify.Unknown, notify.Sent, notify.Delivered, notify.Read, notify.Failed)
+	if err != nil {
+		return filter, err
+	}
+	attention, err := c.oneOf("needs_attention", "true", "false")
+	filter.NeedsAttention = attention == "true"
+	return filter, err
 }
 
 func wireNotification(m notify.Message) wire.Notification {

@@ -69,6 +69,16 @@ func (c *call) page() (mongodb.PageRequest, error) {
 	return page, nil
 }
 
+// oneOf returns an optional parameter, given in any letter case. A misspelt filter
+// is refused, because an empty list would read as "there are none".
+func (c *call) oneOf(name string, allowed ...string) (string, error) {
+	value := strings.ToLower(c.query.Get(name))
+	if value != "" && !slices.Contains(allowed, value) {
+		return "", fault.Invalid(name, "%s must be one of %s.", name, strings.Join(allowed, ", "))
+	}
+	return value, nil
+}
+
 // learnerID returns ?learner_id=, which may name somebody else only for a
 // caller who holds one of the roles. It is empty if the parameter is.
 func (c *call) learnerID(others roles) (string, error) {

@@ -483,7 +483,7 @@ type Notification struct {
 	// Phone In E.164.
 	Phone *string `json:"phone,omitempty"`
 
-	// Status `queued`, `unknown`, `accepted`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`.
+	// Status `queued`, `unknown`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`.
 	Status   string  `json:"status"`
 	Template *string `json:"template,omitempty"`
 }
@@ -921,7 +921,7 @@ type RefundEnrollmentParams struct {
 
 // ListNotificationsParams defines parameters for ListNotifications.
 type ListNotificationsParams struct {
-	// Channel Only this channel.
+	// Channel Only `whatsapp` or only `event`.
 	Channel *string `form:"channel,omitempty" json:"channel,omitempty"`
 
 	// Status Only this status.

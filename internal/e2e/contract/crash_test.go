@@ -9,6 +9,7 @@ import (
 
 	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
+	"github.com/sekali-dev/sekali/internal/httpapi"
 )
 
 const (
@@ -44,6 +45,8 @@ func TestKilledAtAnyStepOfARefund(t *testing.T) {
 				s.expect(e, paid, price)
 				continue
 			}
+			// The victim may have died holding the key's lock.
+			s.Clock.Advance(httpapi.LockTerm(testkit.Lease))
 			retry := s.finance.Refund(e.ID, key, amount(part))
 			retry.Refunded(t)
 			assert.Equal(t, slices.Contains(reached, committed), retry.Replayed())

@@ -319,7 +319,7 @@ type Enrollment struct {
 	Currency      string    `json:"currency"`
 
 	// DiscountCents What the voucher took off. Absent when that is nothing.
-	DiscountCents int64 `json:"discount_cents,omitempty"`
+	DiscountCents int64 `json:"discount_cents,omitempty,omitzero"`
 
 	// ExpiresAt The end of the time to pay and of the hold on the seat. Present while `pending`.
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
@@ -475,7 +475,7 @@ type Notification struct {
 	// Phone In E.164.
 	Phone string `json:"phone,omitempty"`
 
-	// Status `queued`, `unknown`, `accepted`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`.
+	// Status `queued`, `unknown`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`.
 	Status   string `json:"status"`
 	Template string `json:"template,omitempty"`
 }
@@ -649,7 +649,7 @@ type TransferRequest struct {
 type Voucher struct {
 	// AmountDisplay Present with `amount_off_cents`.
 	AmountDisplay  string `json:"amount_display,omitempty"`
-	AmountOffCents int64  `json:"amount_off_cents,omitempty"`
+	AmountOffCents int64  `json:"amount_off_cents,omitempty,omitzero"`
 	Code           string `json:"code"`
 
 	// CourseIds Empty for every course.
@@ -664,7 +664,7 @@ type Voucher struct {
 
 	// MaxUsesPerLearner Null when unlimited.
 	MaxUsesPerLearner *int64 `json:"max_uses_per_learner"`
-	PercentOff        int64  `json:"percent_off,omitempty"`
+	PercentOff        int64  `json:"percent_off,omitempty,omitzero"`
 
 	// Uses A pending payment holds a use.
 	Uses        int64      `json:"uses"`
@@ -913,7 +913,7 @@ type RefundEnrollmentParams struct {
 
 // ListNotificationsParams defines parameters for ListNotifications.
 type ListNotificationsParams struct {
-	// Channel Only this channel.
+	// Channel Only `whatsapp` or only `event`.
 	Channel string `form:"channel,omitempty" json:"channel,omitempty"`
 
 	// Status Only this status.
