@@ -37,6 +37,7 @@ func TestFingerprintNeverChanges(t *testing.T) {
 }
 
 func TestAnyTitleFitsAReceipt(t *testing.T) {
+	assert.Equal(t, "Go from scratch", fitTitle("Go\r\n\tfrom      scratch"))
 	assert.Equal(t, "-", fitTitle(" \n"))
 	assert.Equal(t, strings.Repeat("é", maxTitleLength-1)+"…", fitTitle(strings.Repeat("é", 1000)))
 }
