@@ -8,6 +8,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Code names a kind of refusal.
@@ -58,6 +59,8 @@ type Error struct {
 	Fields map[string][]string
 	// EnrollmentID names the enrollment that the refusal is about, if any.
 	EnrollmentID string
+	// RetryAfter is how long the refusal will last, if that is known.
+	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }

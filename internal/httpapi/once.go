@@ -53,8 +53,9 @@ func once[Request intent, Result any](s *server, c *call, request Request,
 			c.markReplay(replayed)
 			return answer(result)
 		})
-		// Only these spend the key. After any other refusal it may be sent again.
-		return response, failure == nil || response.Status == http.StatusPaymentRequired
+		// Only these are final. A 202 must give way to the outcome, and after any
+		// other refusal the key may be sent again.
+		return response, response.Status == http.StatusCreated || response.Status == http.StatusPaymentRequired
 	})
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func parseQuery(raw string, known []string) (url.Values, error) {
 			return nil, fault.Invalid(clip(name), "%s is not a parameter of this route, which takes %s.", clip(name), strings.Join(known, ", "))
 		case len(values) > 1:
 			return nil, fault.Invalid(name, "%s must be given once.", name)
-		case len(values[0]) > maxParamBytes || !isText(values[0]):
+		case len(values[0]) > maxParamBytes || !isText(strings.TrimSpace(values[0])):
 			return nil, fault.Invalid(name, "%s must be text of at most %d bytes.", name, maxParamBytes)
 		}
 	}

@@ -3,7 +3,9 @@ package httpapi
 import (
 	"context"
 	"errors"
+	"math"
 	"net/http"
+	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -99,6 +101,9 @@ func writeProblem(err error, c echo.Context) {
 		if len(problem.Errors) == 0 {
 			problem.Errors = map[string][]string{"request": {refusal.Message}}
 		}
+	}
+	if refusal.RetryAfter > 0 {
+		header.Set(echo.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(refusal.RetryAfter.Seconds()))))
 	}
 	// Writing fails only when the client has gone, and then nobody can be told.
 	_ = writeJSON(c, answer.status, "application/problem+json", problem)

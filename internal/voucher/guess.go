@@ -45,8 +45,10 @@ func (b *Book) Screen(ctx context.Context, learnerID, code string) error {
 	case err != nil:
 		return err
 	case g.Locked:
-		return fault.New(fault.RateLimited, "Too many unknown voucher codes. Try again in %.0f min, or go on without a voucher.",
+		refusal := fault.New(fault.RateLimited, "Too many unknown voucher codes. Try again in %.0f min, or go on without a voucher.",
 			math.Ceil(g.ExpiresAt.Sub(now).Minutes())).At("voucher_code")
+		refusal.RetryAfter = g.ExpiresAt.Sub(now)
+		return refusal
 	case !known:
 		return unknown()
 	}

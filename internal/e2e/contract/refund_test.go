@@ -3,7 +3,6 @@ package contract
 import (
 	"net/http"
 	"testing"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
@@ -28,10 +27,6 @@ func (s *shop) refund(e sekali.Enrollment, request sekali.RefundRequest) sekali.
 	s.t.Helper()
 	return s.finance.Refund(e.ID, newKey(), request).Refunded(s.t)
 }
-
-// outliveResponses lets stored responses expire, so that a retry of a refund that
-// was answered 202 gets the refund as it stands.
-func (s *shop) outliveResponses() { s.Clock.Advance(25 * time.Hour) }
 
 func TestFullRefundEndsAccessAndFreesTheSeat(t *testing.T) {
 	on(t, all, func(t *testing.T, s *shop) {
@@ -152,8 +147,6 @@ func TestPendingRefundHoldsItsSumUntilItSucceeds(t *testing.T) {
 		s.wait()
 
 		s.expect(e, refunded, price, -price)
-		s.finance.Refund(e.ID, key, everything).RefundPending(t)
-		s.outliveResponses()
 		s.finance.Refund(e.ID, key, everything).Refunded(t)
 		assert.Equal(t, 1, s.calls(sim.OpRefund))
 	})
@@ -168,7 +161,6 @@ func TestFailedRefundIsFlaggedAndCanBeMadeAgain(t *testing.T) {
 		require.NoError(t, s.provider.FinishRefunds(reference(e), false))
 		s.notify()
 
-		s.outliveResponses()
 		s.finance.Refund(e.ID, key, everything).Refused(t, http.StatusPaymentRequired, "refund_declined")
 		s.expect(e, paid, price)
 		assert.Equal(t, []string{"refund_failed"}, s.flags(e))

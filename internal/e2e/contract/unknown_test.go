@@ -138,7 +138,6 @@ func TestRefundWithNoAnswerIsFoundAndPaidOnce(t *testing.T) {
 			s.notify()
 			s.wait()
 
-			s.outliveResponses()
 			s.finance.Refund(e.ID, key, amount(part)).Refunded(t)
 			s.expect(e, partiallyRefunded, price, -part)
 			assert.Len(t, s.read(e).Refunds, 1)
