@@ -2,7 +2,7 @@
 # product's dependencies or another tool's.
 tool = go tool -modfile=scripts/tools/$(1)/go.mod $(1)
 
-.PHONY: help run test lint generate
+.PHONY: help run test lint generate bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -15,6 +15,9 @@ run: ## Start the sandbox: MongoDB, the API, sample courses and tokens
 # The test cache cannot see that the database or its version has changed.
 test: ## Run every test with the race detector
 	go test -race -count=1 ./...
+
+bench: ## Measure Sekali beside the naive design; ARGS=--help lists the options
+	go run ./cmd/sekali-dev bench $(ARGS)
 
 lint: ## Check the code and its formatting
 	$(call tool,golangci-lint) run

@@ -11,15 +11,14 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/caarlos0/env/v11"
-
-	"github.com/sekali-dev/sekali/internal/dev/sandbox"
+	"github.com/sekali-dev/sekali/internal/dev/bench"
 )
 
 const usage = `Usage: sekali-dev [--gateway NAME]
+       sekali-dev bench [--help]   measure Sekali beside the naive design
 
-Starts MongoDB and the API with sample courses, and prints tokens and a request
-to try. Data is kept between runs. Ctrl-C stops everything.
+With no command, starts MongoDB and the API with sample courses, and prints
+tokens and a request to try. Data is kept between runs. Ctrl-C stops everything.
 
   --gateway NAME      midtrans, xendit or stripe: the real adapter against a local
                       simulator (default sandbox, which pays at once)
@@ -28,51 +27,52 @@ to try. Data is kept between runs. Ctrl-C stops everything.
   SEKALI_DEV_MONGODB  container, local or a URI (default: the first that works)
 `
 
+var errUsage = errors.New("bad usage")
+
+var commands = map[string]func(context.Context, []string) error{
+	"bench":            runBench,
+	bench.ServeCommand: func(ctx context.Context, _ []string) error { return bench.Serve(ctx) },
+	"help":             func(ctx context.Context, _ []string) error { return runSandbox(ctx, []string{"--help"}) },
+}
+
 func main() {
-	gateway, err := parseArgs(os.Args[1:])
-	if errors.Is(err, flag.ErrHelp) {
-		fmt.Print(usage)
-		return
-	}
-	if err != nil {
+	switch err := run(os.Args[1:]); {
+	case err == nil, errors.Is(err, flag.ErrHelp):
+	case errors.Is(err, errUsage):
 		fmt.Fprintf(os.Stderr, "sekali-dev: %v\n\n%s", err, usage)
 		os.Exit(2)
-	}
-	if err := run(gateway); err != nil {
+	default:
 		fmt.Fprintln(os.Stderr, "sekali-dev:", err)
 		os.Exit(1)
 	}
 }
 
-func parseArgs(args []string) (gateway string, err error) {
-	flags := flag.NewFlagSet("sekali-dev", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.StringVar(&gateway, "gateway", "", "")
-	switch err := flags.Parse(args); {
-	case err != nil:
-		return "", err
-	case flags.Arg(0) == "help":
-		return "", flag.ErrHelp
-	case flags.NArg() > 0:
-		return "", fmt.Errorf("unknown argument %q", flags.Arg(0))
-	}
-	return gateway, nil
-}
-
-func run(gateway string) error {
+func run(args []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
+	if len(args) > 0 && commands[args[0]] != nil {
+		return commands[args[0]](ctx, args[1:])
+	}
+	return runSandbox(ctx, args)
+}
 
-	dir, err := sandbox.DefaultDir()
-	if err != nil {
+// parse reads a command's flags, and prints them if asked for help.
+func parse(flags *flag.FlagSet, args []string) error {
+	flags.SetOutput(io.Discard)
+	switch err := flags.Parse(args); {
+	case errors.Is(err, flag.ErrHelp) && flags.Name() == "sekali-dev":
+		fmt.Print(usage)
 		return err
+	case errors.Is(err, flag.ErrHelp):
+		flags.SetOutput(os.Stdout)
+		flags.Usage()
+		return err
+	case err != nil:
+		return fmt.Errorf("%w: %w", errUsage, err)
+	case flags.NArg() > 0:
+		return fmt.Errorf("%w: unknown argument %q", errUsage, flags.Arg(0))
 	}
-	err = sandbox.Run(ctx, sandbox.Options{Dir: dir, Gateway: gateway, Environ: env.ToMap(os.Environ()), Out: os.Stdout, Log: os.Stderr})
-	if errors.Is(err, context.Canceled) {
-		// Ctrl-C during the start is not a failure.
-		return nil
-	}
-	return err
+	return nil
 }

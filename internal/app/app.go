@@ -29,6 +29,9 @@ type Options struct {
 	Now    func() time.Time
 	// Gateways replace the configured ones. New payments go to the first.
 	Gateways []gateway.PaymentGateway
+	// Enroll replaces EnrollLearner, so that another design can be measured behind
+	// the same routes, auth and logging.
+	Enroll httpapi.EnrollFunc
 }
 
 // App is one instance of the service.
@@ -81,7 +84,11 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 }
 
 func (a *App) newServer(settings Settings, options Options) *http.Server {
+	if options.Enroll == nil {
+		options.Enroll = a.Enrollments.EnrollLearner
+	}
 	return httpapi.NewServer(httpapi.Config{
+		Enroll:      options.Enroll,
 		Courses:     a.Courses,
 		Enrollments: a.Enrollments,
 		Wallets:     a.Wallets,

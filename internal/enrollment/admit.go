@@ -9,7 +9,6 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
-	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/notify"
 )
@@ -155,10 +154,7 @@ func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment
 		e.markPaid(at, at.time)
 		return e, nil
 	}
-	provider := s.cfg.Gateways[0]
-	if r.Method.Type == gateway.Balance {
-		provider = s.cfg.Balance
-	}
+	provider := s.providerFor(r.Method)
 	if err := provider.Check(r.Method, q.Total); err != nil {
 		return Enrollment{}, err
 	}

@@ -46,6 +46,11 @@ func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, r
 		return s.replay(ctx, r, *existing)
 	}
 
+	hangUp, err := s.takeLineFor(r)
+	if err != nil {
+		return Enrollment{}, false, err
+	}
+	defer hangUp()
 	// From here on a client that hangs up must not leave the work half done.
 	detached := context.WithoutCancel(ctx)
 

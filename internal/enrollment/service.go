@@ -56,6 +56,7 @@ type Config struct {
 // Service enrolls learners and sees their payments through.
 type Service struct {
 	cfg         Config
+	providers   map[string]provider
 	enrollments *mongo.Collection
 	leases      mongodb.Leases[Enrollment]
 	webhooks    mongodb.Leases[webhook]
@@ -67,8 +68,8 @@ type Service struct {
 
 // NewService returns a Service. Any number of them may share a database.
 func NewService(cfg Config) *Service {
-	cfg.Gateways = append(slices.Clip(cfg.Gateways), cfg.Balance)
 	s := &Service{cfg: cfg, enrollments: cfg.DB.Collection(Collection)}
+	s.providers = newProviders(append(slices.Clip(cfg.Gateways), cfg.Balance)...)
 	s.leases = mongodb.Leases[Enrollment]{Collection: s.enrollments, Term: cfg.Lease, Now: cfg.Now}
 	s.webhooks = mongodb.Leases[webhook]{Collection: cfg.DB.Collection(WebhooksCollection), Term: cfg.Lease, Now: cfg.Now}
 	s.lookups = mongodb.NewBatcher(s.findBatch)

@@ -3,8 +3,6 @@ package enrollment
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -37,12 +35,8 @@ func (s *Service) takeTurn(ctx context.Context, e Enrollment, answered func(Enro
 	detached := context.WithoutCancel(ctx)
 	for attempt := 0; !answered(e); attempt++ {
 		if !e.Lease.Held(s.cfg.Now()) {
-			claimed, ok, err := s.leases.Claim(detached, e.filter())
-			if err != nil {
-				return e, err
-			}
-			if ok {
-				return s.asHolder(detached, claimed, (*turn).recover)
+			if latest, claimed, err := s.takeOver(detached, e); claimed || err != nil {
+				return latest, err
 			}
 		}
 		if mongodb.Backoff(wait, attempt) != nil {
@@ -54,6 +48,20 @@ func (s *Service) takeTurn(ctx context.Context, e Enrollment, answered func(Enro
 		}
 	}
 	return e, nil
+}
+
+// takeOver recovers the enrollment if it can claim the lease.
+func (s *Service) takeOver(ctx context.Context, e Enrollment) (latest Enrollment, claimed bool, err error) {
+	hangUp, err := s.takeLine(e.Payment.Gateway)
+	if err != nil {
+		return e, false, err
+	}
+	defer hangUp()
+	if latest, claimed, err = s.leases.Claim(ctx, e.filter()); !claimed {
+		return e, false, err
+	}
+	latest, err = s.asHolder(ctx, latest, (*turn).recover)
+	return latest, true, err
 }
 
 // leaveToWorker logs the failure, if any, of a step on a committed enrollment.
@@ -76,14 +84,6 @@ func (s *Service) asHolder(ctx context.Context, e Enrollment, work func(*turn, c
 		err = errors.Join(err, t.change(ctx, t.release))
 	}
 	return t.e, err
-}
-
-func (s *Service) gateway(name string) (gateway.PaymentGateway, error) {
-	i := slices.IndexFunc(s.cfg.Gateways, func(g gateway.PaymentGateway) bool { return g.Name() == name })
-	if i < 0 {
-		return nil, fmt.Errorf("the gateway %q has payments but is no longer configured", name)
-	}
-	return s.cfg.Gateways[i], nil
 }
 
 // change saves an edit, unless the lease has passed to a successor.

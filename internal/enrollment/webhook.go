@@ -74,7 +74,13 @@ func (s *Service) ReceiveWebhook(ctx context.Context, provider string, header ht
 	} else if err != nil {
 		return false, fmt.Errorf("store webhook: %w", err)
 	}
-	s.leaveToWorker(ctx, e, s.actOn(ctx, w))
+	// With no line free, the webhook falls due when its lease runs out.
+	hangUp, err := s.takeLine(provider)
+	if err == nil {
+		defer hangUp()
+		err = s.actOn(ctx, w)
+	}
+	s.leaveToWorker(ctx, e, err)
 	return duplicate, nil
 }
 

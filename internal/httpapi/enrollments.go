@@ -24,7 +24,7 @@ func (s *server) enrollLearner(c *call) error {
 	if err != nil {
 		return err
 	}
-	e, replayed, err := s.Enrollments.EnrollLearner(c.ctx, enrollment.Request{
+	e, replayed, err := s.Enroll(c.ctx, enrollment.Request{
 		LearnerID:   c.caller.id,
 		Email:       c.caller.email,
 		Phone:       phone,

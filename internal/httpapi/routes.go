@@ -84,6 +84,11 @@ func (s *server) guard(r route) echo.HandlerFunc {
 		timeout += gatewayTime(s.GatewayTimeout)
 	}
 	return func(c echo.Context) error {
+		defer s.inFlight.Add(-1)
+		// A busy instance is still alive, and must not be restarted for being busy.
+		if s.inFlight.Add(1) > maxInFlight && r.path != "/healthz" {
+			return fault.New(fault.Unavailable, "The server is too busy. It is safe to send the request again unchanged.")
+		}
 		who, err := s.admit(c, r.who)
 		if err != nil {
 			return err

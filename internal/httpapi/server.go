@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -24,6 +25,8 @@ import (
 )
 
 const (
+	// maxInFlight bounds the requests being worked on, and so their memory.
+	maxInFlight = 4096
 	// maxHeaderBytes leaves room for a token that lists many groups.
 	maxHeaderBytes    = 32 << 10
 	readHeaderTimeout = 5 * time.Second
@@ -41,8 +44,12 @@ const (
 	idleTimeout = 2 * time.Minute
 )
 
+// EnrollFunc is the action behind POST /api/enrollments: EnrollLearner.
+type EnrollFunc func(context.Context, enrollment.Request) (e enrollment.Enrollment, replayed bool, err error)
+
 // Config is what the API serves and how it guards it.
 type Config struct {
+	Enroll      EnrollFunc
 	Courses     *course.Catalog
 	Enrollments *enrollment.Service
 	Wallets     *wallet.Ledger
@@ -68,8 +75,9 @@ func gatewayTime(callTimeout time.Duration) time.Duration { return gatewayCalls 
 
 type server struct {
 	Config
-	tokens  *verifier
-	limiter *limiter
+	tokens   *verifier
+	limiter  *limiter
+	inFlight atomic.Int64
 }
 
 // NewServer returns the API with its size and time limits set. Its

@@ -50,6 +50,8 @@ type Leases[T any] struct {
 	Collection *mongo.Collection
 	Term       time.Duration
 	Now        func() time.Time
+	// Only, if set, narrows the records that RunDue takes.
+	Only bson.M
 }
 
 // New returns a lease for a record that is about to be inserted.
@@ -110,7 +112,11 @@ func (l Leases[T]) RunDue(ctx context.Context, work func(context.Context, T) err
 	return claimed, errors.Join(errs...)
 }
 
-func (l Leases[T]) due() bson.M { return bson.M{"lease.due_at": bson.M{"$lte": l.Now()}} }
+func (l Leases[T]) due() bson.M {
+	filter := bson.M{"lease.due_at": bson.M{"$lte": l.Now()}}
+	maps.Copy(filter, l.Only)
+	return filter
+}
 
 func (l Leases[T]) take() bson.M {
 	return bson.M{"$set": bson.M{"lease": l.New()}, "$inc": bson.M{"version": int64(1)}}

@@ -4,55 +4,23 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-const (
-	// maxSendsPerPass keeps one pass short enough to stop between passes.
-	maxSendsPerPass = 256
-	// maxSendsAtOnce bounds the calls that one sender makes together.
-	maxSendsAtOnce = 8
-	// shortestRetry is the wait after a first failure. Each later wait is the
-	// message's age, so waits double.
-	shortestRetry = 5 * time.Second
-)
+// shortestRetry is the wait after a first failure. Each later wait is the
+// message's age, so waits double.
+const shortestRetry = 5 * time.Second
 
-// runDue gives one channel's due messages to send, and returns how many there
-// were. Channels share no slot and no queue, so a platform that hangs delays no
-// receipt. When ctx ends it claims no more, but lets the sends in hand finish.
+// runDue gives one channel's due messages to send. Channels share no slot and no
+// queue, so a platform that hangs delays no receipt.
 func (o *Outbox) runDue(ctx context.Context, channel string, send func(context.Context, Message) error) (int, error) {
-	var (
-		lines    errgroup.Group
-		claimed  atomic.Int64
-		detached = context.WithoutCancel(ctx)
-		due      = bson.M{"channel": channel, "lease.due_at": bson.M{"$lte": o.cfg.Now()}}
-		line     func() error
-	)
-	lines.SetLimit(maxSendsAtOnce)
-	// A line that finds work opens another, so an idle pass costs one query.
-	line = func() error {
-		for ctx.Err() == nil && claimed.Load() < maxSendsPerPass {
-			m, found, err := o.leases.Claim(detached, due)
-			if !found {
-				return err
-			}
-			claimed.Add(1)
-			lines.TryGo(line)
-			if err := send(detached, m); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	lines.Go(line)
-	err := lines.Wait()
-	return int(claimed.Load()), err
+	leases := o.leases
+	leases.Only = bson.M{"channel": channel}
+	return leases.RunDue(ctx, send)
 }
 
 // begin counts an attempt, stores the status that it starts in, and renews the

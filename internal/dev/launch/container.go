@@ -60,7 +60,7 @@ func containerMongoDB(ctx context.Context, opts Options) (*Server, error) {
 	_, _ = fmt.Fprintf(opts.Progress, "Starting MongoDB in a container (the first run downloads %s)\n", mongoImage)
 	ctr, address, err := image{
 		name:      mongoImage,
-		args:      append(mongodFlags(), "--bind_ip_all"),
+		args:      append(mongodFlags(opts), "--bind_ip_all"),
 		port:      containerPort + "/tcp",
 		volumes:   volumes,
 		readyText: mongodReadyText,

@@ -28,6 +28,9 @@ type Options struct {
 	DataDir string
 	// Progress hears about steps that may be slow, such as a download. It may be nil.
 	Progress io.Writer
+	// CacheGB is MongoDB's cache. By default it is small, because each test
+	// package has its own server and each would claim half the memory.
+	CacheGB float64
 }
 
 // Server is a running server.

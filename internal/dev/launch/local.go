@@ -23,7 +23,7 @@ func localMongoDB(ctx context.Context, opts Options) (*Server, error) {
 	proc, port, err := daemon{
 		path: path,
 		args: func(dir string, port int) []string {
-			return append(mongodFlags(), "--dbpath", dir, "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket")
+			return append(mongodFlags(opts), "--dbpath", dir, "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket")
 		},
 		dataDir:   opts.DataDir,
 		readyText: mongodReadyText,

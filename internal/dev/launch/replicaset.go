@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,11 +19,10 @@ const (
 )
 
 // mongodFlags are the same in a container and out of one.
-func mongodFlags() []string {
+func mongodFlags(opts Options) []string {
 	return []string{
 		"--replSet", replicaSetName,
-		// Each test package has its own server, and by default each would claim half the memory.
-		"--wiredTigerCacheSizeGB", "0.5",
+		"--wiredTigerCacheSizeGB", fmt.Sprint(cmp.Or(opts.CacheGB, 0.5)),
 		"--oplogSize", "256",
 		"--setParameter", "enableTestCommands=1",
 		"--setParameter", "diagnosticDataCollectionEnabled=false",

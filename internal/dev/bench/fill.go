@@ -1,0 +1,47 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/google/uuid"
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+const fillBatch = 5_000
+
+// fill stores copies of one real paid enrollment, each with ids of its own, so
+// that every index is as large and as scattered as sales would have made it.
+func (l *load) fill(ctx context.Context, count int) error {
+	if err := l.buy(ctx, l.newPurchase()); err != nil {
+		return err
+	}
+	enrollments := l.server.db.Collection(enrollment.Collection)
+	e, _, err := mongodb.FindOne[enrollment.Enrollment](ctx, enrollments, bson.M{})
+	if err != nil {
+		return err
+	}
+	for stored := 1; stored < count; stored += fillBatch {
+		batch := make([]enrollment.Enrollment, min(fillBatch, count-stored))
+		for i := range batch {
+			e.ID, e.LearnerID, e.Key = mongodb.NewID(), learnerID(rand.N(learnerCount)), idempotency.Key(uuid.NewString())
+			e.Payment.Reference, e.Payment.ProviderID = uuid.NewString(), uuid.NewString()
+			e.Payment.KnownAs = []string{e.Payment.Reference, e.Payment.ProviderID}
+			batch[i] = e
+		}
+		slow, cancel := context.WithTimeout(ctx, replyTimeout)
+		_, err := enrollments.InsertMany(slow, batch)
+		if cancel(); err != nil {
+			return fmt.Errorf("store enrollments: %w", err)
+		}
+	}
+	// Otherwise the first turns would pay for writing all this to disk.
+	slow, cancel := context.WithTimeout(ctx, 5*replyTimeout)
+	defer cancel()
+	return l.server.db.Client().Database("admin").RunCommand(slow, bson.M{"fsync": 1}).Err()
+}

@@ -1,0 +1,82 @@
+package bench
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// server is a process running Serve, on a database of its own.
+type server struct {
+	url  string
+	db   *mongodb.DB
+	pid  int
+	stop func()
+}
+
+// start runs this program again as a server, so that each side has its own heap
+// and its own peak of memory.
+func (r *run) start(ctx context.Context, name string, spec serverSpec, settings map[string]string) (*server, error) {
+	spec.Settings = map[string]string{
+		"SEKALI_MONGODB_URI": r.mongoURI, "SEKALI_MONGODB_DATABASE": fmt.Sprint("bench_", os.Getpid(), "_", name),
+		"SEKALI_JWT_SECRET": tokens.Secret, "SEKALI_JWT_ISSUER": tokens.Issuer, "SEKALI_JWT_AUDIENCE": tokens.Audience,
+		"SEKALI_GATEWAY": "sandbox",
+	}
+	maps.Copy(spec.Settings, settings)
+	if r.Profiles != "" {
+		spec.Profile = filepath.Join(r.Profiles, name+".pprof")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	command := exec.Command(self, ServeCommand)
+	command.Stderr = os.Stderr
+	input, err := command.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	output, err := command.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	db, err := mongodb.Connect(ctx, r.mongoURI, spec.Settings["SEKALI_MONGODB_DATABASE"])
+	if err != nil {
+		return nil, err
+	}
+	srv := &server{db: db, stop: func() {
+		_ = input.Close()
+		_ = command.Wait()
+		_ = db.Drop(context.WithoutCancel(ctx))
+		db.Close()
+	}}
+	if err = command.Start(); err == nil {
+		err = json.NewEncoder(input).Encode(spec)
+	}
+	if err == nil {
+		srv.url, err = bufio.NewReader(output).ReadString('\n')
+	}
+	if err != nil {
+		srv.stop()
+		return nil, fmt.Errorf("start a server: %w", err)
+	}
+	srv.url, srv.pid = strings.TrimSpace(srv.url), command.Process.Pid
+	return srv, nil
+}
+
+// peakBytes is the most resident memory so far, or zero where there is no /proc.
+func (s *server) peakBytes() int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.pid))
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kilobytes int64
+	_, _ = fmt.Sscan(peak, &kilobytes)
+	return kilobytes << 10
+}

@@ -1,0 +1,67 @@
+// Package naive is the obvious way to enroll, which is not safe: look up, then
+// one transaction that inserts, re-reads on error 11000, charges and marks paid.
+//
+// It is the baseline of the benchmark, and the design that the chaos run has to
+// catch. It checks no price and counts no seat, which only makes it faster.
+package naive
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// Design enrolls into Sekali's collection, under the same indexes and write concern.
+type Design struct {
+	DB       *mongodb.DB
+	Provider gateway.PaymentGateway
+}
+
+// Enroll stands in for EnrollLearner.
+func (d Design) Enroll(ctx context.Context, r enrollment.Request) (e enrollment.Enrollment, replayed bool, err error) {
+	enrollments := d.DB.Collection(enrollment.Collection)
+	byKey := bson.M{"learner_id": r.LearnerID, "idempotency_key": r.Key}
+	if err := enrollments.FindOne(ctx, byKey).Decode(&e); !errors.Is(err, mongo.ErrNoDocuments) {
+		return e, true, err
+	}
+	session, err := d.DB.Client().StartSession()
+	if err != nil {
+		return e, false, err
+	}
+	defer session.EndSession(ctx)
+	_, err = session.WithTransaction(ctx, func(ctx context.Context) (any, error) {
+		payment := gateway.Payment{
+			LearnerID: r.LearnerID, Key: r.Key, Method: r.Method, Amount: money.Money{Cents: r.AmountCents, Currency: money.IDR},
+			CreatedAt: time.Now(), ExpiresAt: time.Now().Add(time.Hour),
+		}
+		e = enrollment.Enrollment{
+			ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, CourseID: r.CourseID, Amount: payment.Amount,
+			Status: enrollment.Pending, CreatedAt: payment.CreatedAt,
+			Payment: enrollment.Payment{Gateway: d.Provider.Name(), Reference: payment.Reference(), Method: gateway.Method{Type: r.Method.Type}},
+		}
+		if _, err := enrollments.InsertOne(ctx, e); mongo.IsDuplicateKeyError(err) {
+			return nil, enrollments.FindOne(ctx, byKey).Decode(&e)
+		} else if err != nil {
+			return nil, err
+		}
+		report, err := d.Provider.Charge(ctx, payment)
+		if err != nil || len(report.Receipts) == 0 {
+			return nil, err
+		}
+		e.Status, e.Access, e.PaidAt = enrollment.Paid, true, time.Now()
+		id := report.Receipts[0].ID
+		e.Movements = []enrollment.Movement{{Kind: enrollment.Received, ID: id, ReceiptID: id, Amount: e.Amount, At: e.PaidAt}}
+		return enrollments.UpdateOne(ctx, bson.M{"_id": e.ID}, bson.M{"$set": bson.M{
+			"payment_status": e.Status, "access": true, "paid_at": e.PaidAt, "movements": e.Movements,
+		}})
+	})
+	return e, false, err
+}
