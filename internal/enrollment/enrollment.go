@@ -37,8 +37,7 @@ const (
 	Reversed          Status = "reversed"
 )
 
-// Enrollment is one learner's purchase of one course. It is saved with $set, so
-// a top-level field that can be cleared must not be omitempty.
+// Enrollment is one learner's purchase of one course.
 type Enrollment struct {
 	ID          string          `bson:"_id"`
 	LearnerID   string          `bson:"learner_id"`
@@ -54,13 +53,13 @@ type Enrollment struct {
 	DiscountCents int64       `bson:"discount_cents,omitempty"`
 
 	Status      Status              `bson:"payment_status"`
-	FailureCode fault.Code          `bson:"failure_code"`
+	FailureCode fault.Code          `bson:"failure_code,omitempty"`
 	Access      bool                `bson:"access"`
-	NextAction  *gateway.NextAction `bson:"next_action"`
+	NextAction  *gateway.NextAction `bson:"next_action,omitempty"`
 	Payment     Payment             `bson:"payment"`
-	Movements   []Movement          `bson:"movements"`
-	Refunds     []Refund            `bson:"refunds"`
-	Flags       []Flag              `bson:"flags"`
+	Movements   []Movement          `bson:"movements,omitempty"`
+	Refunds     []Refund            `bson:"refunds,omitempty"`
+	Flags       []Flag              `bson:"flags,omitempty"`
 	History     []Event             `bson:"history"`
 
 	CreatedAt time.Time `bson:"created_at"`

@@ -72,7 +72,7 @@ func (t *turn) cancel(ctx context.Context) error {
 		// A charge that was never answered may still be on its way. Calling it
 		// cancelled at once would invite the learner to buy a second time.
 		now := t.cfg.Now()
-		quiet := e.Payment.Accepted || !now.Before(e.ExpiresAt) || now.Sub(e.Payment.CancelledAt) >= unresolvedAfter
+		quiet := e.Payment.Accepted || !now.Before(e.ExpiresAt) || now.Sub(e.Payment.CancelledAt) >= unresolvedAfter(t.cfg.Lease)
 		if report.Status == gateway.NotFound && quiet {
 			e.close(moment{now, bySystem})
 		}

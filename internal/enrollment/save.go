@@ -23,13 +23,18 @@ var errStale = errors.New("the enrollment has a newer version")
 // change is an enrollment's next version, and the messages that commit with it.
 type change struct {
 	next     Enrollment
+	set      bson.D
 	messages []notify.Message
+}
+
+func (s *Service) newChange(before, next Enrollment) change {
+	return change{next, mongodb.Changed(before, next), s.announce(before, next)}
 }
 
 // save writes next over before, together with all that follows from the change.
 func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enrollment, err error) {
 	if before.holds() == next.holds() && !mongodb.InTransaction(ctx) {
-		_, err := s.saves.Do(ctx, "", change{next, s.announce(before, next)})
+		_, err := s.saves.Do(ctx, "", s.newChange(before, next))
 		return next, err
 	}
 	err = s.cfg.DB.Transact(ctx, func(ctx context.Context) error {
@@ -42,7 +47,7 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 			saved.denySeat(before, moment{s.cfg.Now(), bySystem}, refusal.Message)
 		}
 		// The version is checked first: a stale change may have nothing to release.
-		if err := s.write(ctx, []change{{saved, s.announce(before, saved)}}); err != nil {
+		if err := s.write(ctx, []change{s.newChange(before, saved)}); err != nil {
 			return err
 		}
 		if err := s.release(ctx, saved, before.holds().without(saved.holds())); err != nil {
@@ -57,14 +62,15 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 	return saved, err
 }
 
-// saveBatch writes changes that leave seats and vouchers alone. Only messages
-// call for a transaction.
+// saveBatch writes changes that leave seats and vouchers alone.
 func (s *Service) saveBatch(ctx context.Context, batch []change) (_ []struct{}, err error) {
 	ctx, cancel := context.WithTimeout(ctx, savePatience)
 	defer cancel()
-	if len(messagesOf(batch)) == 0 {
+	if len(batch) == 1 && len(batch[0].messages) == 0 {
 		err = s.write(ctx, batch)
 	} else {
+		// Even with no messages, one transaction costs the server less than a
+		// retryable write for each, and it reports a locked document at once.
 		err = s.cfg.DB.Transact(ctx, func(ctx context.Context) error {
 			err := s.write(ctx, batch)
 			if mongodb.IsWriteConflict(err) || errors.Is(err, errStale) && len(batch) > 1 {
@@ -80,14 +86,13 @@ func (s *Service) saveBatch(ctx context.Context, batch []change) (_ []struct{}, 
 }
 
 // write saves each change over the version before it. The reply does not say
-// which writes matched, so unless all did it is errStale for all: each caller
-// reads again, and finds its edit either made or still to make.
+// which writes matched, only whether all did.
 func (s *Service) write(ctx context.Context, batch []change) error {
 	writes := make([]mongo.WriteModel, len(batch))
 	for i, c := range batch {
 		filter := c.next.filter()
 		filter["version"] = c.next.Version - 1
-		writes[i] = mongo.NewUpdateOneModel().SetFilter(filter).SetUpdate(bson.D{{Key: "$set", Value: c.next}})
+		writes[i] = mongo.NewUpdateOneModel().SetFilter(filter).SetUpdate(bson.D{{Key: "$set", Value: c.set}})
 	}
 	result, err := s.enrollments.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
 	if err != nil {
@@ -96,14 +101,11 @@ func (s *Service) write(ctx context.Context, batch []change) error {
 	if result.MatchedCount != int64(len(batch)) {
 		return errStale
 	}
-	return s.post(ctx, messagesOf(batch))
-}
-
-func messagesOf(batch []change) (messages []notify.Message) {
+	var messages []notify.Message
 	for _, c := range batch {
 		messages = append(messages, c.messages...)
 	}
-	return messages
+	return s.post(ctx, messages)
 }
 
 // filter names the learner too, so that a sharded cluster asks one shard.

@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	// unresolvedAfter is how long a provider may be silent, on a new charge or
-	// past the deadline, before staff are asked to look.
-	unresolvedAfter = 5 * time.Minute
+	// longestSilence and silentLeases bound how long a provider may be silent, on
+	// a new charge or past the deadline, before staff are asked to look.
+	longestSilence = 5 * time.Minute
+	silentLeases   = 10
 	// slowestRefund is how long an acknowledged refund may stay pending unflagged.
 	slowestRefund = 14 * 24 * time.Hour
 	// maxPollInterval bounds how long a lost webhook can delay access.
@@ -18,6 +19,10 @@ const (
 	// can arrive after expiry and its webhook can be lost.
 	lateWatch = 24 * time.Hour
 )
+
+func unresolvedAfter(lease time.Duration) time.Duration {
+	return min(silentLeases*lease, longestSilence)
+}
 
 // nextLook is when the worker should next ask the provider, or zero for never.
 func (e *Enrollment) nextLook(now time.Time, lease time.Duration) time.Time {
@@ -32,7 +37,7 @@ func (e *Enrollment) nextLook(now time.Time, lease time.Duration) time.Time {
 		return after(now.Sub(pending.CreatedAt)/4, lease, time.Hour)
 	case e.awaitsMoney() && !now.Before(e.ExpiresAt):
 		return after(now.Sub(e.ExpiresAt)/4, lease, time.Hour)
-	case e.awaitsMoney() && !e.Payment.Accepted && age < unresolvedAfter:
+	case e.awaitsMoney() && !e.Payment.Accepted && age < unresolvedAfter(lease):
 		return earlier(after(age/2, lease/16, lease), e.ExpiresAt)
 	case e.awaitsMoney():
 		return earlier(after(age/4, lease, maxPollInterval), e.ExpiresAt)
@@ -51,17 +56,17 @@ func (e *Enrollment) wake(by time.Time) {
 }
 
 // flagIfOverdue makes what cannot be resolved visible to staff.
-func (e *Enrollment) flagIfOverdue(at moment) {
+func (e *Enrollment) flagIfOverdue(at moment, lease time.Duration) {
 	since := e.ExpiresAt
 	if !e.Payment.Accepted {
 		since = e.CreatedAt
 	}
-	if e.awaitsMoney() && !e.flagged(Unresolved) && at.time.Sub(since) >= unresolvedAfter {
+	if e.awaitsMoney() && !e.flagged(Unresolved) && at.time.Sub(since) >= unresolvedAfter(lease) {
 		e.flag(Unresolved, at, "The provider has given no final word on this payment.")
 	}
 	overdue := e.refund(func(r Refund) bool {
 		age := at.time.Sub(r.CreatedAt)
-		return r.unanswered() && age >= unresolvedAfter || r.pending() && age >= slowestRefund
+		return r.unanswered() && age >= unresolvedAfter(lease) || r.pending() && age >= slowestRefund
 	})
 	if overdue != nil && !e.flagged(RefundUnresolved) {
 		e.flag(RefundUnresolved, at, "The provider has given no final word on a refund of "+overdue.Amount.String()+".")

@@ -100,7 +100,7 @@ func (t *turn) change(ctx context.Context, edit func(*Enrollment)) (err error) {
 // release gives up the lease and says when the worker is next needed.
 func (t *turn) release(e *Enrollment) {
 	now := t.cfg.Now()
-	e.flagIfOverdue(moment{now, bySystem})
+	e.flagIfOverdue(moment{now, bySystem}, t.cfg.Lease)
 	e.Lease = mongodb.Lease{DueAt: e.nextLook(now, t.cfg.Lease)}
 }
 
