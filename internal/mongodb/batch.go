@@ -68,7 +68,11 @@ func (b *Batcher[Request, Result]) Do(ctx context.Context, lane string, request 
 	b.lanes[lane] = append(queue, c)
 	b.mu.Unlock()
 	if !draining {
-		go b.drain(lane)
+		// Whoever finds the lane idle runs its first batch. Handing a lone request
+		// to another goroutine and back would add to its latency.
+		if rest := b.commit(lane, b.next(lane)); rest != nil {
+			go b.drain(lane, rest)
+		}
 	}
 
 	select {
@@ -93,20 +97,29 @@ func (b *Batcher[Request, Result]) Do(ctx context.Context, lane string, request 
 	}
 }
 
-func (b *Batcher[Request, Result]) drain(lane string) {
-	for batch := b.next(lane); batch != nil; batch = b.next(lane) {
-		requests := make([]Request, len(batch))
-		for i, c := range batch {
-			requests[i] = c.request
-		}
-		results, err := b.runDetached(requests)
-		for i, c := range batch {
-			if c.err = err; err == nil {
-				c.result = results[i]
-			}
-			close(c.done)
-		}
+func (b *Batcher[Request, Result]) drain(lane string, batch []*call[Request, Result]) {
+	for batch != nil {
+		batch = b.commit(lane, batch)
 	}
+}
+
+// commit runs a batch, answers its callers and returns the lane's next one.
+func (b *Batcher[Request, Result]) commit(lane string, batch []*call[Request, Result]) []*call[Request, Result] {
+	if batch == nil {
+		return nil
+	}
+	requests := make([]Request, len(batch))
+	for i, c := range batch {
+		requests[i] = c.request
+	}
+	results, err := b.runDetached(requests)
+	for i, c := range batch {
+		if c.err = err; err == nil {
+			c.result = results[i]
+		}
+		close(c.done)
+	}
+	return b.next(lane)
 }
 
 // next takes the calls that still have a caller, or closes the lane if none has.
@@ -126,7 +139,7 @@ func (b *Batcher[Request, Result]) next(lane string) (batch []*call[Request, Res
 }
 
 // runDetached uses no caller's context, so one that hangs up fails no neighbour.
-// No request's panic handler covers this goroutine, hence its own.
+// It turns a panic into an error, or the lane would stay busy for ever.
 func (b *Batcher[Request, Result]) runDetached(requests []Request) (results []Result, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
