@@ -22,6 +22,9 @@ const usage = `Usage:
   sekali migrate up               apply pending migrations
   sekali migrate down [--force]   undo the latest migration
   sekali migrate status           list the migrations
+  sekali shard                    apply the shard keys, through mongos
+  sekali audit                    check the records, changing nothing
+    [--provider --from DATE --to DATE]  and compare those days with the providers
   sekali version                  print the version
 
 Settings are environment variables that start with SEKALI_: see docs/settings.md.
@@ -34,6 +37,9 @@ func main() {
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 
+	if len(os.Args) > 1 && os.Args[1] == "audit" {
+		os.Exit(runAudit(ctx, os.Args[2:], env.ToMap(os.Environ()), os.Stdout, os.Stderr))
+	}
 	switch err := run(ctx, os.Args[1:], env.ToMap(os.Environ()), os.Stdout); {
 	case errors.Is(err, errUsage):
 		fmt.Fprint(os.Stderr, usage)
@@ -56,6 +62,8 @@ func run(ctx context.Context, args []string, environ map[string]string, out io.W
 		return migrate(ctx, environ, out, down(true))
 	case "migrate status":
 		return migrate(ctx, environ, out, status)
+	case "shard":
+		return migrate(ctx, environ, out, shard)
 	case "version", "--version":
 		_, err = fmt.Fprintln(out, "sekali", version)
 	case "help", "-h", "--help", "serve --help", "migrate --help":
