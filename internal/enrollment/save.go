@@ -92,7 +92,8 @@ func (s *Service) write(ctx context.Context, batch []change) error {
 	for i, c := range batch {
 		filter := c.next.filter()
 		filter["version"] = c.next.Version - 1
-		writes[i] = mongo.NewUpdateOneModel().SetFilter(filter).SetUpdate(bson.D{{Key: "$set", Value: c.set}})
+		// Three indexes fit the filter, and the hint spares the server choosing each time.
+		writes[i] = mongo.NewUpdateOneModel().SetFilter(filter).SetHint("_id_").SetUpdate(bson.D{{Key: "$set", Value: c.set}})
 	}
 	result, err := s.enrollments.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
 	if err != nil {
