@@ -24,7 +24,8 @@ const usage = `Usage:
   sekali migrate status           list the migrations
   sekali shard                    apply the shard keys, through mongos
   sekali audit                    check the records, changing nothing
-    [--provider --from DATE --to DATE]  and compare those days with the providers
+  sekali audit --provider --from DATE --to DATE
+                                  also compare those days with the providers
   sekali version                  print the version
 
 Settings are environment variables that start with SEKALI_: see docs/settings.md.

@@ -1,0 +1,136 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/gateway"
+)
+
+// record is an enrollment under audit.
+type record struct{ enrollment.Enrollment }
+
+func (e record) subject() string { return fmt.Sprintf("enrollment=%q", e.ID) }
+
+func (e record) flagged(reason enrollment.Reason) bool {
+	return slices.ContainsFunc(e.Flags, func(f enrollment.Flag) bool { return f.Reason == reason })
+}
+
+// movement finds the first movement of a kind on a receipt.
+func (e record) movement(kind enrollment.MovementKind, receiptID string) (enrollment.Movement, bool) {
+	for _, m := range e.Movements {
+		if m.Kind == kind && m.ReceiptID == receiptID {
+			return m, true
+		}
+	}
+	return enrollment.Movement{}, false
+}
+
+// kept is how much of each receipt the business still has.
+func (e record) kept() map[string]int64 {
+	cents := map[string]int64{}
+	for _, m := range e.Movements {
+		cents[m.ReceiptID] += m.Amount.Cents
+	}
+	return cents
+}
+
+func (a *auditor) checkEnrollments(ctx context.Context) error {
+	return stream(ctx, a, a.DB.Collection(enrollment.Collection), bson.A{}, func(stored enrollment.Enrollment) error {
+		e := record{stored}
+		a.count(&a.counts.Enrollments)
+		if len(e.Flags) > 0 {
+			a.count(&a.counts.FlaggedEnrollments)
+		}
+		a.judgeRefunds(e)
+		a.judgeReceipts(e)
+		a.judgeStatus(e)
+		a.judgePending(e)
+		return nil
+	})
+}
+
+// judgeRefunds wants a movement for each refund that succeeded, and for no other.
+func (a *auditor) judgeRefunds(e record) {
+	type sums struct{ succeeded, moved int64 }
+	refunds := map[string]sums{}
+	for _, r := range e.Refunds {
+		if id := cmp.Or(r.ProviderID, r.ID); r.Status == gateway.RefundSucceeded {
+			refunds[id] = sums{succeeded: refunds[id].succeeded + r.Amount.Cents}
+		}
+	}
+	for _, m := range e.Movements {
+		if m.Kind == enrollment.PaidBack || m.Kind == enrollment.Returned {
+			refunds[m.ID] = sums{refunds[m.ID].succeeded, refunds[m.ID].moved - m.Amount.Cents}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(refunds)) {
+		if s := refunds[id]; s.succeeded != s.moved {
+			a.report("refund_movements", fmt.Sprintf("%s refund=%q", e.subject(), id), s.succeeded, s.moved)
+		}
+	}
+}
+
+// judgeReceipts wants one receipt to have bought the course, and staff to know of
+// any other money.
+func (a *auditor) judgeReceipts(e record) {
+	subject := func(receiptID string) string { return fmt.Sprintf("%s receipt=%q", e.subject(), receiptID) }
+	kept := e.kept()
+	for _, id := range slices.Sorted(maps.Keys(kept)) {
+		receipt, _ := e.movement(enrollment.Received, id)
+		switch paid := receipt.Amount.Cents; {
+		case kept[id] < 0 && !e.flagged(enrollment.OverRefunded):
+			a.report("over_refunded", subject(id), fmt.Sprint("at most ", paid), paid-kept[id])
+		case len(e.Flags) > 0:
+		case id != e.Payment.PaidWith && kept[id] > 0:
+			a.report("surplus", subject(id), 0, kept[id])
+		case kept[id] > paid:
+			a.report("surplus", subject(id), paid, kept[id])
+		}
+	}
+	if id := e.Payment.PaidWith; id != "" {
+		if receipt, _ := e.movement(enrollment.Received, id); receipt.Amount != e.Amount {
+			a.report("amount_paid", subject(id), plain(e.Amount), plain(receipt.Amount))
+		}
+	}
+}
+
+func (a *auditor) judgeStatus(e record) {
+	if allowed := e.allowedStatuses(); !slices.Contains(allowed, e.Status) {
+		a.report("status", e.subject(), fmt.Sprintf("one of %q", allowed), fmt.Sprintf("%q", e.Status))
+	}
+	bought := e.Status == enrollment.Paid || e.Status == enrollment.PartiallyRefunded
+	// Access that a refund ended stays ended if that refund comes back.
+	_, returned := e.movement(enrollment.Returned, e.Payment.PaidWith)
+	if e.Access != bought && (e.Access || !returned) {
+		a.report("access", e.subject(), bought, e.Access)
+	}
+}
+
+// allowedStatuses are those that the movements can explain.
+func (e record) allowedStatuses() []enrollment.Status {
+	unpaid := []enrollment.Status{enrollment.Pending, enrollment.Failed, enrollment.Expired, enrollment.Cancelled}
+	_, reversed := e.movement(enrollment.TakenBack, e.Payment.PaidWith)
+	status := enrollment.Paid
+	switch kept := e.kept()[e.Payment.PaidWith]; {
+	case e.Amount.Cents == 0:
+	case e.Payment.PaidWith == "" && len(e.Movements) == 0:
+		return unpaid
+	case e.Payment.PaidWith == "":
+		// Money that bought nothing may have gone back since.
+		return append(unpaid, enrollment.Refunded, enrollment.Reversed)
+	case reversed:
+		status = enrollment.Reversed
+	case kept <= 0:
+		status = enrollment.Refunded
+	case kept < e.Amount.Cents:
+		status = enrollment.PartiallyRefunded
+	}
+	return []enrollment.Status{status}
+}

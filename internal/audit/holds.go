@@ -1,0 +1,59 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/voucher"
+)
+
+var (
+	isPending = bson.M{"payment_status": enrollment.Pending}
+	holdsSeat = where(op("$or", isPending, bson.M{"access": true}))
+	// A refund frees the seat but not the voucher.
+	holdsVoucher = where(op("$and", bson.M{"voucher_code": bson.M{"$gt": ""}}, op("$or", isPending, bson.M{"paid_at": bson.M{"$exists": true}})))
+)
+
+func (a *auditor) checkSeats(ctx context.Context) error {
+	return a.compare(ctx,
+		source{enrollment.Collection, holdsSeat, bson.M{"id": "$course_id", "expected": 1}},
+		source{course.Collection, nil, bson.M{"id": "$_id", "found": "$seats_taken", "limit": "$seats"}},
+		func(t tally) { a.judgeCount(t, "seats_taken", "seats_oversold", fmt.Sprintf("course=%q", t.Key.ID)) })
+}
+
+func (a *auditor) checkVouchers(ctx context.Context) error {
+	return a.compare(ctx,
+		source{enrollment.Collection, holdsVoucher, bson.M{"id": "$voucher_code", "expected": 1}},
+		source{voucher.Collection, nil, bson.M{"id": "$code", "found": "$uses", "limit": "$max_uses", "name": "$_id"}},
+		func(t tally) { a.judgeCount(t, "voucher_uses", "voucher_overused", voucherSubject(t)) })
+}
+
+// Learners' uses are counted only for the vouchers that limit them.
+func (a *auditor) checkLearnerUses(ctx context.Context) error {
+	return a.compare(ctx,
+		source{enrollment.Collection, holdsVoucher, bson.M{"id": "$voucher_code", "part": "$learner_id", "expected": 1}},
+		source{voucher.UsesCollection, nil, bson.M{"id": "$code", "part": "$learner_id", "found": "$uses"}},
+		func(t tally) {
+			a.judgeCount(t, "learner_uses", "learner_overused", fmt.Sprintf("%s learner=%q", voucherSubject(t), t.Key.Part))
+		},
+		bson.M{"$lookup": bson.M{"from": voucher.Collection, "localField": "_id.id", "foreignField": "code", "as": "voucher"}},
+		bson.M{"$set": bson.M{"limit": bson.M{"$max": "$voucher.max_uses_per_learner"}, "name": bson.M{"$max": "$voucher._id"}}},
+		bson.M{"$match": bson.M{"limit": bson.M{"$ne": nil}}})
+}
+
+// voucherSubject keeps a code that could be spent out of the report.
+func voucherSubject(t tally) string { return fmt.Sprintf("voucher=%q", cmp.Or(t.Name, t.Key.ID)) }
+
+func (a *auditor) judgeCount(t tally, miscounted, overLimit, subject string) {
+	if t.differs() {
+		a.report(miscounted, subject, t.Expected, t.Found)
+	}
+	if t.overLimit() {
+		a.report(overLimit, subject, fmt.Sprint("at most ", *t.Limit), t.Expected)
+	}
+}
