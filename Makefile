@@ -2,7 +2,7 @@
 # product's dependencies or another tool's.
 tool = go tool -modfile=scripts/tools/$(1)/go.mod $(1)
 
-.PHONY: help run test lint generate bench
+.PHONY: help run test lint generate bench chaos
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -18,6 +18,10 @@ test: ## Run every test with the race detector
 
 bench: ## Measure Sekali beside the naive design; ARGS=--help lists the options
 	go run ./cmd/sekali-dev bench $(ARGS)
+
+chaos: ## Check the promise under load and faults; ARGS=--help lists the options
+	go build -o .bin/sekali-dev ./cmd/sekali-dev
+	@exec .bin/sekali-dev chaos $(ARGS)
 
 lint: ## Check the code and its formatting
 	$(call tool,golangci-lint) run

@@ -12,10 +12,12 @@ import (
 	"syscall"
 
 	"github.com/sekali-dev/sekali/internal/dev/bench"
+	"github.com/sekali-dev/sekali/internal/dev/chaos"
 )
 
 const usage = `Usage: sekali-dev [--gateway NAME]
        sekali-dev bench [--help]   measure Sekali beside the naive design
+       sekali-dev chaos [--help]   check the promise under load and faults
 
 With no command, starts MongoDB and the API with sample courses, and prints
 tokens and a request to try. Data is kept between runs. Ctrl-C stops everything.
@@ -32,6 +34,8 @@ var errUsage = errors.New("bad usage")
 var commands = map[string]func(context.Context, []string) error{
 	"bench":            runBench,
 	bench.ServeCommand: func(ctx context.Context, _ []string) error { return bench.Serve(ctx) },
+	"chaos":            runChaos,
+	chaos.NaiveCommand: func(ctx context.Context, _ []string) error { return chaos.ServeNaive(ctx) },
 	"help":             func(ctx context.Context, _ []string) error { return runSandbox(ctx, []string{"--help"}) },
 }
 

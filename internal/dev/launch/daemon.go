@@ -28,8 +28,10 @@ var errPortTaken = errors.New("the port was taken")
 type daemon struct {
 	path      string
 	args      func(dir string, port int) []string
-	dataDir   string // Empty means a temporary one.
-	readyText string // Appears in the log once the server is listening.
+	env       func(port int) []string // Nil means the launcher's environment.
+	scratch   bool                    // Has dataDir removed when the server exits, as a temporary one is.
+	dataDir   string                  // Empty means a temporary one.
+	readyText string                  // Appears in the log once the server is listening.
 }
 
 // start returns once the server is listening on a free loopback port.
@@ -63,6 +65,14 @@ func (d daemon) startOn(ctx context.Context, port int) (_ *process, err error) {
 		}()
 	}
 
+	if d.scratch {
+		scratch = dir
+	}
+	var env []string
+	if d.env != nil {
+		env = d.env(port)
+	}
+
 	// The child inherits both files, so the launcher's copies can go.
 	claim, err := claimDataDir(ctx, dir)
 	if err != nil {
@@ -75,7 +85,7 @@ func (d daemon) startOn(ctx context.Context, port int) (_ *process, err error) {
 	}
 	defer func() { _ = log.Close() }()
 
-	proc, err := command{path: d.path, args: d.args(dir, port), output: log, lock: claim, scratch: scratch}.start()
+	proc, err := command{path: d.path, args: d.args(dir, port), env: env, output: log, lock: claim, scratch: scratch}.start()
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,7 @@ var superviseScript string
 type command struct {
 	path    string
 	args    []string
+	env     []string // Nil means the launcher's.
 	output  io.Writer
 	lock    *os.File // Stays held until the program has exited, even if the launcher dies first.
 	scratch string   // If set, this directory is removed once the program has exited.
@@ -31,7 +32,7 @@ type command struct {
 // process is a running command that cannot outlive the launcher.
 type process struct {
 	group    int
-	lifeline io.Closer
+	lifeline io.WriteCloser
 	exited   chan struct{}
 	status   int // Valid once exited is closed.
 	scratch  string
@@ -40,6 +41,7 @@ type process struct {
 func (c command) start() (*process, error) {
 	args := []string{"-c", superviseScript, "sekali-supervise", strconv.Itoa(openFileLimit), c.scratch, c.path}
 	cmd := exec.Command("/bin/sh", append(args, c.args...)...)
+	cmd.Env = c.env
 	cmd.Stdout, cmd.Stderr = c.output, c.output
 	cmd.ExtraFiles = []*os.File{c.lock}
 	cmd.WaitDelay = stopTimeout
@@ -76,6 +78,13 @@ func (p *process) stop() {
 
 // kill gives the program no chance to finish anything.
 func (p *process) kill() {
+	p.crash()
+	// The supervisor died with its group, before it could clean up.
+	_ = os.RemoveAll(p.scratch)
+}
+
+// crash is kill that leaves the program's files for a restart.
+func (p *process) crash() {
 	select {
 	case <-p.exited:
 		// The group's number may be somebody else's by now.
@@ -84,6 +93,4 @@ func (p *process) kill() {
 	}
 	_ = syscall.Kill(-p.group, syscall.SIGKILL)
 	<-p.exited
-	// The supervisor died with its group, before it could clean up.
-	_ = os.RemoveAll(p.scratch)
 }

@@ -1,5 +1,6 @@
 # Runs a command until it exits or standard input closes, then removes a directory.
 # Arguments: the open-file limit, the directory (may be empty), the command.
+# Each line of standard input names a signal to send to the command.
 #
 # The launcher holds the other end of standard input, and the kernel closes it
 # however the launcher dies. This works on macOS, which has no parent-death signal.
@@ -16,7 +17,12 @@ child=$!
 
 # The signal goes to the whole process group, and this shell must outlive it to clean up.
 trap '' TERM
-{ read -r _ <&9; kill -s TERM 0; } &
+# A frozen command acts on TERM only once it is continued.
+{
+	while read -r signal <&9; do kill -s "$signal" "$child"; done
+	kill -s TERM 0
+	kill -s CONT 0
+} &
 watcher=$!
 
 wait "$child"

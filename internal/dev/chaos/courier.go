@@ -1,0 +1,86 @@
+package chaos
+
+import (
+	"context"
+	"math/rand/v2"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sekali-dev/sekali/internal/dev/sim"
+)
+
+const (
+	courierPause   = 100 * time.Millisecond
+	maxDeliveries  = 16
+	webhookRetries = 3
+	webhookCopies  = 3
+)
+
+// courier is how webhooks are being mistreated at the moment.
+type courier struct{ drop, repeat, reorder atomic.Bool }
+
+type parcel struct {
+	sender string
+	sim.Webhook
+}
+
+// deliverWebhooks carries the simulators' webhooks to the instances until ctx ends.
+func (w *world) deliverWebhooks(ctx context.Context) {
+	queues := map[string]*sim.Webhooks{"whatsapp": &w.whatsApp.Webhooks}
+	for name, provider := range w.providers {
+		queues[name] = &provider.Shared().Webhooks
+	}
+	var deliveries errgroup.Group
+	deliveries.SetLimit(maxDeliveries)
+	defer func() { _ = deliveries.Wait() }()
+
+	var held []parcel
+	for pause(ctx, courierPause) {
+		var due []parcel
+		for sender, queue := range queues {
+			for _, webhook := range queue.Take() {
+				switch p := (parcel{sender, webhook}); {
+				case w.courier.drop.Load():
+					w.effects.add("webhooks dropped", 1)
+				case w.courier.reorder.Load():
+					w.effects.add("webhooks reordered", 1)
+					held = append(held, p)
+				case w.courier.repeat.Load():
+					w.effects.add("webhooks repeated", 1)
+					for range webhookCopies {
+						due = append(due, p)
+					}
+				default:
+					due = append(due, p)
+				}
+			}
+		}
+		// What was held back goes after what came later, and newest first.
+		for ; len(held) > 0 && !w.courier.reorder.Load(); held = held[:len(held)-1] {
+			due = append(due, held[len(held)-1])
+		}
+		for _, p := range due {
+			deliveries.Go(func() error {
+				w.deliver(ctx, p)
+				return nil
+			})
+		}
+	}
+}
+
+// deliver tries the instances in turn, and then gives up, as providers do.
+func (w *world) deliver(ctx context.Context, p parcel) {
+	first := rand.IntN(len(w.instances))
+	for i := range webhookRetries {
+		attempt, stop := context.WithTimeout(ctx, gatewayTimeout)
+		status, _ := p.Deliver(attempt, "http://"+w.instances[(first+i)%len(w.instances)].Address+"/webhooks/"+p.sender)
+		stop()
+		if status == http.StatusOK || ctx.Err() != nil {
+			return
+		}
+	}
+	w.effects.add("webhooks given up", 1)
+}

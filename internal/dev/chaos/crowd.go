@@ -1,0 +1,227 @@
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sekali-dev/sekali/internal/dev/sim"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+)
+
+const (
+	priceCents = 100_000_00
+	// openCourses are several, because a frozen instance stalls the one it has locked.
+	openCourses = 8
+	learners    = 5000
+	wallets     = 64
+	// A limited course and a limited voucher are on offer for offerSpan intents
+	// each, so that some last seat is being fought over all through the run.
+	offers     = 32
+	offerSpan  = 320
+	offerLimit = 10
+	maxSetups  = 16
+	phone      = "+6281234567890"
+)
+
+// crowd is the clients, and their notes.
+type crowd struct {
+	*world
+	client   *http.Client
+	accounts [wallets]string
+	begun    atomic.Int64
+
+	mu      sync.Mutex
+	intents []*intent
+}
+
+func newCrowd(w *world) *crowd {
+	transport := &http.Transport{MaxIdleConnsPerHost: w.Clients}
+	w.closers = append(w.closers, transport.CloseIdleConnections)
+	return &crowd{world: w, client: &http.Client{Transport: transport, Timeout: clientTimeout}}
+}
+
+func learner(n int) string { return fmt.Sprint("learner-", n) }
+
+// prepare makes the courses, vouchers and wallets through the API.
+func (c *crowd) prepare(ctx context.Context) error {
+	setups, ctx := errgroup.WithContext(ctx)
+	setups.SetLimit(maxSetups)
+	setUp := func(owner, role, method, path string, body object, account *string) {
+		setups.Go(func() error {
+			a := c.retry(ctx, &intent{owner: owner, role: role, key: uuid.NewString(), method: method, path: path, body: body}, 0)
+			if !a.acknowledged() {
+				return fmt.Errorf("set up with %s %s: %v", method, path, a)
+			}
+			*account = a.Account
+			return nil
+		})
+	}
+	admin := func(method, path string, body object) { setUp("admin-1", "admin", method, path, body, new(string)) }
+	for i := range openCourses {
+		admin(http.MethodPut, fmt.Sprint("/api/courses/open-", i), object{"title": "Open", "price_cents": priceCents})
+	}
+	for i := range offers {
+		admin(http.MethodPut, fmt.Sprint("/api/courses/limited-", i), object{"title": "Limited", "price_cents": priceCents, "seats": offerLimit})
+		admin(http.MethodPost, "/api/vouchers", object{"code": fmt.Sprint("HALFOFF", i), "percent_off": 50, "max_uses": offerLimit})
+	}
+	for i := range wallets {
+		setUp(learner(i), "", http.MethodGet, "/api/wallet", nil, &c.accounts[i])
+	}
+	return setups.Wait()
+}
+
+// run starts errands until loading ends, and returns when the last is over.
+func (c *crowd) run(ctx, loading context.Context) {
+	var clients sync.WaitGroup
+	var errands atomic.Uint64
+	for range c.Clients {
+		clients.Go(func() {
+			for loading.Err() == nil {
+				// An errand's choices depend on the seed and its number alone.
+				errand{c, rand.New(rand.NewPCG(c.seed, errands.Add(1)))}.run(ctx)
+			}
+		})
+	}
+	clients.Wait()
+}
+
+// errand is one intent and whatever follows from its answer.
+type errand struct {
+	*crowd
+	random *rand.Rand
+}
+
+func (e errand) chance(percent int) bool { return e.random.IntN(100) < percent }
+
+func (e errand) run(ctx context.Context) {
+	from := e.random.IntN(wallets)
+	to := e.accounts[(from+1+e.random.IntN(wallets-1))%wallets]
+	cents := (1 + e.random.Int64N(8)) * priceCents / 4
+	switch roll := e.random.IntN(100); {
+	case e.Naive, roll < 40:
+		e.buy(ctx, byCard, learner(e.random.IntN(learners)))
+	case roll < 52:
+		e.buy(ctx, byQRIS, learner(e.random.IntN(learners)))
+	case roll < 64:
+		e.buy(ctx, byBalance, learner(from))
+	case roll < 76:
+		e.do(ctx, &intent{
+			kind: credit, owner: "finance-1", role: "finance", cents: cents, to: to,
+			path: "/api/wallets/" + to + "/credits", body: object{"amount_cents": cents, "reason": "Top-up"},
+		})
+	case roll < 97:
+		e.do(ctx, &intent{
+			kind: transfer, owner: learner(from), cents: cents, to: to,
+			path: "/api/transfers", body: object{"recipient_account": to, "amount_cents": cents},
+		})
+	default:
+		// The key in the text lets the checker tie a billed message to its intent.
+		key := uuid.NewString()
+		e.do(ctx, &intent{
+			kind: message, owner: "support-1", role: "support", key: key,
+			path: "/api/notifications", body: object{"phone": phone, "template": "reminder", "parameters": []string{key}},
+		})
+	}
+}
+
+// do notes the intent and pursues it.
+func (e errand) do(ctx context.Context, it *intent) answer {
+	if it.key == "" {
+		it.key = uuid.NewString()
+	}
+	// The naive design would only time out on twins, which shows nothing new.
+	it.method, it.twins, it.quitter = http.MethodPost, e.chance(10) && !e.Naive, e.chance(15)
+	e.begun.Add(1)
+	e.mu.Lock()
+	e.intents = append(e.intents, it)
+	e.mu.Unlock()
+	return e.pursue(ctx, it, e.random)
+}
+
+func (e errand) buy(ctx context.Context, kind, owner string) {
+	it := e.order(kind, owner)
+	a := e.do(ctx, it)
+	if e.Naive {
+		return
+	}
+	if a.NextAction != nil {
+		e.decide(ctx, it, a)
+	}
+	if a.PaymentStatus == "paid" && e.chance(12) {
+		// Two halves can both succeed. Of two wholes, only one may.
+		cents := it.cents / (1 + e.random.Int64N(2))
+		for range 1 + e.random.IntN(2) {
+			e.do(ctx, &intent{
+				kind: refund, owner: "finance-1", role: "finance", cents: cents, about: a.ID,
+				path: "/api/enrollments/" + a.ID + "/refunds", body: object{"amount_cents": cents},
+			})
+		}
+	}
+}
+
+func (e errand) order(kind, owner string) *intent {
+	it := &intent{kind: kind, owner: owner, key: uuid.NewString(), cents: priceCents, path: "/api/enrollments"}
+	method := object{"type": kind}
+	it.body = object{"idempotency_key": it.key, "course_id": fmt.Sprint("open-", e.random.IntN(openCourses)), "payment_method": method}
+	if kind == byCard {
+		method["token"] = "tok_" + it.key
+	}
+	if offer := e.begun.Load() / offerSpan % offers; !e.Naive {
+		if e.chance(12) {
+			it.body["course_id"] = fmt.Sprint("limited-", offer)
+		}
+		if e.chance(12) {
+			it.body["voucher_code"], it.cents = fmt.Sprint("HALFOFF", offer), priceCents/2
+		}
+		if e.chance(5) {
+			it.body["phone"], it.body["whatsapp_opt_in"] = phone, true
+		}
+		if kind == byCard && e.chance(15) {
+			method["token"] = []string{sim.TokenDeclined, sim.TokenInsufficientFunds, sim.TokenChallenge}[e.random.IntN(3)]
+		}
+	}
+	it.body["amount_cents"] = it.cents
+	return it
+}
+
+// decide is a payer who faces a QR code or a bank's page.
+func (e errand) decide(ctx context.Context, it *intent, a answer) {
+	pay := func(how sim.Payment, effect string) {
+		// The order may have closed meanwhile, and then the payer is turned away.
+		if e.providers[a.Provider].Pay(reference(it.owner, it.key), how) == nil {
+			e.effects.add(effect, 1)
+		}
+	}
+	giveUp := func() {
+		e.do(ctx, &intent{kind: cancel, owner: it.owner, about: a.ID, path: "/api/enrollments/" + a.ID + "/cancel"})
+	}
+	switch roll := e.random.IntN(100); {
+	case roll < 60:
+		pay(sim.Payment{}, paidInTime)
+	case roll < 75:
+		giveUp()
+	case roll < 85:
+		var payer sync.WaitGroup
+		payer.Go(func() { pay(sim.Payment{}, "payers who paid while cancelling") })
+		giveUp()
+		payer.Wait()
+	case roll < 90:
+		giveUp()
+		pay(sim.Payment{Late: true}, "payers who paid after cancelling")
+	}
+}
+
+const paidInTime = "payers who paid in time"
+
+// reference is the name that a provider knows a purchase by.
+func reference(owner, key string) string {
+	return gateway.Payment{LearnerID: owner, Key: idempotency.Key(key)}.Reference()
+}

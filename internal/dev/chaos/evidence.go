@@ -1,0 +1,164 @@
+package chaos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/dev/sim"
+	"github.com/sekali-dev/sekali/internal/dev/sim/whatsappsim"
+)
+
+const readTimeout = time.Minute
+
+// evidence is all that the checker sees. The documents have types of their own
+// here, so that a mistake in the product's cannot hide from it.
+type evidence struct {
+	// naive says that the design counts no seats and sends no events.
+	naive    bool
+	intents  []*intent
+	journals map[string][]sim.Entry
+	billed   []whatsappsim.Message
+	events   map[string]event
+
+	enrollments []enrollmentDoc
+	courses     []courseDoc
+	vouchers    []voucherDoc
+	wallets     []walletDoc
+	postings    []postingDoc
+	entries     []entryDoc
+	outbox      []messageDoc
+}
+
+type enrollmentDoc struct {
+	ID      string    `bson:"_id"`
+	Learner string    `bson:"learner_id"`
+	Key     string    `bson:"idempotency_key"`
+	Course  string    `bson:"course_id"`
+	Voucher string    `bson:"voucher_code"`
+	Phone   string    `bson:"phone"`
+	Cents   int64     `bson:"amount_cents"`
+	Status  string    `bson:"payment_status"`
+	Access  bool      `bson:"access"`
+	PaidAt  time.Time `bson:"paid_at"`
+	Payment struct {
+		Gateway     string `bson:"gateway"`
+		CancelledBy string `bson:"cancelled_by"`
+	} `bson:"payment"`
+	Movements []movementDoc `bson:"movements"`
+	Refunds   []refundDoc   `bson:"refunds"`
+	Flags     []flagDoc     `bson:"flags"`
+	History   []struct {
+		What string `bson:"what"`
+	} `bson:"history"`
+}
+
+func (e enrollmentDoc) String() string {
+	return fmt.Sprintf("enrollment %s (%s, %s, history %v)", e.ID, e.Payment.Gateway, e.Status, e.History)
+}
+
+type movementDoc struct {
+	Kind  sim.Kind `bson:"kind"`
+	Cents int64    `bson:"amount_cents"`
+}
+
+type refundDoc struct {
+	ID     string `bson:"id"`
+	Key    string `bson:"idempotency_key"`
+	Status string `bson:"status"`
+	Cents  int64  `bson:"amount_cents"`
+}
+
+type flagDoc struct {
+	Reason string `bson:"reason"`
+}
+
+type courseDoc struct {
+	ID    string `bson:"_id"`
+	Seats *int64 `bson:"seats"`
+	Taken int64  `bson:"seats_taken"`
+}
+
+type voucherDoc struct {
+	Code    string `bson:"code"`
+	MaxUses *int64 `bson:"max_uses"`
+	Uses    int64  `bson:"uses"`
+}
+
+type walletDoc struct {
+	Owner   string `bson:"owner"`
+	Account string `bson:"account"`
+	Balance struct {
+		Cents int64 `bson:"amount_cents"`
+	} `bson:"balance"`
+}
+
+type postingDoc struct {
+	ID      string `bson:"_id"`
+	Owner   string `bson:"owner"`
+	Key     string `bson:"idempotency_key"`
+	Kind    string `bson:"kind"`
+	From    string `bson:"from_account"`
+	To      string `bson:"to_account"`
+	Cents   int64  `bson:"amount_cents"`
+	Refused string `bson:"refused"`
+}
+
+type entryDoc struct {
+	ID      string `bson:"_id"`
+	Account string `bson:"account"`
+	Posting string `bson:"posting_id"`
+	Cents   int64  `bson:"amount_cents"`
+}
+
+type messageDoc struct {
+	ID         string   `bson:"_id"`
+	Channel    string   `bson:"channel"`
+	Status     string   `bson:"status"`
+	Parameters []string `bson:"parameters"`
+	Attention  bool     `bson:"needs_attention"`
+	Lease      struct {
+		DueAt time.Time `bson:"due_at"`
+	} `bson:"lease"`
+}
+
+func (w *world) gather(ctx context.Context, intents []*intent) (*evidence, error) {
+	ctx, stop := context.WithTimeout(ctx, readTimeout)
+	defer stop()
+	ev := &evidence{naive: w.Naive, intents: intents, journals: map[string][]sim.Entry{}}
+	read := func(collection string, into any) error {
+		cursor, err := w.db.Collection(collection).Find(ctx, bson.M{})
+		if err == nil {
+			err = cursor.All(ctx, into)
+		}
+		if err != nil {
+			return fmt.Errorf("read %s: %w", collection, err)
+		}
+		return nil
+	}
+	err := errors.Join(
+		read("enrollments", &ev.enrollments), read("courses", &ev.courses), read("vouchers", &ev.vouchers), read("outbox", &ev.outbox),
+		read("wallets", &ev.wallets), read("ledger_postings", &ev.postings), read("ledger_entries", &ev.entries),
+	)
+	for name, provider := range w.providers {
+		ev.journals[name] = provider.Shared().Journal.Entries()
+	}
+	ev.billed, ev.events = w.whatsApp.Billed(), w.platform.received()
+	return ev, err
+}
+
+// busy reports whether the workers still have something to settle, send or flag.
+func (w *world) busy(ctx context.Context) (bool, error) {
+	queued, err := w.db.Collection("outbox").CountDocuments(ctx, bson.M{"status": "queued"})
+	if queued > 0 || err != nil {
+		return true, err
+	}
+	open, err := w.db.Collection("enrollments").CountDocuments(ctx, bson.M{"lease.due_at": bson.M{"$exists": true}, "$or": bson.A{
+		bson.M{"payment_status": "pending", "flags.reason": bson.M{"$ne": "unresolved"}},
+		bson.M{"refunds.status": "pending", "flags.reason": bson.M{"$ne": "refund_unresolved"}},
+	}})
+	return open > 0, err
+}

@@ -1,0 +1,218 @@
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sekali-dev/sekali/internal/dev/sim"
+)
+
+const (
+	// faultGap is the mean time between faults. Most last longer, so they overlap.
+	faultGap = 1800 * time.Millisecond
+	// restartAttempts allows for an instance that starts during an election, and exits.
+	restartAttempts = 10
+	mongoDelay      = 300 * time.Millisecond
+)
+
+// blow is one fault's seeded particulars.
+type blow struct {
+	target *instance
+	lasts  time.Duration
+}
+
+// fault is one kind of thing that goes wrong. Its strike returns once it has healed.
+type fault struct {
+	name   string
+	strike func(*world, context.Context, blow) error
+	// on names what the fault takes hold of. Two faults on one thing take turns.
+	on func(blow) any
+}
+
+func theProcess(b blow) any       { return b.target }
+func theLink(b blow) any          { return b.target.link }
+func the(s string) func(blow) any { return func(blow) any { return s } }
+
+var (
+	killInstance = fault{"kill instance", (*world).killInstance, theProcess}
+	cutProviders = fault{"cut providers", (*world).cutProviders, the("providers")}
+
+	allFaults = []fault{
+		killInstance,
+		{"freeze instance", (*world).freezeInstance, theProcess},
+		{"kill primary", (*world).killPrimary, the("replica set")},
+		{"cut MongoDB", (*world).cutMongoDB, theLink},
+		{"delay MongoDB", (*world).delayMongoDB, theLink},
+		cutProviders,
+		{"delay providers", (*world).delayProviders, the("providers")},
+		{"flush Redis", func(w *world, ctx context.Context, _ blow) error { return w.flushRedis(ctx) }, the("Redis")},
+		{"drop webhooks", func(w *world, ctx context.Context, b blow) error { return b.hold(ctx, &w.courier.drop) }, the("webhooks")},
+		{"repeat webhooks", func(w *world, ctx context.Context, b blow) error { return b.hold(ctx, &w.courier.repeat) }, the("webhooks")},
+		{"reorder webhooks", func(w *world, ctx context.Context, b blow) error { return b.hold(ctx, &w.courier.reorder) }, the("webhooks")},
+	}
+)
+
+// faults are the kinds that the run must try. Two are enough for the naive design.
+func (w *world) faults() []fault {
+	if w.Naive {
+		return []fault{killInstance, cutProviders}
+	}
+	return allFaults
+}
+
+// schedule deals faults from shuffled decks that hold each kind once.
+type schedule struct {
+	*world
+	random *rand.Rand
+	turns  map[any]*sync.Mutex
+	done   *tally
+}
+
+func newSchedule(w *world) *schedule {
+	return &schedule{world: w, random: rand.New(rand.NewPCG(w.seed, 0)), turns: map[any]*sync.Mutex{}, done: &tally{}}
+}
+
+// run deals at least one deck, and goes on until the load is done. It then calls
+// enough, and returns once every fault has healed.
+func (s *schedule) run(ctx context.Context, loaded func() bool, enough func()) error {
+	strikes, ctx := errgroup.WithContext(ctx)
+	gap := faultGap
+	if s.Duration > 0 {
+		gap = min(gap, s.Duration/time.Duration(len(s.faults())+1))
+	}
+	var deck []fault
+	for dealt := 0; pause(ctx, s.around(gap)) && (dealt < len(s.faults()) || !loaded()); dealt++ {
+		if len(deck) == 0 {
+			deck = slices.Clone(s.faults())
+			s.random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
+		}
+		f, b := deck[0], blow{s.instances[s.random.IntN(len(s.instances))], s.around(lease)}
+		deck = deck[1:]
+		if s.turns[f.on(b)] == nil {
+			s.turns[f.on(b)] = new(sync.Mutex)
+		}
+		turn := s.turns[f.on(b)]
+		strikes.Go(func() error {
+			turn.Lock()
+			defer turn.Unlock()
+			if err := f.strike(s.world, ctx, b); err != nil {
+				return fmt.Errorf("%s: %w", f.name, err)
+			}
+			s.done.add(f.name, 1)
+			return nil
+		})
+	}
+	enough()
+	return strikes.Wait()
+}
+
+// around is from half to one and a half times d.
+func (s *schedule) around(d time.Duration) time.Duration {
+	return d/2 + time.Duration(s.random.Int64N(int64(d)))
+}
+
+func (w *world) killInstance(ctx context.Context, b blow) (err error) {
+	// A restart would hide that it had crashed by itself.
+	if err := b.target.Exited(); err != nil {
+		return err
+	}
+	b.target.Kill()
+	for range restartAttempts {
+		if !pause(ctx, b.lasts/2) {
+			return ctx.Err()
+		}
+		if err = b.target.Restart(ctx); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+func (*world) freezeInstance(ctx context.Context, b blow) error {
+	if err := b.target.Freeze(); err != nil {
+		return err
+	}
+	pause(ctx, lease+b.lasts)
+	return b.target.Thaw()
+}
+
+func (w *world) killPrimary(ctx context.Context, _ blow) error {
+	primary, err := w.cluster.Primary(ctx)
+	if err != nil {
+		return err
+	}
+	primary.Kill()
+	// It comes back only after its successor is elected, and may have to roll back.
+	if _, err := w.cluster.Primary(ctx); err != nil {
+		return err
+	}
+	return primary.Restart(ctx)
+}
+
+func (w *world) cutMongoDB(ctx context.Context, b blow) error {
+	w.effects.add("MongoDB connections cut", b.target.link.cut())
+	pause(ctx, b.lasts)
+	b.target.link.mend()
+	return nil
+}
+
+func (w *world) delayMongoDB(ctx context.Context, b blow) error {
+	b.target.link.delay.Store(int64(mongoDelay))
+	pause(ctx, b.lasts)
+	b.target.link.delay.Store(0)
+	w.effects.add("MongoDB messages delayed", int(b.target.link.delayed.Swap(0)))
+	return nil
+}
+
+func (w *world) cutProviders(ctx context.Context, b blow) error {
+	return w.disturbCalls(ctx, b, "provider calls cut", []sim.Fault{{DropRequest: true}, {LoseReply: true}, {ServerError: true}})
+}
+
+// delayProviders holds calls past the lease, some before they have had their effect.
+func (w *world) delayProviders(ctx context.Context, b blow) error {
+	wait := func() { pause(ctx, lease+b.lasts/2) }
+	return w.disturbCalls(ctx, b, "provider calls delayed", []sim.Fault{{Before: wait}, {After: wait}})
+}
+
+// disturbCalls gives each call to a provider, WhatsApp or the platform one of the choices.
+func (w *world) disturbCalls(ctx context.Context, b blow, effect string, choices []sim.Fault) error {
+	all := []*sim.Faults{&w.whatsApp.Faults, &w.platform.faults}
+	for _, provider := range w.providers {
+		all = append(all, &provider.Shared().Faults)
+	}
+	for _, faults := range all {
+		faults.Always(func(sim.Op) sim.Fault {
+			w.effects.add(effect, 1)
+			return choices[rand.IntN(len(choices))]
+		})
+		defer faults.Always(nil)
+	}
+	pause(ctx, b.lasts)
+	return nil
+}
+
+func (w *world) flushRedis(ctx context.Context) error {
+	options, err := redis.ParseURL(w.redisURL)
+	if err != nil {
+		return err
+	}
+	client := redis.NewClient(options)
+	defer func() { _ = client.Close() }()
+	return client.FlushAll(ctx).Err()
+}
+
+// hold keeps a switch on for the length of the blow.
+func (b blow) hold(ctx context.Context, on *atomic.Bool) error {
+	on.Store(true)
+	pause(ctx, b.lasts)
+	on.Store(false)
+	return nil
+}

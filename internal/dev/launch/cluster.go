@@ -1,0 +1,92 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	clusterSize = 3
+	// transactionLifetimeSeconds is how long a frozen or dead client keeps its locks.
+	transactionLifetimeSeconds = 2
+)
+
+// Cluster is a replica set of three local mongods, which fails over in about two
+// seconds. It never uses containers, whose members could not be killed as cheaply.
+type Cluster struct {
+	Members []*Node
+}
+
+// StartCluster returns a Cluster that has a primary. It keeps no data between runs.
+func StartCluster(ctx context.Context, opts Options) (*Cluster, error) {
+	opts.Progress = cmp.Or(opts.Progress, io.Discard)
+	path, err := mongod.findOrInstall(ctx, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	_, _ = fmt.Fprintf(opts.Progress, "Starting a replica set of %d with %s\n", clusterSize, path)
+	member := daemon{path: path, readyText: mongodReadyText, args: func(dir string, port int) []string {
+		return append(mongodFlags(opts), "--dbpath", dir, "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket",
+			"--setParameter", fmt.Sprint("transactionLifetimeLimitSeconds=", transactionLifetimeSeconds),
+			// Compressing replication and logging slow queries only cost CPU on one busy host.
+			"--networkMessageCompressors", "disabled", "--slowms", "60000")
+	}}
+
+	c := &Cluster{Members: make([]*Node, clusterSize)}
+	var starts errgroup.Group
+	for i := range c.Members {
+		starts.Go(func() (err error) {
+			c.Members[i], err = startNode(ctx, member)
+			return err
+		})
+	}
+	if err = starts.Wait(); err == nil {
+		err = initiateSet(ctx, replicaSetName, c.Addresses())
+	}
+	if err != nil {
+		c.Stop()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Addresses lists the members' hosts and ports.
+func (c *Cluster) Addresses() (addresses []string) {
+	for _, m := range c.Members {
+		addresses = append(addresses, m.Address)
+	}
+	return addresses
+}
+
+// ClusterURI is the connection string of a Cluster that is reached at addresses.
+func ClusterURI(addresses []string) string {
+	return "mongodb://" + strings.Join(addresses, ",") + "/?replicaSet=" + replicaSetName
+}
+
+// Primary waits for there to be a primary, and returns it.
+func (c *Cluster) Primary(ctx context.Context) (*Node, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	address, err := findPrimary(ctx, replicaSetName, c.Addresses())
+	if err != nil {
+		return nil, fmt.Errorf("find the primary: %w", err)
+	}
+	return c.Members[slices.Index(c.Addresses(), address)], nil
+}
+
+// Stop kills the members, since their data is of no further use.
+func (c *Cluster) Stop() {
+	for _, m := range c.Members {
+		if m != nil {
+			m.Kill()
+			m.Stop()
+		}
+	}
+}
