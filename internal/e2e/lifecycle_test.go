@@ -15,6 +15,7 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/app"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
 const keyIndex = "unique_learner_idempotency"
@@ -102,7 +103,7 @@ func TestStartIsRefusedOnAStandaloneServer(t *testing.T) {
 
 func TestInstancesThatStartTogetherAllMigrate(t *testing.T) {
 	t.Parallel()
-	w := testkit.New(t)
+	w := testkit.Unmigrated(t)
 
 	require.NoError(t, errors.Join(testkit.Race(6, func(int) error {
 		_, err := w.TryStart()
@@ -133,4 +134,14 @@ func TestMigrateDownKeepsTheGuardOverStoredDataUnlessForced(t *testing.T) {
 
 	assert.Equal(t, enrollment, w.Start().As("learner-1").Enroll(order).Paid(t))
 	requirePaidOnce(t, w)
+}
+
+func TestShardingIsRefusedOnAReplicaSetWithNothingChanged(t *testing.T) {
+	t.Parallel()
+	w := testkit.Unmigrated(t)
+
+	err := app.Shard(t.Context(), &mongodb.DB{Database: w.DB})
+
+	require.ErrorContains(t, err, "set SEKALI_MONGODB_URI to the mongos")
+	assert.Empty(t, w.Documents("migrations"))
 }

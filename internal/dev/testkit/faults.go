@@ -31,7 +31,11 @@ func (in *Instance) Trace(act func()) []string { return in.trace(-1, act) }
 func (in *Instance) KillAt(index int, act func()) []string {
 	return in.trace(index, func() {
 		// What the dead instance goes on to do, and for how long, is of no interest.
-		go act()
+		go func() {
+			in.working.RLock()
+			defer in.working.RUnlock()
+			act()
+		}()
 		Await(in.world.t, in.life.killed)
 	})
 }
@@ -67,8 +71,10 @@ func (in *Instance) step(name string) bool {
 func (in *Instance) Kill() {
 	in.life.mu.Lock()
 	defer in.life.mu.Unlock()
-	in.life.dead = true
-	in.die()
+	if !in.life.dead {
+		in.life.dead = true
+		in.die()
+	}
 }
 
 func (in *Instance) die() {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -38,6 +39,8 @@ type Instance struct {
 	client *http.Client
 	proxy  *proxy
 	life   life
+	// working is shared by each request in hand, and by the act that KillAt runs.
+	working sync.RWMutex
 }
 
 // Option changes how an instance is started.
@@ -74,7 +77,7 @@ func (w *World) TryStart(options ...Option) (*Instance, error) {
 	for _, option := range options {
 		option(&c)
 	}
-	in := &Instance{world: w, name: rand.Text(), life: life{killed: make(chan struct{})}}
+	in := &Instance{world: w, name: w.name + rand.Text(), life: life{killed: make(chan struct{})}}
 	environment := w.Settings()
 	environment["SEKALI_MONGODB_URI"] = in.route(c)
 	for _, simulator := range slices.Backward(c.simulators) {
@@ -93,19 +96,44 @@ func (w *World) TryStart(options ...Option) (*Instance, error) {
 		wiring.Gateways = []gateway.PaymentGateway{line{Gateway: sandbox.New(), provider: w.Provider, step: in.step}}
 	}
 	if in.App, err = app.New(w.t.Context(), settings, wiring); err != nil {
+		if in.proxy != nil {
+			_ = in.proxy.listener.Close()
+		}
 		return nil, err
 	}
 
 	listener := Listen(w.t)
 	in.URL = "http://" + listener.Addr().String()
 	in.client = newClient(w.t)
-	in.server = &http.Server{Handler: in.App.Handler, ReadHeaderTimeout: time.Minute}
+	in.server = &http.Server{Handler: http.HandlerFunc(in.serve), ReadHeaderTimeout: time.Minute}
 	go func() { _ = in.server.Serve(listener) }()
-	w.t.Cleanup(func() {
-		_ = in.server.Close()
-		w.closing.Go(in.App.Close)
-	})
+	w.t.Cleanup(in.close)
 	return in, nil
+}
+
+func (in *Instance) serve(w http.ResponseWriter, r *http.Request) {
+	in.working.RLock()
+	defer in.working.RUnlock()
+	in.App.Handler.ServeHTTP(w, r)
+}
+
+// close leaves nothing of the instance that could touch the database's next World.
+func (in *Instance) close() {
+	if in.proxy == nil {
+		_ = in.server.Close()
+		in.App.Close()
+		return
+	}
+	in.Kill()
+	// A dead instance's work takes seconds to give up on MongoDB. No test waits for
+	// that, but the disconnection does: it would leave the driver spinning until then.
+	go func() {
+		in.working.Lock()
+		defer in.working.Unlock()
+		in.App.Close()
+		// Until now the port had to stay ours, or it could have led to MongoDB again.
+		_ = in.proxy.listener.Close()
+	}()
 }
 
 // Settings is the environment of an instance of this World.

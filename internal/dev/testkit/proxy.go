@@ -48,10 +48,6 @@ func newProxy(t testing.TB, target string, step func(string) bool, hideSet bool)
 		listener: Listen(t), target: target, step: step, hideSet: hideSet,
 		conns: map[net.Conn]struct{}{}, sessions: map[string]bson.Raw{},
 	}
-	t.Cleanup(func() {
-		_ = p.listener.Close()
-		p.setDown(true)
-	})
 	go func() {
 		for {
 			client, err := p.listener.Accept()

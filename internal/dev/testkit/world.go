@@ -1,20 +1,21 @@
 // Package testkit runs Sekali end to end: real instances on a real replica set,
 // driven through the generated client, with only the provider and time faked.
 //
-// Two checks need no line in a test. Every response is held against
-// openapi.yaml, and every World ends with a balance check.
+// Three checks need no line in a test. Every response is held against
+// openapi.yaml, and every World ends with a balance check and with proof that no
+// request or worker scanned a collection.
 package testkit
 
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"flag"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -30,28 +31,36 @@ const (
 	parallelTests = "6"
 	// shownLogLines is how much of the log a failed test prints.
 	shownLogLines = 20
+	// instancePrefix tells the instances from MongoDB's other clients.
+	instancePrefix = "instance-"
 )
 
 // shared is the one MongoDB of a test binary.
 var shared struct {
-	uri    string
-	client *mongo.Client
+	uri     string
+	client  *mongo.Client
+	sharded bool
+	// lent is a database that belongs to the process that started this one.
+	lent string
 }
 
 // Main runs a package's tests around one MongoDB. Call it from TestMain.
-func Main(m *testing.M) {
-	if err := run(m); err != nil {
+func Main(m *testing.M) { exitOn(run(m, launch.MongoDB)) }
+
+func exitOn(err error) {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(m *testing.M) error {
+func run(m *testing.M, start func(context.Context, launch.Options) (*launch.Server, error)) error {
 	// The command line is parsed later, so it still has the last word.
 	if err := flag.Set("test.parallel", parallelTests); err != nil {
 		return err
 	}
-	server, err := launch.MongoDB(context.Background(), launch.Options{})
+	ctx := context.Background()
+	server, err := start(ctx, launch.Options{})
 	if err != nil {
 		return err
 	}
@@ -60,9 +69,12 @@ func run(m *testing.M) error {
 	if shared.client, err = mongo.Connect(options.Client().ApplyURI(server.URI)); err != nil {
 		return err
 	}
-	defer func() { _ = shared.client.Disconnect(context.Background()) }()
+	defer func() { _ = shared.client.Disconnect(ctx) }()
+	if err := meetServer(ctx); err != nil {
+		return err
+	}
 	m.Run()
-	return nil
+	return dropSpares(ctx)
 }
 
 // World is one test's database, clock and provider, which its instances share.
@@ -75,31 +87,46 @@ type World struct {
 	t          testing.TB
 	log        *os.File
 	simulators []*Simulator
-	// closing lets instances close together: a dead one waits seconds for MongoDB.
-	closing sync.WaitGroup
+	// name starts the name that each of its instances gives to MongoDB.
+	name      string
+	scansSeen int
 	// sandboxed is set once money can move without the Provider knowing.
 	sandboxed bool
 }
 
-// New returns an empty World that is checked and dropped when the test ends.
-func New(t testing.TB) *World {
+// New returns a World with no records, which is checked when the test ends.
+func New(t testing.TB) *World { return newWorld(t, takeDatabase) }
+
+// Unmigrated is New with a database that has no collection or index yet.
+func Unmigrated(t testing.TB) *World { return newWorld(t, newDatabase) }
+
+func newWorld(t testing.TB, open func(context.Context) (database, error)) *World {
 	log, err := os.OpenFile(filepath.Join(t.TempDir(), "log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	require.NoError(t, err)
+	db, err := open(t.Context())
+	require.NoError(t, err)
 	w := &World{
-		DB:       shared.client.Database("test_" + rand.Text()),
+		DB:       db.Database,
 		Clock:    &Clock{now: time.Now().Truncate(time.Second)},
 		Provider: newProvider(),
 		t:        t,
+		name:     instancePrefix + rand.Text(),
 		log:      log,
 	}
 	t.Cleanup(func() {
-		require.NoError(t, w.DB.Drop(context.Background()))
-		require.NoError(t, log.Close())
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		release := db.giveBack
+		if t.Failed() {
+			// It may have left a transaction open, which the next test would meet.
+			release = db.Drop
+		}
+		require.NoError(t, errors.Join(release(ctx), log.Close()))
 	})
 	t.Cleanup(func() {
-		w.closing.Wait()
 		if !t.Failed() {
 			w.checkBalance()
+			w.checkScans()
 		}
 		if t.Failed() {
 			lines := strings.SplitAfter(w.Log(), "\n")

@@ -1,0 +1,149 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+var mongos = program{name: "mongos", condaPackage: mongod.condaPackage, version: mongod.version}
+
+// The two shards, each a replica set of one. The config server doubles as the
+// first, which saves a process.
+var (
+	configShard = shard{set: "configuration", role: "--configsvr"}
+	secondShard = shard{set: "second", role: "--shardsvr"}
+)
+
+type shard struct{ set, role string }
+
+func (s shard) flags(opts Options) []string {
+	flags := append(mongodFlags(opts), s.role)
+	flags[slices.Index(flags, "--replSet")+1] = s.set
+	return flags
+}
+
+// at is how other members of the cluster name the shard.
+func (s shard) at(port int) string { return s.set + "/" + loopbackAt(port) }
+
+func loopbackAt(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
+
+func mongosFlags(configPort int) []string {
+	return []string{
+		"--configdb", configShard.at(configPort),
+		"--setParameter", "enableTestCommands=1",
+		"--setParameter", "diagnosticDataCollectionEnabled=false",
+		"--setParameter", "mongosShutdownTimeoutMillisForSignaledShutdown=0",
+	}
+}
+
+// Sharded returns the mongos of an empty cluster with two shards, from a container
+// or local programs as MongoDB would. It keeps nothing, so opts.DataDir is not used.
+func Sharded(ctx context.Context, opts Options) (*Server, error) {
+	opts.Progress = cmp.Or(opts.Progress, io.Discard)
+	choice := os.Getenv(ChoiceVariable)
+	if isMongoURI(choice) {
+		// That names a replica set.
+		choice = ""
+	}
+	start, err := choose(ctx, choice, checkEngine, containerCluster, localCluster)
+	if err != nil {
+		return nil, err
+	}
+	return start(ctx, opts)
+}
+
+func localCluster(ctx context.Context, opts Options) (_ *Server, err error) {
+	var running []*process
+	// Nothing is kept, and an orderly stop would wait on members that have gone.
+	stop := func() {
+		for _, proc := range running {
+			proc.kill()
+		}
+	}
+	defer func() {
+		if err != nil {
+			stop()
+		}
+	}()
+	start := func(p program, flags func(dir string) []string) (int, error) {
+		path, err := p.findOrInstall(ctx, opts.Progress)
+		if err != nil {
+			return 0, err
+		}
+		proc, port, err := daemon{path: path, readyText: mongodReadyText, args: func(dir string, port int) []string {
+			return append(flags(dir), "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket")
+		}}.start(ctx)
+		if err == nil {
+			running = append(running, proc)
+		}
+		return port, err
+	}
+
+	ports := map[shard]int{}
+	for _, s := range []shard{configShard, secondShard} {
+		if ports[s], err = start(mongod, func(dir string) []string { return append(s.flags(opts), "--dbpath", dir) }); err != nil {
+			return nil, err
+		}
+		if err := initiateSet(ctx, s.set, []string{loopbackAt(ports[s])}); err != nil {
+			return nil, err
+		}
+	}
+	port, err := start(mongos, func(string) []string { return mongosFlags(ports[configShard]) })
+	if err != nil {
+		return nil, err
+	}
+	return addShards(ctx, loopbackAt(port), ports[secondShard], stop)
+}
+
+// containerCluster runs all three servers in one container, and publishes only mongos.
+func containerCluster(ctx context.Context, opts Options) (*Server, error) {
+	const configPort, secondPort = 27019, 27018
+	var script []string
+	for s, port := range map[shard]int{configShard: configPort, secondShard: secondPort} {
+		script = append(script, fmt.Sprintf(
+			`mkdir /tmp/%[1]s && mongod %[2]s --port %[3]d --dbpath /tmp/%[1]s --logpath /tmp/%[1]s.log --fork && `+
+				`mongosh --port %[3]d --eval 'rs.initiate({_id: "%[1]s", configsvr: %[4]t, members: [{_id: 0, host: "%[5]s"}]})'`,
+			s.set, strings.Join(s.flags(opts), " "), port, s == configShard, loopbackAt(port)))
+	}
+	script = append(script, "exec mongos --bind_ip_all "+strings.Join(mongosFlags(configPort), " "))
+	ctr, address, err := image{
+		name:      mongoImage,
+		args:      []string{"sh", "-c", strings.Join(script, " && ")},
+		port:      containerPort + "/tcp",
+		readyText: mongodReadyText,
+	}.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return addShards(ctx, address, secondPort, func() { terminate(ctr, 0) })
+}
+
+// addShards gives the mongos at address both shards, or stops the cluster.
+func addShards(ctx context.Context, address string, secondPort int, stop func()) (*Server, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	err := withAdmin(ctx, options.Client().SetHosts([]string{address}), func(admin *mongo.Database) error {
+		for _, command := range []bson.M{{"transitionFromDedicatedConfigServer": 1}, {"addShard": secondShard.at(secondPort)}} {
+			if err := retry(ctx, func() error { return admin.RunCommand(ctx, command).Err() }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		stop()
+		return nil, fmt.Errorf("add the shards: %w", err)
+	}
+	return &Server{URI: "mongodb://" + address + "/", stop: stop}, nil
+}
