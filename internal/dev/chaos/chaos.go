@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -151,7 +152,7 @@ func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
 		return nil, err
 	}
 	result.count(found, faults.done.snapshot(), w.effects.snapshot())
-	result.violations = append(check(found), result.vacuous(w)...)
+	result.violations = slices.Concat(check(found), w.audit(ctx), result.vacuous(w))
 	return result, nil
 }
 
@@ -176,6 +177,21 @@ func (w *world) settle(ctx context.Context, intents []*intent) {
 			return
 		}
 	}
+}
+
+// audit has the product's own check give a second opinion.
+func (w *world) audit(ctx context.Context) []violation {
+	if w.Naive {
+		return nil
+	}
+	ctx, stop := context.WithTimeout(ctx, readTimeout)
+	defer stop()
+	command := exec.CommandContext(ctx, w.binary, "audit")
+	command.Env = w.instances[0].environ()
+	if output, err := command.CombinedOutput(); err != nil {
+		return []violation{{auditFailed, fmt.Sprintf("%v\n%s", err, output)}}
+	}
+	return nil
 }
 
 func (r *run) say(format string, args ...any) { _, _ = fmt.Fprintf(r.Progress, format+"\n", args...) }

@@ -29,6 +29,7 @@ const (
 	eventLost          = "event lost"
 	eventUnfounded     = "event without a cause"
 	unflagged          = "pending and not flagged"
+	auditFailed        = "sekali audit failed"
 	vacuousRun         = "vacuous run"
 )
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -27,14 +28,18 @@ const (
 	offers     = 32
 	offerSpan  = 320
 	offerLimit = 10
-	maxSetups  = 16
-	phone      = "+6281234567890"
+	// errandsPerLine keeps the lines busy while some clients wait to retry.
+	errandsPerLine = 3
+	maxSetups      = 16
+	phone          = "+6281234567890"
 )
 
 // crowd is the clients, and their notes.
 type crowd struct {
 	*world
-	client   *http.Client
+	client *http.Client
+	// lines bounds the requests in flight.
+	lines    *semaphore.Weighted
 	accounts [wallets]string
 	begun    atomic.Int64
 
@@ -45,7 +50,7 @@ type crowd struct {
 func newCrowd(w *world) *crowd {
 	transport := &http.Transport{MaxIdleConnsPerHost: w.Clients}
 	w.closers = append(w.closers, transport.CloseIdleConnections)
-	return &crowd{world: w, client: &http.Client{Transport: transport, Timeout: clientTimeout}}
+	return &crowd{world: w, lines: semaphore.NewWeighted(int64(w.Clients)), client: &http.Client{Transport: transport, Timeout: clientTimeout}}
 }
 
 func learner(n int) string { return fmt.Sprint("learner-", n) }
@@ -82,7 +87,7 @@ func (c *crowd) prepare(ctx context.Context) error {
 func (c *crowd) run(ctx, loading context.Context) {
 	var clients sync.WaitGroup
 	var errands atomic.Uint64
-	for range c.Clients {
+	for range errandsPerLine * c.Clients {
 		clients.Go(func() {
 			for loading.Err() == nil {
 				// An errand's choices depend on the seed and its number alone.
@@ -106,18 +111,20 @@ func (e errand) run(ctx context.Context) {
 	to := e.accounts[(from+1+e.random.IntN(wallets-1))%wallets]
 	cents := (1 + e.random.Int64N(8)) * priceCents / 4
 	switch roll := e.random.IntN(100); {
-	case e.Naive, roll < 40:
+	case e.Naive, roll < 70:
 		e.buy(ctx, byCard, learner(e.random.IntN(learners)))
-	case roll < 52:
+	case roll < 77:
 		e.buy(ctx, byQRIS, learner(e.random.IntN(learners)))
-	case roll < 64:
+	case roll < 83:
 		e.buy(ctx, byBalance, learner(from))
-	case roll < 76:
+	case roll < 89:
+		// Wallets start empty, so credits are large enough for most spending to succeed.
+		cents *= 4
 		e.do(ctx, &intent{
 			kind: credit, owner: "finance-1", role: "finance", cents: cents, to: to,
 			path: "/api/wallets/" + to + "/credits", body: object{"amount_cents": cents, "reason": "Top-up"},
 		})
-	case roll < 97:
+	case roll < 98:
 		e.do(ctx, &intent{
 			kind: transfer, owner: learner(from), cents: cents, to: to,
 			path: "/api/transfers", body: object{"recipient_account": to, "amount_cents": cents},

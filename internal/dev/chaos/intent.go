@@ -108,7 +108,7 @@ func (c *crowd) retry(ctx context.Context, it *intent, turn int) answer {
 		instances = slices.DeleteFunc(slices.Clone(instances), func(in *instance) bool { return in.gateway == "stripe" })
 	}
 	for polls, wait := 0, retryPause; ; turn, wait = turn+1, min(2*wait, time.Second) {
-		a := c.send(ctx, it, instances[turn%len(instances)])
+		a := c.send(ctx, it, instances, turn)
 		it.mu.Lock()
 		it.answers = append(it.answers, a)
 		it.mu.Unlock()
@@ -123,7 +123,19 @@ func (c *crowd) retry(ctx context.Context, it *intent, turn int) answer {
 	}
 }
 
-func (c *crowd) send(ctx context.Context, it *intent, to *instance) (a answer) {
+func (c *crowd) send(ctx context.Context, it *intent, instances []*instance, turn int) (a answer) {
+	if c.lines.Acquire(ctx, 1) != nil {
+		return answer{}
+	}
+	defer c.lines.Release(1)
+	// As a load balancer would, pass over an instance that holds half the lines.
+	// Otherwise every client would soon be waiting for the one that is frozen.
+	to := instances[turn%len(instances)]
+	if to.waiting.Load() > int64(c.Clients/2) {
+		to = instances[(turn+1)%len(instances)]
+	}
+	to.waiting.Add(1)
+	defer to.waiting.Add(-1)
 	var body []byte
 	if it.body != nil {
 		// Strings and integers always encode.

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// faultGap is the mean time between faults. Most last longer, so they overlap.
-	faultGap = 1800 * time.Millisecond
+	// faultGap is the mean time between faults. Some last longer, and overlap.
+	faultGap = 2500 * time.Millisecond
 	// restartAttempts allows for an instance that starts during an election, and exits.
 	restartAttempts = 10
 	mongoDelay      = 300 * time.Millisecond

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -51,6 +52,8 @@ type instance struct {
 	gateway  string
 	settings map[string]string
 	link     *link
+	// waiting is how many clients await its answer.
+	waiting atomic.Int64
 }
 
 // newWorld returns a world to close, even with an error.

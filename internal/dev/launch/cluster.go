@@ -35,8 +35,11 @@ func StartCluster(ctx context.Context, opts Options) (*Cluster, error) {
 	member := daemon{path: path, readyText: mongodReadyText, args: func(dir string, port int) []string {
 		return append(mongodFlags(opts), "--dbpath", dir, "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket",
 			"--setParameter", fmt.Sprint("transactionLifetimeLimitSeconds=", transactionLifetimeSeconds),
-			// Compressing replication and logging slow queries only cost CPU on one busy host.
-			"--networkMessageCompressors", "disabled", "--slowms", "60000")
+			// On a small host MongoDB admits only a few operations at once, and writers that
+			// wait for a transaction's lock can then keep that transaction from finishing.
+			"--setParameter", "storageEngineConcurrencyAdjustmentAlgorithm=fixedConcurrentTransactions",
+			// Compressing replication and logging slowish queries only cost CPU on one busy host.
+			"--networkMessageCompressors", "disabled", "--slowms", "1000")
 	}}
 
 	c := &Cluster{Members: make([]*Node, clusterSize)}
