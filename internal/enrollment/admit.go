@@ -19,8 +19,8 @@ type admission struct {
 	err        error
 }
 
-// errTwinInBatch is the error that the index would give, without the abort.
-var errTwinInBatch = mongo.WriteError{Code: 11000, Message: "duplicate key in one batch"}
+// errTwin is the error that the index would give, without the abort.
+var errTwin = mongo.WriteError{Code: 11000, Message: "duplicate key"}
 
 // insert stores a new enrollment with its seat and its voucher. Buyers of one course
 // share a transaction, so they queue here instead of conflicting on its seat count.
@@ -105,7 +105,7 @@ func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates m
 		case duplicates[r.intent()] != nil:
 			results[i].err = duplicates[r.intent()]
 		case inBatch[r.intent()]:
-			results[i].err = errTwinInBatch
+			results[i].err = errTwin
 		default:
 			e, err := s.admit(ctx, r, c, live[r.LearnerID])
 			if err != nil && fault.CodeOf(err) == "" {
@@ -119,7 +119,30 @@ func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates m
 			c.SeatsTaken++
 		}
 	}
+	if len(admitted) == len(requests) {
+		return results, admitted, nil
+	}
+	if err := s.excuseTwins(ctx, requests, results); err != nil {
+		return nil, nil, err
+	}
 	return results, admitted, s.cfg.Courses.ReleaseSeats(ctx, c.ID, len(requests)-len(admitted))
+}
+
+// excuseTwins turns a refusal into a duplicate where the snapshot that caused it
+// also holds the request's twin. Across shards, a read outside the transaction can
+// see the twin's seat taken a moment before it sees the twin.
+func (s *Service) excuseTwins(ctx context.Context, requests []Request, results []admission) error {
+	intents := make([]intent, len(requests))
+	for i, r := range requests {
+		intents[i] = r.intent()
+	}
+	twins, err := s.findBatch(ctx, intents)
+	for i, twin := range twins {
+		if twin != nil && results[i].err != nil {
+			results[i].err = errTwin
+		}
+	}
+	return err
 }
 
 // admit applies the business rules to one request. A refusal has written nothing.
