@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	courierPause   = 100 * time.Millisecond
-	maxDeliveries  = 16
-	webhookRetries = 3
-	webhookCopies  = 3
+	courierPause    = 100 * time.Millisecond
+	maxDeliveries   = 16
+	webhooksPerTrip = 2
+	webhookRetries  = 3
+	webhookCopies   = 3
 )
 
 // courier is how webhooks are being mistreated at the moment.
@@ -37,9 +38,8 @@ func (w *world) deliverWebhooks(ctx context.Context) {
 	deliveries.SetLimit(maxDeliveries)
 	defer func() { _ = deliveries.Wait() }()
 
-	var held []parcel
+	var held, due []parcel
 	for pause(ctx, courierPause) {
-		var due []parcel
 		for sender, queue := range queues {
 			for _, webhook := range queue.Take() {
 				switch p := (parcel{sender, webhook}); {
@@ -62,11 +62,19 @@ func (w *world) deliverWebhooks(ctx context.Context) {
 		for ; len(held) > 0 && !w.courier.reorder.Load(); held = held[:len(held)-1] {
 			due = append(due, held[len(held)-1])
 		}
-		for _, p := range due {
-			deliveries.Go(func() error {
-				w.deliver(ctx, p)
+		// Waiting here for a free carrier would let a fault pass without touching a webhook.
+		for len(due) > 0 {
+			load := due[:min(len(due), webhooksPerTrip)]
+			started := deliveries.TryGo(func() error {
+				for _, p := range load {
+					w.deliver(ctx, p)
+				}
 				return nil
 			})
+			if !started {
+				break
+			}
+			due = due[len(load):]
 		}
 	}
 }

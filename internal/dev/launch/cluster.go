@@ -35,8 +35,8 @@ func StartCluster(ctx context.Context, opts Options) (*Cluster, error) {
 	member := daemon{path: path, readyText: mongodReadyText, args: func(dir string, port int) []string {
 		return append(mongodFlags(opts), "--dbpath", dir, "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket",
 			"--setParameter", fmt.Sprint("transactionLifetimeLimitSeconds=", transactionLifetimeSeconds),
-			// On a small host MongoDB admits only a few operations at once, and writers that
-			// wait for a transaction's lock can then keep that transaction from finishing.
+			// On a small host MongoDB admits only a few operations at once, which is too
+			// few for the pile of waiting writers that a fault leaves behind.
 			"--setParameter", "storageEngineConcurrencyAdjustmentAlgorithm=fixedConcurrentTransactions",
 			// Compressing replication and logging slowish queries only cost CPU on one busy host.
 			"--networkMessageCompressors", "disabled", "--slowms", "1000")
