@@ -1168,7 +1168,7 @@ components:
       type: object
       required: [duplicate]
       properties:
-        duplicate: {type: boolean, description: Whether the event had been stored before.}
+        duplicate: {type: boolean, description: Whether the event or the payment that it announces had been stored before.}
 
     PaymentStatus:
       type: string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -58,6 +59,10 @@ func (s *Service) ReceiveWebhook(ctx context.Context, provider string, header ht
 	e, ours, err := s.findNoticed(ctx, provider, notice)
 	if err != nil || !ours {
 		return false, err
+	}
+
+	if e.alreadyKnows(notice) {
+		return true, nil
 	}
 
 	ctx = context.WithoutCancel(ctx)
@@ -114,7 +119,7 @@ func (s *Service) actOn(ctx context.Context, w webhook) error {
 	applied, err := s.followNotice(ctx, e, w.Notice)
 	now := s.cfg.Now()
 	switch age := now.Sub(w.ReceivedAt); {
-	case err == nil && !applied && age < statusLag:
+	case err == nil && !applied && age < statusLag && e.couldMiss(w.Notice):
 		return s.webhooks.Release(ctx, w.ID, w.Lease, now.Add(mongodb.Spacing(3*age, s.cfg.Lease, statusLag)), nil)
 	case err != nil && age < webhookPatience:
 		s.leaveToWorker(ctx, e, err)
@@ -131,6 +136,19 @@ func (s *Service) actOn(ctx context.Context, w webhook) error {
 		}
 	}
 	return s.webhooks.Release(ctx, w.ID, w.Lease, time.Time{}, bson.M{"applied": applied, "delete_at": now.Add(webhookRetention)})
+}
+
+// alreadyKnows reports whether a notice is about the arrival of a sum that is
+// recorded, as a card's webhook is when the charge's reply came first.
+func (e Enrollment) alreadyKnows(notice gateway.Notice) bool {
+	return !e.couldMiss(notice) && slices.ContainsFunc(e.receipts(), func(m Movement) bool { return m.ID == notice.ProviderID })
+}
+
+// couldMiss reports whether a notice may be the only word of some money. A pending
+// payment is polled for anyway.
+func (e Enrollment) couldMiss(notice gateway.Notice) bool {
+	return notice.Outflow || notice.RefundID != "" || !slices.Contains(e.Payment.KnownAs, notice.ProviderID) ||
+		len(e.Movements) == 0 && e.Status != Pending
 }
 
 // followNotice fetches the payment's state and settles it, and reports whether

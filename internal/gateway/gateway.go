@@ -72,4 +72,7 @@ type Notice struct {
 	ProviderID string `bson:"provider_id,omitempty"`
 	// RefundID is the RefundReport.ID, if the event is about a refund.
 	RefundID string `bson:"refund_id,omitempty"`
+	// Outflow says that the event may be about money leaving, which no polling
+	// would find if the provider's status lagged it. A RefundID implies as much.
+	Outflow bool `bson:"outflow,omitempty"`
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -38,6 +39,7 @@ func (g *Gateway) ReadWebhook(_ http.Header, body []byte) (gateway.Notice, error
 	// Midtrans gives events no id, so one is named by the state that it announces.
 	state := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %s", event.ID, event.Status, event.Fraud, event.Refunds))
 	notice := gateway.Notice{EventID: hex.EncodeToString(state[:]), Reference: event.OrderID}
+	notice.Outflow = !slices.Contains([]string{"pending", "authorize", "capture", "settlement", "expire"}, event.Status)
 	if plainID.MatchString(event.ID) {
 		notice.ProviderID = event.ID
 	}

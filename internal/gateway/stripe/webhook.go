@@ -48,6 +48,7 @@ func (g *Gateway) ReadWebhook(header http.Header, body []byte) (gateway.Notice, 
 		}
 	case "charge", "dispute":
 		notice.Reference, notice.ProviderID = object.Metadata[referenceField], object.PaymentIntent
+		notice.Outflow = true
 	case "refund":
 		// The reference on a refund is its own, and not the payment's.
 		notice.ProviderID, notice.RefundID = object.PaymentIntent, object.ID

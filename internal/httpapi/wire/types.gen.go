@@ -755,7 +755,7 @@ type WalletEntryList struct {
 
 // WebhookReceipt defines model for WebhookReceipt.
 type WebhookReceipt struct {
-	// Duplicate Whether the event had been stored before.
+	// Duplicate Whether the event or the payment that it announces had been stored before.
 	Duplicate bool `json:"duplicate"`
 }
 
