@@ -65,15 +65,19 @@ func (o *Outbox) RunEventsOnce(ctx context.Context) (int, error) {
 	return o.runDue(ctx, ChannelEvent, o.sendEvent)
 }
 
+// sendEvent writes nothing before the call, since sending an event twice is harmless.
 func (o *Outbox) sendEvent(ctx context.Context, m Message) error {
+	m.AttemptedAt = o.cfg.Now()
+	call, cancel := o.limit(ctx, m)
+	defer cancel()
+	reason := o.platform.post(call, m)
+	if reason == "" {
+		attempt := bson.M{"attempts": m.Attempts + 1, "attempted_at": m.AttemptedAt}
+		return o.write(ctx, o.advance(bson.M{"_id": m.ID}, Delivered, "", attempt))
+	}
 	m, held, err := o.begin(ctx, m, Queued)
 	if !held {
 		return err
 	}
-	call, cancel := o.limit(ctx, m)
-	defer cancel()
-	if reason := o.platform.post(call, m); reason != "" {
-		return o.retry(ctx, m, eventPatience, reason)
-	}
-	return o.write(ctx, o.advance(bson.M{"_id": m.ID}, Delivered, ""))
+	return o.retry(ctx, m, eventPatience, reason)
 }

@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -90,9 +91,12 @@ func (o *Outbox) newMessage(channel string) Message {
 // advance is the write that moves a message to a status that leaves a sender
 // nothing to do, unless it is already that far. Whoever learns such a status
 // records it, and so ends any lease.
-func (o *Outbox) advance(filter bson.M, status, reason string) mongo.WriteModel {
+func (o *Outbox) advance(filter bson.M, status, reason string, also ...bson.M) mongo.WriteModel {
 	behind := bson.M{"status": bson.M{"$in": progress[:slices.Index(progress, status)]}}
 	set := bson.M{"status": status, "failure_reason": reason, "needs_attention": status == Failed, "lease": mongodb.Lease{}}
+	for _, fields := range also {
+		maps.Copy(set, fields)
+	}
 	update := bson.M{"$set": set}
 	if status == Failed {
 		update["$unset"] = bson.M{"expires_at": ""}
