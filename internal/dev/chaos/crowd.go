@@ -20,7 +20,7 @@ import (
 const (
 	priceCents = 100_000_00
 	// openCourses are several, because a frozen instance stalls the one it has locked.
-	openCourses = 8
+	openCourses = 4
 	learners    = 5000
 	wallets     = 64
 	// A limited course and a limited voucher are on offer for offerSpan intents

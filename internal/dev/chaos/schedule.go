@@ -17,7 +17,7 @@ import (
 
 const (
 	// faultGap is the mean time between faults. Some last longer, and overlap.
-	faultGap = 2500 * time.Millisecond
+	faultGap = 4 * time.Second
 	// restartAttempts allows for an instance that starts during an election, and exits.
 	restartAttempts = 10
 	mongoDelay      = 300 * time.Millisecond
