@@ -172,6 +172,8 @@ func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment
 		Status: Pending, Payment: Payment{Method: r.Method},
 		CreatedAt: at.time, ExpiresAt: at.time.Add(s.cfg.PaymentWindow),
 	}
+	reference := r.intent().reference()
+	e.knownAs(reference)
 	e.note(at, "created", "")
 	if q.Total.Cents == 0 {
 		e.markPaid(at, at.time)
@@ -181,8 +183,7 @@ func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment
 	if err := provider.Check(r.Method, q.Total); err != nil {
 		return Enrollment{}, err
 	}
-	e.Payment.Gateway, e.Payment.Reference = provider.Name(), e.gatewayPayment().Reference()
-	e.knownAs(e.Payment.Reference)
+	e.Payment.Gateway, e.Payment.Reference = provider.Name(), reference
 	e.Lease = s.leases.New()
 	return e, nil
 }

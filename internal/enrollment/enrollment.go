@@ -83,6 +83,7 @@ type Payment struct {
 	// PaidWith is the receipt that bought the course.
 	PaidWith string `bson:"paid_with,omitempty"`
 	// KnownAs is every name that the provider may use for the payment or its parts.
+	// The first is the reference, even with nothing to pay: a retry is found by it.
 	KnownAs []string `bson:"known_as,omitempty"`
 	// CancelledBy is the user who asked to cancel, whether or not it worked.
 	CancelledBy string    `bson:"cancelled_by,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
@@ -54,6 +55,11 @@ type intent struct {
 func (r Request) intent() intent    { return intent{r.LearnerID, r.Key} }
 func (e Enrollment) intent() intent { return intent{e.LearnerID, e.Key} }
 
+// reference is the learner and the key as one value.
+func (i intent) reference() string {
+	return gateway.Payment{LearnerID: i.learnerID, Key: i.key}.Reference()
+}
+
 // findByKey returns nil for a key that the learner has not used.
 func (s *Service) findByKey(ctx context.Context, i intent) (*Enrollment, error) {
 	return s.lookups.Do(ctx, "", i)
@@ -71,16 +77,17 @@ func (s *Service) reload(ctx context.Context, e Enrollment) (Enrollment, error) 
 	return *latest, nil
 }
 
-// findBatch asks for every pairing of the learners and the keys and picks out the
-// wanted ones, which is faster than an $or of the pairs.
+// findBatch finds each intent by its reference, which is one seek. Under the unique
+// index, $in on both fields walks each learner's other enrollments, and an $or of
+// the pairs is slow to plan. The learners are named for a sharded cluster's sake.
 func (s *Service) findBatch(ctx context.Context, intents []intent) ([]*Enrollment, error) {
-	learners, keys := make([]string, len(intents)), make([]idempotency.Key, len(intents))
+	learners, references := make([]string, len(intents)), make([]string, len(intents))
 	for n, i := range intents {
-		learners[n], keys[n] = i.learnerID, i.key
+		learners[n], references[n] = i.learnerID, i.reference()
 	}
 	found, err := mongodb.FindAll[Enrollment](ctx, s.enrollments,
-		bson.M{"learner_id": bson.M{"$in": learners}, "idempotency_key": bson.M{"$in": keys}},
-		options.Find().SetHint(keyIndex).SetBatchSize(int32(len(intents))+1))
+		bson.M{"learner_id": bson.M{"$in": learners}, "payment.known_as": bson.M{"$in": references}},
+		options.Find().SetHint(referenceIndex).SetBatchSize(int32(len(intents))+1))
 	if err != nil {
 		return nil, err
 	}

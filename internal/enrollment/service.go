@@ -17,18 +17,25 @@ import (
 // Collection holds the enrollments.
 const Collection = "enrollments"
 
-const keyIndex = "unique_learner_idempotency"
+const referenceIndex = "by_provider_reference"
+
+const (
+	lookupBatch = 256
+	// writeBatch is smaller so that a crowd does not move as one body, which would
+	// leave the database idle while all of it waits for the provider.
+	writeBatch = 64
+)
 
 // Indexes are the first version of the collection's indexes.
 var Indexes = []mongodb.Index{
-	{Collection: Collection, Name: keyIndex, Keys: []string{"learner_id", "idempotency_key"}, Unique: true},
+	{Collection: Collection, Name: "unique_learner_idempotency", Keys: []string{"learner_id", "idempotency_key"}, Unique: true},
 	{Collection: Collection, Name: "by_learner", Keys: []string{"learner_id", "_id"}},
+	{Collection: Collection, Name: referenceIndex, Keys: []string{"payment.known_as"}, Hinted: true},
 	mongodb.DueIndex(Collection),
 }
 
-// WebhookIndexes find the enrollment that a webhook names, and tend the webhooks.
+// WebhookIndexes tend the stored webhooks.
 var WebhookIndexes = []mongodb.Index{
-	{Collection: Collection, Name: "by_provider_reference", Keys: []string{"payment.known_as"}},
 	{Collection: WebhooksCollection, Name: "retention", Keys: []string{"delete_at"}, Expires: true},
 	mongodb.DueIndex(WebhooksCollection),
 }
@@ -72,8 +79,8 @@ func NewService(cfg Config) *Service {
 	s.providers = newProviders(append(slices.Clip(cfg.Gateways), cfg.Balance)...)
 	s.leases = mongodb.Leases[Enrollment]{Collection: s.enrollments, Term: cfg.Lease, Now: cfg.Now}
 	s.webhooks = mongodb.Leases[webhook]{Collection: cfg.DB.Collection(WebhooksCollection), Term: cfg.Lease, Now: cfg.Now}
-	s.lookups = mongodb.NewBatcher(s.findBatch)
-	s.inserts = mongodb.NewBatcher(s.insertBatch)
-	s.saves = mongodb.NewBatcher(s.saveBatch)
+	s.lookups = mongodb.NewBatcher(lookupBatch, s.findBatch)
+	s.inserts = mongodb.NewBatcher(writeBatch, s.insertBatch)
+	s.saves = mongodb.NewBatcher(writeBatch, s.saveBatch)
 	return s
 }

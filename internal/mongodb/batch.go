@@ -11,12 +11,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 )
 
-const (
-	// maxBatch is the most requests that share one trip to the database.
-	maxBatch = 256
-	// maxWaiting is the most callers that one Batcher lets wait.
-	maxWaiting = 4096
-)
+// maxWaiting is the most callers that one Batcher lets wait.
+const maxWaiting = 4096
 
 // ErrSplit is what a batch function returns, wrapped or not, when one request
 // may be holding up the rest. Each request then runs again in a batch of its own,
@@ -28,8 +24,9 @@ var ErrSplit = errors.New("run each request of the batch alone")
 //
 // Requests in different lanes never share a batch or wait for each other.
 type Batcher[Request, Result any] struct {
-	run     func(context.Context, []Request) ([]Result, error)
-	waiting atomic.Int64
+	run      func(context.Context, []Request) ([]Result, error)
+	maxBatch int
+	waiting  atomic.Int64
 
 	mu sync.Mutex
 	// lanes has an entry for as long as a goroutine is draining that lane.
@@ -47,8 +44,8 @@ type call[Request, Result any] struct {
 // NewBatcher returns a Batcher around run, which gives one result for each
 // request, in order. A refusal of one request belongs in its result: an error
 // from run fails them all.
-func NewBatcher[Request, Result any](run func(context.Context, []Request) ([]Result, error)) *Batcher[Request, Result] {
-	return &Batcher[Request, Result]{run: run, lanes: map[string][]*call[Request, Result]{}}
+func NewBatcher[Request, Result any](maxBatch int, run func(context.Context, []Request) ([]Result, error)) *Batcher[Request, Result] {
+	return &Batcher[Request, Result]{run: run, maxBatch: maxBatch, lanes: map[string][]*call[Request, Result]{}}
 }
 
 // Do runs the request in its lane's next batch. If ctx ends first, the request
@@ -127,7 +124,7 @@ func (b *Batcher[Request, Result]) next(lane string) (batch []*call[Request, Res
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	queue := b.lanes[lane]
-	for ; len(queue) > 0 && len(batch) < maxBatch; queue = queue[1:] {
+	for ; len(queue) > 0 && len(batch) < b.maxBatch; queue = queue[1:] {
 		if queue[0].ctx.Err() == nil {
 			batch = append(batch, queue[0])
 		}

@@ -13,13 +13,15 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 )
 
+const maxBatch = 64
+
 // blocker is the request whose batch stays in flight until the test ends it.
 const blocker = -1
 
 // blocked returns a Batcher whose lane "a" is busy until release is called.
 func blocked(t *testing.T, run func([]int) ([]int, error)) (b *Batcher[int, int], release func()) {
 	gate := make(chan struct{})
-	b = NewBatcher(func(_ context.Context, batch []int) ([]int, error) {
+	b = NewBatcher(maxBatch, func(_ context.Context, batch []int) ([]int, error) {
 		if batch[0] == blocker {
 			<-gate
 			return batch, nil
@@ -124,7 +126,7 @@ func TestAFullQueueRefusesAtOnce(t *testing.T) {
 }
 
 func TestAPanicFailsOnlyItsBatch(t *testing.T) {
-	b := NewBatcher(func(_ context.Context, batch []int) ([]int, error) { return []int{10 / batch[0]}, nil })
+	b := NewBatcher(maxBatch, func(_ context.Context, batch []int) ([]int, error) { return []int{10 / batch[0]}, nil })
 	_, err := b.Do(t.Context(), "", 0)
 	require.ErrorContains(t, err, "divide by zero")
 	got, err := b.Do(t.Context(), "", 5)

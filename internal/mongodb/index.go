@@ -27,6 +27,8 @@ type Index struct {
 	Name       string
 	Keys       []string
 	Unique     bool
+	// Hinted marks an index, on one field, that a query names and fails without.
+	Hinted bool
 	// Partial limits the index to the documents that match it.
 	Partial bson.M
 	// Expires has the server delete a document once the indexed time has passed.
@@ -78,9 +80,13 @@ func (i Index) verify(ctx context.Context, db *DB) error {
 	}
 	for _, index := range stored {
 		sameKeys := slices.EqualFunc(index.Key, i.Keys, func(e bson.E, key string) bool { return e.Key == key })
-		if index.Name == i.Name && index.Unique && sameKeys && len(index.Partial) == len(i.Partial) {
+		if index.Name == i.Name && index.Unique == i.Unique && sameKeys && len(index.Partial) == len(i.Partial) {
 			return nil
 		}
+	}
+	if !i.Unique {
+		return fmt.Errorf("the index %s on %s is missing or altered, and queries need it: drop any index of that name, then run db.%s.createIndex({%q: 1}, {name: %q})",
+			i.Name, i.Collection, i.Collection, i.Keys[0], i.Name)
 	}
 	return fmt.Errorf("the unique index %s on %s is missing or altered, so a retry could take effect twice: drop any index of that name, then run db.%s.createIndex({%s: 1}, {name: %q, unique: true})",
 		i.Name, i.Collection, i.Collection, strings.Join(i.Keys, ": 1, "), i.Name)

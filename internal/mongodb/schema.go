@@ -122,11 +122,11 @@ func (m Migration) undo(ctx context.Context, db *DB, force bool) error {
 }
 
 // Verify fails if a unique index is missing or was altered. Without one, a
-// retry could be stored, and so charged, twice.
+// retry could be stored, and so charged, twice. It checks the hinted ones too.
 func (s Schema) Verify(ctx context.Context, db *DB) error {
 	for _, migration := range s {
 		for _, index := range migration.Indexes {
-			if !index.Unique {
+			if !index.Unique && !index.Hinted {
 				continue
 			}
 			if err := index.verify(ctx, db); err != nil {

@@ -18,7 +18,7 @@ const fillBatch = 5_000
 // fill stores copies of one real paid enrollment, each with ids of its own, so
 // that every index is as large and as scattered as sales would have made it.
 func (l *load) fill(ctx context.Context, count int) error {
-	if err := l.buy(ctx, l.newPurchase()); err != nil {
+	if err := l.each(ctx, 1, func(_ int, c *client) error { return c.buy(l.newPurchase()) }); err != nil {
 		return err
 	}
 	enrollments := l.server.db.Collection(enrollment.Collection)

@@ -1,11 +1,9 @@
 package bench
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"io"
 	mathrand "math/rand/v2"
 	"net/http"
 	"slices"
@@ -44,7 +42,6 @@ func mintLearners() []string {
 type load struct {
 	*run
 	server           *server
-	http             *http.Client
 	clients, courses int
 	// replays, if any, are sent instead of new purchases.
 	replays []purchase
@@ -56,8 +53,7 @@ type purchase struct {
 }
 
 func (r *run) newLoad(srv *server, clients, courses int) *load {
-	client := &http.Client{Timeout: replyTimeout, Transport: &http.Transport{MaxIdleConnsPerHost: clients, DisableCompression: true}}
-	return &load{run: r, server: srv, http: client, clients: clients, courses: courses}
+	return &load{run: r, server: srv, clients: clients, courses: courses}
 }
 
 func (l *load) newPurchase() purchase {
@@ -68,32 +64,21 @@ func (l *load) newPurchase() purchase {
 	}
 }
 
-func (l *load) send(ctx context.Context, method, path, authorization string, body []byte) (status int, err error) {
-	request, err := http.NewRequestWithContext(ctx, method, l.server.url+path, bytes.NewReader(body))
-	if err != nil {
-		return 0, err
+// each runs work for n clients at once, each on a connection of its own.
+func (l *load) each(ctx context.Context, n int, work func(i int, c *client) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for i := range n {
+		group.Go(func() error {
+			c, err := dial(l.server.url)
+			if err != nil {
+				return err
+			}
+			// The context ends with the first failure, or when all are done.
+			context.AfterFunc(ctx, func() { _ = c.conn.Close() })
+			return work(i, c)
+		})
 	}
-	request.Header = http.Header{"Authorization": {authorization}, "Content-Type": {"application/json"}}
-	response, err := l.http.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	_, err = io.Copy(io.Discard, response.Body)
-	return response.StatusCode, err
-}
-
-func (l *load) try(ctx context.Context, p purchase) (status int, err error) {
-	return l.send(ctx, http.MethodPost, "/api/enrollments", p.authorization, p.body)
-}
-
-func (l *load) buy(ctx context.Context, p purchase) error { return created(l.try(ctx, p)) }
-
-func created(status int, err error) error {
-	if err == nil && status != http.StatusCreated {
-		err = fmt.Errorf("the server answered %d instead of 201", status)
-	}
-	return err
+	return group.Wait()
 }
 
 // prepare makes the courses, and the enrollments that the scenario starts with.
@@ -102,43 +87,43 @@ func (l *load) prepare(ctx context.Context, s side, replay bool) error {
 	if s.seats > 0 {
 		seats = fmt.Sprint(s.seats)
 	}
-	for n := range l.courses {
+	err := l.each(ctx, l.courses, func(n int, c *client) error {
 		terms := fmt.Appendf(nil, `{"title":"Course %d","price_cents":%d,"seats":%s}`, n, priceCents, seats)
-		if err := created(l.send(ctx, http.MethodPut, fmt.Sprint("/api/courses/course-", n), bearer("admin", "admin"), terms)); err != nil {
-			return fmt.Errorf("create a course: %w", err)
-		}
-	}
-	if s.stored > 0 {
+		return created(c.send(http.MethodPut, fmt.Sprint("/api/courses/course-", n), bearer(fmt.Sprint("admin-", n), "admin"), terms))
+	})
+	switch {
+	case err != nil:
+		return fmt.Errorf("create a course: %w", err)
+	case s.stored > 0:
 		return l.fill(ctx, s.stored)
+	case !replay:
+		return nil
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(l.clients)
-	for replay && len(l.replays) < replayedKeys {
-		p := l.newPurchase()
-		l.replays = append(l.replays, p)
-		group.Go(func() error { return l.buy(ctx, p) })
+	for range replayedKeys {
+		l.replays = append(l.replays, l.newPurchase())
 	}
-	return group.Wait()
+	return l.each(ctx, l.clients, func(i int, c *client) (err error) {
+		for ; i < len(l.replays) && err == nil; i += l.clients {
+			err = c.buy(l.replays[i])
+		}
+		return err
+	})
 }
 
 // turn returns answers per second, and how long each took.
 func (l *load) turn(ctx context.Context, length time.Duration) (float64, []time.Duration, error) {
-	group, ctx := errgroup.WithContext(ctx)
 	latencies, start := make([][]time.Duration, l.clients), time.Now()
-	for c := range l.clients {
-		group.Go(func() error {
-			for time.Since(start) < length {
-				p := l.next()
-				sent := time.Now()
-				if err := l.buy(ctx, p); err != nil {
-					return err
-				}
-				latencies[c] = append(latencies[c], time.Since(sent))
+	err := l.each(ctx, l.clients, func(i int, c *client) error {
+		for time.Since(start) < length {
+			p := l.next()
+			sent := time.Now()
+			if err := c.buy(p); err != nil {
+				return err
 			}
-			return nil
-		})
-	}
-	err := group.Wait()
+			latencies[i] = append(latencies[i], time.Since(sent))
+		}
+		return nil
+	})
 	all := slices.Concat(latencies...)
 	return float64(len(all)) / time.Since(start).Seconds(), all, err
 }

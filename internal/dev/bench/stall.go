@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/dev/sim/midtranssim"
 )
@@ -75,23 +73,19 @@ func (l *load) persist(ctx context.Context, deadline time.Time) (refusals []time
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	var mu sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	for range l.clients {
-		group.Go(func() error {
-			for p := l.newPurchase(); ; time.Sleep(retryAfter) {
-				sent := time.Now()
-				switch status, err := l.try(ctx, p); status {
-				case http.StatusAccepted:
-				case http.StatusServiceUnavailable:
-					mu.Lock()
-					refusals = append(refusals, time.Since(sent))
-					mu.Unlock()
-				default:
-					return created(status, err)
-				}
+	err = l.each(ctx, l.clients, func(_ int, c *client) error {
+		for p := l.newPurchase(); ; time.Sleep(retryAfter) {
+			sent := time.Now()
+			switch status, err := c.try(p); status {
+			case http.StatusAccepted:
+			case http.StatusServiceUnavailable:
+				mu.Lock()
+				refusals = append(refusals, time.Since(sent))
+				mu.Unlock()
+			default:
+				return created(status, err)
 			}
-		})
-	}
-	err = group.Wait()
+		}
+	})
 	return refusals, err
 }
