@@ -93,6 +93,14 @@ func TestStartIsRefusedWithoutTheUniqueIndex(t *testing.T) {
 	w.Start()
 }
 
+func TestStartIsRefusedWithoutTheIndexThatFindsARetry(t *testing.T) {
+	t.Parallel()
+	w, _ := shop(t)
+	require.NoError(t, w.DB.Collection("enrollments").Indexes().DropOne(t.Context(), "by_provider_reference"))
+	_, err := w.TryStart()
+	require.ErrorContains(t, err, `createIndex({"payment.known_as": 1}, {name: "by_provider_reference"})`)
+}
+
 func TestStartIsRefusedOnAStandaloneServer(t *testing.T) {
 	t.Parallel()
 	_, err := testkit.New(t).TryStart(testkit.Standalone)
