@@ -714,7 +714,8 @@ paths:
       description: |
         The provider's own proof is checked on the raw bytes, in place of a token.
         Any content type and any query string are taken. An event is stored
-        before the 200, and its status is then fetched from the provider.
+        before the 200, and its status is then fetched from the provider, unless
+        it only announces a sum that is already recorded.
       security: []
       parameters:
         - name: provider

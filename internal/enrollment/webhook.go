@@ -23,7 +23,7 @@ const (
 	WebhooksCollection = "webhooks"
 	// webhookRetention is well past any provider's last retry.
 	webhookRetention = 30 * 24 * time.Hour
-	// statusLag is how long a webhook that brought no news is followed up, in case
+	// statusLag is how long a webhook whose news may be unseen is followed up, in case
 	// the provider's status lags its event.
 	statusLag = 8 * time.Minute
 	// webhookPatience is how long a webhook is retried before it goes to staff.
@@ -117,9 +117,11 @@ func (s *Service) actOn(ctx context.Context, w webhook) error {
 		return err
 	}
 	applied, err := s.followNotice(ctx, e, w.Notice)
+	// The news may be of the payment, and the event of its reversal.
+	found := applied && !w.Notice.Outflow && w.Notice.RefundID == ""
 	now := s.cfg.Now()
 	switch age := now.Sub(w.ReceivedAt); {
-	case err == nil && !applied && age < statusLag && e.couldMiss(w.Notice):
+	case err == nil && !found && age < statusLag && e.couldMiss(w.Notice):
 		return s.webhooks.Release(ctx, w.ID, w.Lease, now.Add(mongodb.Spacing(3*age, s.cfg.Lease, statusLag)), nil)
 	case err != nil && age < webhookPatience:
 		s.leaveToWorker(ctx, e, err)

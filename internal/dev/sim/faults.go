@@ -32,6 +32,8 @@ type Fault struct {
 	LoseReply bool
 	// ServerError answers 500 after the call has had its effect.
 	ServerError bool
+	// Lag repeats the reply to the call before, as a status that is not yet current.
+	Lag bool
 }
 
 // Faults disturbs a simulator's calls and counts them.
@@ -86,6 +88,7 @@ func (f *Faults) take(op Op) (fault Fault) {
 
 // Handle wraps one of a simulator's routes.
 func (f *Faults) Handle(op Op, handler http.HandlerFunc) http.HandlerFunc {
+	var last atomic.Pointer[httptest.ResponseRecorder]
 	return func(w http.ResponseWriter, r *http.Request) {
 		fault := f.take(op)
 		if fault.Before != nil {
@@ -96,6 +99,10 @@ func (f *Faults) Handle(op Op, handler http.HandlerFunc) http.HandlerFunc {
 		}
 		reply := httptest.NewRecorder()
 		handler(reply, r)
+		if previous := last.Load(); fault.Lag && previous != nil {
+			reply = previous
+		}
+		last.Store(reply)
 		if fault.After != nil {
 			fault.After()
 		}
@@ -107,7 +114,7 @@ func (f *Faults) Handle(op Op, handler http.HandlerFunc) http.HandlerFunc {
 		default:
 			maps.Copy(w.Header(), reply.Header())
 			w.WriteHeader(reply.Code)
-			_, _ = reply.Body.WriteTo(w)
+			_, _ = w.Write(reply.Body.Bytes())
 		}
 	}
 }

@@ -180,3 +180,26 @@ func TestReversalEndsAccess(t *testing.T) {
 		assert.Equal(t, seats, s.seatsLeft())
 	})
 }
+
+func TestReversalThatOvertakesItsPaymentIsFoundThoughTheStatusLags(t *testing.T) {
+	on(t, []string{midtrans}, func(t *testing.T, s *shop) {
+		e := s.open()
+		s.pay(e, sim.Payment{})
+		settlement := s.provider.Webhooks()
+		// This lookup is the one that the lagging status repeats.
+		s.provider.Faults.Always(func(sim.Op) sim.Fault { return sim.Fault{LoseReply: true} })
+		s.learner.Recheck(e.ID).Refused(t, http.StatusServiceUnavailable, "unavailable")
+		s.provider.Faults.Always(nil)
+		require.NoError(t, s.provider.Reverse(reference(e)))
+
+		s.provider.Faults.Always(func(sim.Op) sim.Fault { return sim.Fault{Lag: true} })
+		s.notify()
+		s.provider.Deliver(s.api, settlement)
+		s.api.WorkAfter(testkit.Lease)
+		require.True(t, s.hasAccess(), "the last poll saw the payment and not its reversal")
+
+		s.provider.Faults.Always(nil)
+		s.wait()
+		s.expect(e, reversed, price, -price)
+	})
+}
