@@ -1407,7 +1407,8 @@ type ClientInterface interface {
 	//
 	// The provider's own proof is checked on the raw bytes, in place of a token.
 	// Any content type and any query string are taken. An event is stored
-	// before the 200, and its status is then fetched from the provider.
+	// before the 200, and its status is then fetched from the provider, unless
+	// it only announces a sum that is already recorded.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -2067,7 +2068,8 @@ func (c *Client) ReceiveWhatsAppWithBody(ctx context.Context, contentType string
 //
 // The provider's own proof is checked on the raw bytes, in place of a token.
 // Any content type and any query string are taken. An event is stored
-// before the 200, and its status is then fetched from the provider.
+// before the 200, and its status is then fetched from the provider, unless
+// it only announces a sum that is already recorded.
 //
 // Takes any type of body and a specified content type.
 //
@@ -3874,7 +3876,8 @@ type ClientWithResponsesInterface interface {
 	//
 	// The provider's own proof is checked on the raw bytes, in place of a token.
 	// Any content type and any query string are taken. An event is stored
-	// before the 200, and its status is then fetched from the provider.
+	// before the 200, and its status is then fetched from the provider, unless
+	// it only announces a sum that is already recorded.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -7472,7 +7475,8 @@ func (c *ClientWithResponses) ReceiveWhatsAppWithBodyWithResponse(ctx context.Co
 //
 // The provider's own proof is checked on the raw bytes, in place of a token.
 // Any content type and any query string are taken. An event is stored
-// before the 200, and its status is then fetched from the provider.
+// before the 200, and its status is then fetched from the provider, unless
+// it only announces a sum that is already recorded.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
