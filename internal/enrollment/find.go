@@ -21,7 +21,7 @@ type Filter struct {
 
 // Get returns an enrollment, or a NotFound refusal.
 func (s *Service) Get(ctx context.Context, id string) (Enrollment, error) {
-	e, found, err := mongodb.FindOne[Enrollment](ctx, s.enrollments, bson.M{"_id": id})
+	e, found, err := mongodb.FindSurely[Enrollment](ctx, s.enrollments, bson.M{"_id": id})
 	if err == nil && !found {
 		err = fault.New(fault.NotFound, "There is no such enrollment.")
 	}

@@ -101,7 +101,7 @@ func (s *Service) findNoticed(ctx context.Context, provider string, notice gatew
 		if id == "" {
 			continue
 		}
-		e, found, err := mongodb.FindOne[Enrollment](ctx, s.enrollments, bson.M{"payment.known_as": id, "payment.gateway": provider})
+		e, found, err := mongodb.FindSurely[Enrollment](ctx, s.enrollments, bson.M{"payment.known_as": id, "payment.gateway": provider})
 		if found || err != nil {
 			return e, found, err
 		}

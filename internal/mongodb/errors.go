@@ -17,7 +17,7 @@ const (
 
 // failoverCodes are what a server answers while it steps down, shuts down or
 // cannot reach its peers, and when it ends a transaction that ran too long.
-var failoverCodes = []int{6, 7, 64, 89, 91, 133, 134, 189, 262, 290, 9001, 10107, 11600, 11602, 13435, 13436}
+var failoverCodes = []int{6, 7, 64, 89, 91, 133, 134, 187, 189, 262, 290, 9001, 10107, 11600, 11602, 13435, 13436}
 
 type poolError interface {
 	error

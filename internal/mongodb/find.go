@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
 	"github.com/sekali-dev/sekali/internal/fault"
 )
@@ -31,6 +32,17 @@ func FindOne[T any](ctx context.Context, c *mongo.Collection, filter any) (T, bo
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	return decodeOne[T](c, c.FindOne(ctx, filter))
+}
+
+// FindSurely is FindOne for a record whose absence is a final answer. A primary that
+// has just been elected may not yet count its predecessor's last writes as a
+// majority's, so a miss is confirmed by a read that waits until it does.
+func FindSurely[T any](ctx context.Context, c *mongo.Collection, filter any) (T, bool, error) {
+	document, found, err := FindOne[T](ctx, c, filter)
+	if found || err != nil || InTransaction(ctx) {
+		return document, found, err
+	}
+	return FindOne[T](ctx, c.Clone(options.Collection().SetReadConcern(readconcern.Linearizable())), filter)
 }
 
 // Modify updates one document and returns it as it now is, if one matched.

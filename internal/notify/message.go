@@ -118,7 +118,7 @@ func (o *Outbox) write(ctx context.Context, writes ...mongo.WriteModel) error {
 
 // Get returns one message.
 func (o *Outbox) Get(ctx context.Context, id string) (Message, error) {
-	m, found, err := mongodb.FindOne[Message](ctx, o.messages, bson.M{"_id": id})
+	m, found, err := mongodb.FindSurely[Message](ctx, o.messages, bson.M{"_id": id})
 	if err == nil && !found {
 		err = fault.New(fault.NotFound, "There is no such notification.")
 	}

@@ -111,7 +111,7 @@ func (l *Ledger) postOnce(ctx context.Context, p Posting, fingerprint string, pa
 	if err != nil {
 		return Posting{}, false, err
 	}
-	stored, found, err := mongodb.FindOne[Posting](ctx, l.postings, bson.M{"owner": p.Owner, "_id": id})
+	stored, found, err := mongodb.FindSurely[Posting](ctx, l.postings, bson.M{"owner": p.Owner, "_id": id})
 	if err == nil && !found {
 		err = fmt.Errorf("posting %s is gone from the ledger", id)
 	}
