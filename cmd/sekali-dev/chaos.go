@@ -18,7 +18,8 @@ func runChaos(ctx context.Context, args []string) error {
 	flags.IntVar(&o.Intents, "intents", 10_000, "intents for each seed, 1000 to 200000")
 	flags.DurationVar(&o.Duration, "duration", 0, "the length of each seed's load, in place of --intents, 1s to 10m")
 	flags.IntVar(&o.Clients, "clients", 64, "requests in flight at once, 1 to 1000")
-	flags.DurationVar(&o.Settle, "settle", 2*time.Minute, "the longest wait for the workers after the load, 1s to 10m")
+	// A retry waits as long as its record is old, so this must outlast the load.
+	flags.DurationVar(&o.Settle, "settle", 6*time.Minute, "the longest wait for the workers after the load, 1s to 10m")
 	flags.BoolVar(&o.Naive, "naive", false, "run the naive design, which must fail")
 	if err := parse(flags, args); err != nil {
 		return err

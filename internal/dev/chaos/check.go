@@ -113,6 +113,14 @@ func (c *checker) money() {
 		for _, m := range e.Movements {
 			surplus[sum{e.Payment.Gateway, ref, m}]--
 		}
+		// A Xendit refund whose reply and webhook were both lost cannot be looked up.
+		// Its record is then the pending refund that staff are shown.
+		for _, r := range e.Refunds {
+			s := sum{e.Payment.Gateway, ref, movementDoc{sim.Refund, -r.Cents}}
+			if s.provider == "xendit" && r.Status == "pending" && e.flagged("refund_unresolved") && surplus[s] > 0 {
+				surplus[s]--
+			}
+		}
 		c.unless(refunded[ref] <= min(asked[e.ID], e.Cents), doubleRefund,
 			"%v paid %d cents; %d were asked back and %d went back", e, e.Cents, asked[e.ID], refunded[ref])
 	}

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -92,6 +93,24 @@ func TestTheCheckerNamesEachKindOfDamage(t *testing.T) {
 		}
 		assert.Contains(t, broken, damage.rule)
 	}
+}
+
+func TestOnlyAFlaggedXenditRefundMayBeMadeAndStillPending(t *testing.T) {
+	unrecorded := func(provider string, made int, flags ...flagDoc) bool {
+		ev := sound()
+		e, journal := &ev.enrollments[0], ev.journals["stripe"]
+		e.Payment.Gateway, e.Refunds, e.Flags = provider, []refundDoc{{Status: "pending", Cents: 100}}, flags
+		for range made {
+			journal = append(journal, sim.Entry{Kind: sim.Refund, Reference: journal[0].Reference, Amount: money.Rupiah(1)})
+		}
+		ev.journals = map[string][]sim.Entry{provider: journal}
+		return slices.ContainsFunc(check(ev), func(v violation) bool { return v.rule == refundUnrecorded })
+	}
+	flag := flagDoc{"refund_unresolved"}
+	assert.False(t, unrecorded("xendit", 1, flag))
+	assert.True(t, unrecorded("xendit", 2, flag))
+	assert.True(t, unrecorded("xendit", 1))
+	assert.True(t, unrecorded("stripe", 1, flag))
 }
 
 func TestARunThatTriedNothingDoesNotPass(t *testing.T) {
