@@ -2,19 +2,29 @@
 # product's dependencies or another tool's.
 tool = go tool -modfile=scripts/tools/$(1)/go.mod $(1)
 
-.PHONY: help run test lint generate bench chaos
+web = api/clients/typescript
+
+.PHONY: help run demo test test-web lint lint-web generate generate-web bench chaos
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 # Not `go run`, which leaves its program running when it is sent SIGTERM.
 run: ## Start the sandbox: MongoDB, the API, sample courses and tokens
 	go build -o .bin/sekali-dev ./cmd/sekali-dev
 	@exec .bin/sekali-dev
 
+demo: $(web)/node_modules ## Serve a checkout and a transfer form that you can try to charge twice
+	npm --prefix $(web) run --silent build:demo
+	go build -o .bin/sekali-dev ./cmd/sekali-dev
+	@exec .bin/sekali-dev demo --assets $(web)/demo/dist
+
 # The test cache cannot see that the database or its version has changed.
-test: ## Run every test with the race detector
+test: ## Run every Go test with the race detector
 	go test -race -count=1 ./...
+
+test-web: $(web)/node_modules ## Test the TypeScript client, in Chromium and as a packed tarball too
+	npm --prefix $(web) test
 
 bench: ## Measure Sekali beside the naive design; ARGS=--help lists the options
 	go run ./cmd/sekali-dev bench $(ARGS)
@@ -26,7 +36,17 @@ chaos: ## Check the promise under load and faults; ARGS=--help lists the options
 lint: ## Check the code and its formatting
 	$(call tool,golangci-lint) run
 
+lint-web: $(web)/node_modules ## Run ESLint, the type checker and Redocly
+	for check in lint typecheck lint:openapi; do npm --prefix $(web) run --silent $$check || exit; done
+
 generate: ## Regenerate the server's types and the Go client from api/openapi.yaml
 	for config in api/*.codegen.yaml; do \
 		$(call tool,oapi-codegen) -config "$$config" api/openapi.yaml || exit; \
 	done
+
+generate-web: $(web)/node_modules ## Regenerate the TypeScript client's types
+	npm --prefix $(web) run --silent generate
+
+$(web)/node_modules: $(web)/package-lock.json
+	npm --prefix $(web) ci --no-audit --no-fund --loglevel=error
+	@touch $@
