@@ -1,0 +1,21 @@
+import { defineConfig } from 'vitest/config'
+
+// Only the browser project starts a server, so `vitest run --project unit` needs neither Go nor MongoDB.
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'] } },
+      {
+        test: {
+          name: 'browser',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/unit/**'],
+          globalSetup: 'test/setup.ts',
+          testTimeout: 90_000,
+          hookTimeout: 60_000,
+          expect: { poll: { timeout: 30_000 } },
+        },
+      },
+    ],
+  },
+})
