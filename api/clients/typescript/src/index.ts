@@ -1,0 +1,6 @@
+export { formatAmount } from './amount.js'
+export type { Checkout } from './checkout.js'
+export { Sekali, type SekaliOptions } from './client.js'
+export type { IntentStorage } from './keys.js'
+export type { components, operations, paths } from './schema.gen.js'
+export type * from './types.js'
