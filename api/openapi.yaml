@@ -667,6 +667,7 @@ paths:
         content:
           '*/*':
             schema: {type: string, format: binary}
+            example: '{"object":"whatsapp_business_account","entry":[{"changes":[{"field":"messages","value":{"statuses":[{"id":"wamid.HBgNNjI4","status":"delivered","timestamp":"1768467600"}]}}]}]}'
       responses:
         '200':
           description: Recorded, seen before, or about a message that is not Sekali's.
@@ -728,6 +729,10 @@ paths:
         content:
           '*/*':
             schema: {type: string, format: binary}
+            examples:
+              stripe:
+                summary: Part of a Stripe event
+                value: '{"id":"evt_1Qh2","type":"payment_intent.succeeded","data":{"object":{"id":"pi_3Qh2","object":"payment_intent"}}}'
       responses:
         '200':
           description: Stored, seen before, or about an order that is not Sekali's.

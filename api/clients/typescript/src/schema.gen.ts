@@ -2308,6 +2308,7 @@ export interface operations {
         };
         requestBody: {
             content: {
+                /** @example {"object":"whatsapp_business_account","entry":[{"changes":[{"field":"messages","value":{"statuses":[{"id":"wamid.HBgNNjI4","status":"delivered","timestamp":"1768467600"}]}}]}]} */
                 "*/*": string;
             };
         };
