@@ -59,7 +59,7 @@ export abstract class Intent<State extends IntentState> {
     return (this.running ??= Promise.resolve()
       .then(work)
       .then((outcome) => {
-        const state = this.paidElsewhere ?? outcome
+        const state = outcome.status === 'paid' ? outcome : (this.paidElsewhere ?? outcome)
         this.running = undefined
         this.set(state)
         return state

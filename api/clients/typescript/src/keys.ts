@@ -46,7 +46,7 @@ export class Keys {
     const { storage } = this
     const slot = this.slot(name)
     // A transaction is atomic across tabs even on plain HTTP, which has no Web Locks.
-    if (!storage) return update(slot, change, database())
+    if (!storage) return update<string | undefined>(slot, change, database())
     return exclusively(slot, async () => {
       const saved = (await storage.getItem(slot)) ?? undefined
       const next = change(saved)
@@ -79,7 +79,7 @@ function exclusively<T>(slot: string, work: () => Promise<T>): Promise<T> {
 // React Native may have no crypto at all. Math.random will do there, because a
 // key is no secret and need only differ from the same user's other keys.
 function newKey(): string {
-  if (globalThis.crypto?.randomUUID) return crypto.randomUUID()
+  if (typeof globalThis.crypto?.randomUUID === 'function') return crypto.randomUUID()
   const digit = () => globalThis.crypto?.getRandomValues?.(new Uint8Array(1))[0] ?? Math.floor(Math.random() * 16)
   return 'xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx'.replace(/x/g, () => (digit() % 16).toString(16))
 }
