@@ -18,6 +18,7 @@ import (
 const usage = `Usage: sekali-dev [--gateway NAME]
        sekali-dev bench [--help]   measure Sekali beside the naive design
        sekali-dev chaos [--help]   check the promise under load and faults
+       sekali-dev demo [--help]    serve the pages that make demo builds
 
 With no command, starts MongoDB and the API with sample courses, and prints
 tokens and a request to try. Data is kept between runs. Ctrl-C stops everything.
@@ -36,6 +37,7 @@ var commands = map[string]func(context.Context, []string) error{
 	bench.ServeCommand: func(ctx context.Context, _ []string) error { return bench.Serve(ctx) },
 	"chaos":            runChaos,
 	chaos.NaiveCommand: func(ctx context.Context, _ []string) error { return chaos.ServeNaive(ctx) },
+	"demo":             runDemo,
 	"help":             func(ctx context.Context, _ []string) error { return runSandbox(ctx, []string{"--help"}) },
 }
 

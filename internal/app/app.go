@@ -36,6 +36,7 @@ type Options struct {
 
 // App is one instance of the service.
 type App struct {
+	// Handler may be wrapped before Serve is called.
 	Handler     http.Handler
 	DB          *mongodb.DB
 	Courses     *course.Catalog

@@ -20,6 +20,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	for _, w := range a.workers {
 		running.Go(func() { w.loop(ctx, a.logger) })
 	}
+	a.server.Handler = a.Handler
 	failed := make(chan error, 1)
 	running.Go(func() { failed <- a.server.Serve(listener) })
 	a.logger.Info("listening", "address", listener.Addr().String())

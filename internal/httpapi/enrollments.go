@@ -38,7 +38,7 @@ func (s *server) enrollLearner(c *call) error {
 		return err
 	}
 
-	c.markReplay(replayed)
+	markReplay(c, replayed)
 	if err := e.Refusal(); err != nil {
 		return err
 	}

@@ -34,8 +34,7 @@ func (c *call) bindKeyed(body any) (idempotency.Caller, error) {
 	return sender, c.Bind(body)
 }
 
-// once is the Idempotency-Key middleware. It runs operation under the key's lock
-// and sends what answer makes of the result, or else repeats the stored response.
+// once runs a Guarded operation, and sends what answer makes of the result.
 func once[Request intent, Result any](s *server, c *call, request Request,
 	operation func(context.Context, Request) (result Result, replayed bool, err error), answer func(Result) error,
 ) error {
@@ -43,25 +42,35 @@ func once[Request intent, Result any](s *server, c *call, request Request,
 	if err != nil {
 		return err
 	}
+	return Guarded(c.ctx, c, s.Guard, sender, request.Fingerprint(), func() (bool, error) {
+		result, replayed, err := operation(c.ctx, request)
+		if err != nil {
+			return false, err
+		}
+		return replayed, answer(result)
+	})
+}
+
+// Guarded is the Idempotency-Key middleware. It runs handle under the key's lock,
+// or else repeats the stored response. An error from handle is answered as a
+// problem, unless handle has answered it already, as a form does with a redirect.
+func Guarded(ctx context.Context, c echo.Context, guard *idempotency.Guard, sender idempotency.Caller, fingerprint string,
+	handle func() (replayed bool, err error),
+) error {
 	var failure error
-	response, replayed, err := s.Guard.Do(c.ctx, sender, request.Fingerprint(), func() (response idempotency.Response, keep bool) {
-		response, failure = c.record(func() error {
-			result, replayed, err := operation(c.ctx, request)
-			if err != nil {
-				return err
-			}
-			c.markReplay(replayed)
-			return answer(result)
+	var rebuilt bool
+	response, replayed, err := guard.Do(ctx, sender, fingerprint, func() (response idempotency.Response) {
+		response, failure = record(c, func() (err error) {
+			rebuilt, err = handle()
+			return err
 		})
-		// Only these are final. A 202 must give way to the outcome, and after any
-		// other refusal the key may be sent again.
-		return response, response.Status == http.StatusCreated || response.Status == http.StatusPaymentRequired
+		return response
 	})
 	if err != nil {
 		return err
 	}
 	maps.Copy(c.Response().Header(), response.Header)
-	c.markReplay(replayed)
+	markReplay(c, replayed || rebuilt)
 	if err := c.Blob(response.Status, response.Header.Get(echo.HeaderContentType), response.Body); err != nil {
 		return err
 	}
@@ -71,7 +80,7 @@ func once[Request intent, Result any](s *server, c *call, request Request,
 
 // record returns what handle would have sent, so that it can be stored before
 // the client sees it and retries.
-func (c *call) record(handle func() error) (idempotency.Response, error) {
+func record(c echo.Context, handle func() error) (idempotency.Response, error) {
 	client := c.Response()
 	// A problem quotes the request's id, which it reads from the headers.
 	held := &recorder{header: client.Header().Clone()}
@@ -82,7 +91,7 @@ func (c *call) record(handle func() error) (idempotency.Response, error) {
 	if err != nil {
 		writeProblem(err, c)
 	}
-	return idempotency.Response{Status: c.Response().Status, Header: held.header, Body: held.Bytes()}, err
+	return idempotency.Response{Status: c.Response().Status, Header: held.header, Body: held.Bytes(), Refused: err != nil}, err
 }
 
 // recorder is a ResponseWriter that sends nothing. Echo keeps the status.

@@ -29,7 +29,7 @@ func (c *call) created(location string, body any) error {
 	return c.reply(http.StatusCreated, body)
 }
 
-func (c *call) markReplay(replayed bool) {
+func markReplay(c echo.Context, replayed bool) {
 	if replayed {
 		c.Response().Header().Set(headerReplay, "true")
 	}

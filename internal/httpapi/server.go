@@ -80,6 +80,15 @@ type server struct {
 	inFlight atomic.Int64
 }
 
+// NewRouter returns a router with no routes that reads bodies and answers errors
+// as the API does.
+func NewRouter() *echo.Echo {
+	e := echo.New()
+	e.Binder = newBinder()
+	e.HTTPErrorHandler = writeProblem
+	return e
+}
+
 // NewServer returns the API with its size and time limits set. Its
 // WriteTimeout is the longest that any request can last.
 func NewServer(config Config) *http.Server {
@@ -89,9 +98,7 @@ func NewServer(config Config) *http.Server {
 		limiter: newLimiter(config.RateLimit, config.Now),
 	}
 
-	e := echo.New()
-	e.Binder = newBinder()
-	e.HTTPErrorHandler = writeProblem
+	e := NewRouter()
 	e.Pre(middleware.RemoveTrailingSlash())
 	e.Use(s.observe, recoverPanic)
 	if len(config.CORSOrigins) > 0 {

@@ -25,6 +25,21 @@ type Response struct {
 	Status int         `json:"status"`
 	Header http.Header `json:"header"`
 	Body   []byte      `json:"body"`
+	// Refused says that the operation did not succeed. A status alone cannot: a
+	// form's redirect looks the same whether or not it carries validation errors.
+	Refused bool `json:"-"`
+}
+
+// final is the one rule of what is stored. A 202 must give way to the outcome,
+// and after any refusal but a 402 the key may be sent again.
+func (r Response) final() bool {
+	switch r.Status {
+	case http.StatusCreated, http.StatusPaymentRequired:
+		return true
+	case http.StatusSeeOther:
+		return !r.Refused
+	}
+	return false
 }
 
 type storedResponse struct {
@@ -51,9 +66,9 @@ type Guard struct{ config GuardConfig }
 func NewGuard(config GuardConfig) *Guard { return &Guard{config: config} }
 
 // Do returns the response stored for the caller's key, or else runs handle under
-// the key's lock. It stores the response if handle says to keep it, unless it is
-// a 5xx. Its only errors are the refusals RequestInProgress and Reused.
-func (g *Guard) Do(ctx context.Context, caller Caller, fingerprint string, handle func() (response Response, keep bool)) (response Response, replayed bool, err error) {
+// the key's lock. It stores a 201, a 402, and a 303 that is not Refused.
+// Its only errors are the refusals RequestInProgress and Reused.
+func (g *Guard) Do(ctx context.Context, caller Caller, fingerprint string, handle func() Response) (response Response, replayed bool, err error) {
 	// A client that hangs up will retry, and must find the lock gone and the response stored.
 	ctx = context.WithoutCancel(ctx)
 	a := newAttempt(g.config, caller, fingerprint)
@@ -66,8 +81,8 @@ func (g *Guard) Do(ctx context.Context, caller Caller, fingerprint string, handl
 	storeWorks := err == nil
 	a.report(ctx, err)
 
-	response, keep := handle()
-	if storeWorks && keep && response.Status < http.StatusInternalServerError {
+	response = handle()
+	if storeWorks && response.final() {
 		a.report(ctx, a.save(ctx, response))
 	}
 	return response, false, nil

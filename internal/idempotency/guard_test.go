@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -41,12 +42,12 @@ func newGuarded(t *testing.T, store Store) guarded {
 }
 
 // handles requires that the handler is run, and that its response comes back.
-func (g guarded) handles(t *testing.T, caller Caller, fingerprint string, handle func() (Response, bool)) {
+func (g guarded) handles(t *testing.T, caller Caller, fingerprint string, handle func() Response) {
 	t.Helper()
 	var want Response
-	got, replayed, err := g.Do(t.Context(), caller, fingerprint, func() (_ Response, keep bool) {
-		want, keep = handle()
-		return want, keep
+	got, replayed, err := g.Do(t.Context(), caller, fingerprint, func() Response {
+		want = handle()
+		return want
 	})
 	require.NoError(t, err)
 	require.False(t, replayed)
@@ -56,13 +57,13 @@ func (g guarded) handles(t *testing.T, caller Caller, fingerprint string, handle
 
 func (g guarded) runs(t *testing.T, caller Caller, fingerprint string) {
 	t.Helper()
-	g.handles(t, caller, fingerprint, func() (Response, bool) { return created, true })
+	g.handles(t, caller, fingerprint, func() Response { return created })
 }
 
 func (g guarded) withoutRunning(t *testing.T, fingerprint string) (Response, bool, error) {
-	return g.Do(t.Context(), learner, fingerprint, func() (Response, bool) {
+	return g.Do(t.Context(), learner, fingerprint, func() Response {
 		t.Error("the handler ran")
-		return Response{}, false
+		return Response{}
 	})
 }
 
@@ -116,7 +117,7 @@ func TestHeadersOfOneExchangeAreNotReplayed(t *testing.T) {
 		for _, name := range []string{"Set-Cookie", "X-Request-Id", "Access-Control-Allow-Origin", "Date"} {
 			first.Header.Set(name, "once")
 		}
-		g.handles(t, learner, "a", func() (Response, bool) { return first, true })
+		g.handles(t, learner, "a", func() Response { return first })
 		g.replays(t, "a")
 	})
 }
@@ -134,12 +135,12 @@ func TestOwnersNeverShareAKey(t *testing.T) {
 func TestAHeldLockTurnsTwinsAndOtherIntentsAway(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		g := newGuarded(t, store)
-		g.handles(t, learner, "ab", func() (Response, bool) {
+		g.handles(t, learner, "ab", func() Response {
 			g.refuses(t, "ab", fault.RequestInProgress)
 			g.refuses(t, "a", fault.IdempotencyKeyReused)
 			g.refuses(t, "ab", fault.RequestInProgress)
 			g.runs(t, Caller{Owner: "learner-2", Key: learner.Key}, "ab")
-			return created, true
+			return created
 		})
 	})
 }
@@ -147,10 +148,10 @@ func TestAHeldLockTurnsTwinsAndOtherIntentsAway(t *testing.T) {
 func TestAFormerHolderLeavesItsSuccessorsLockAlone(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		g := newGuarded(t, store)
-		g.handles(t, learner, "a", func() (Response, bool) {
+		g.handles(t, learner, "a", func() Response {
 			store.pass(lockTerm)
 			require.NoError(t, newAttempt(g.config, learner, "a").lock(t.Context()))
-			return created, false
+			return Response{Status: http.StatusAccepted}
 		})
 		g.refuses(t, "a", fault.RequestInProgress)
 	})
@@ -159,10 +160,10 @@ func TestAFormerHolderLeavesItsSuccessorsLockAlone(t *testing.T) {
 func TestAFormerHolderLeavesItsSuccessorsResponseAlone(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		g := newGuarded(t, store)
-		g.handles(t, learner, "a", func() (Response, bool) {
+		g.handles(t, learner, "a", func() Response {
 			store.pass(lockTerm)
 			g.runs(t, learner, "a")
-			return Response{Status: http.StatusOK}, true
+			return Response{Status: http.StatusPaymentRequired}
 		})
 		g.replays(t, "a")
 	})
@@ -172,7 +173,7 @@ func TestAPanicReleasesTheLock(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		g := newGuarded(t, store)
 		require.PanicsWithValue(t, "bug", func() {
-			_, _, _ = g.Do(t.Context(), learner, "a", func() (Response, bool) { panic("bug") })
+			_, _, _ = g.Do(t.Context(), learner, "a", func() Response { panic("bug") })
 		})
 		g.runs(t, learner, "a")
 	})
@@ -181,11 +182,11 @@ func TestAPanicReleasesTheLock(t *testing.T) {
 func TestAClientThatHangsUpLeavesNoLockAndGetsItsResponseLater(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		g := newGuarded(t, store)
-		for _, keep := range []bool{false, true} {
+		for _, response := range []Response{{Status: http.StatusAccepted}, created} {
 			ctx, hangUp := context.WithCancel(t.Context())
-			_, _, err := g.Do(ctx, learner, "a", func() (Response, bool) {
+			_, _, err := g.Do(ctx, learner, "a", func() Response {
 				hangUp()
-				return created, keep
+				return response
 			})
 			require.NoError(t, err)
 		}
@@ -200,19 +201,52 @@ func TestATwinThatFinishesJustBeforeTheLockIsTakenIsReplayed(t *testing.T) {
 	})
 }
 
-func TestUnwantedFailedAndOversizeResponsesAreNotStored(t *testing.T) {
+func TestOnlyAFinalResponseIsStored(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		g := newGuarded(t, store)
-		sized := func(size int) func() (Response, bool) {
-			return func() (Response, bool) {
-				return Response{Status: http.StatusCreated, Body: bytes.Repeat([]byte("x"), size)}, true
+		for i, c := range []struct {
+			status          int
+			refused, stored bool
+		}{
+			{http.StatusCreated, false, true},
+			{http.StatusPaymentRequired, true, true},
+			{http.StatusSeeOther, false, true},
+			{http.StatusSeeOther, true, false},
+			{http.StatusAccepted, false, false},
+			{http.StatusFound, false, false},
+			{http.StatusConflict, true, false},
+			{http.StatusUnprocessableEntity, true, false},
+			{http.StatusInternalServerError, true, false},
+		} {
+			caller := Caller{Owner: strconv.Itoa(i), Key: learner.Key}
+			handle := func() Response {
+				return Response{Status: c.status, Refused: c.refused, Header: http.Header{"Location": {"/form"}, "Set-Cookie": {"flash=1"}}}
+			}
+			g.handles(t, caller, "a", handle)
+			response, replayed, err := g.Do(t.Context(), caller, "a", handle)
+			require.NoError(t, err)
+			require.Equal(t, c.stored, replayed, "%+v", c)
+			if c.stored {
+				require.Equal(t, Response{Status: c.status, Header: http.Header{"Location": {"/form"}}}, response)
+			} else {
+				// The corrected request goes through with the same key.
+				g.runs(t, caller, "b")
 			}
 		}
-		g.handles(t, learner, "a", func() (Response, bool) { return created, false })
-		g.handles(t, learner, "b", func() (Response, bool) { return Response{Status: http.StatusInternalServerError}, true })
-		g.handles(t, learner, "c", sized(MaxStoredBody+1))
-		g.handles(t, learner, "d", sized(MaxStoredBody))
-		response, _, err := g.withoutRunning(t, "d")
+	})
+}
+
+func TestAnOversizeResponseIsNotStored(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g := newGuarded(t, store)
+		sized := func(size int) func() Response {
+			return func() Response {
+				return Response{Status: http.StatusCreated, Body: bytes.Repeat([]byte("x"), size)}
+			}
+		}
+		g.handles(t, learner, "a", sized(MaxStoredBody+1))
+		g.handles(t, learner, "b", sized(MaxStoredBody))
+		response, _, err := g.withoutRunning(t, "b")
 		require.NoError(t, err)
 		require.Len(t, response.Body, MaxStoredBody)
 	})
@@ -221,9 +255,9 @@ func TestUnwantedFailedAndOversizeResponsesAreNotStored(t *testing.T) {
 func TestAFailingStoreIsLoggedAndStopsNothing(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		g := newGuarded(t, store)
-		g.handles(t, learner, "a", func() (Response, bool) {
+		g.handles(t, learner, "a", func() Response {
 			store.cut()
-			return created, true
+			return created
 		})
 		g.runs(t, learner, "a")
 		for _, step := range []string{"store the response", "release the lock", "read the response"} {

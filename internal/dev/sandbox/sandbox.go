@@ -8,6 +8,7 @@ package sandbox
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"log/slog"
@@ -17,12 +18,16 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/app"
 	"github.com/sekali-dev/sekali/internal/dev/launch"
+	"github.com/sekali-dev/sekali/internal/dev/token"
+	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
+	"github.com/sekali-dev/sekali/internal/idempotency"
 )
 
 // Options connects a sandbox to its surroundings.
 type Options struct {
-	// Dir keeps the database and the token secret between runs.
+	// Dir keeps the database and the token secret between runs. If it is empty,
+	// both are temporary.
 	Dir string
 	// Gateway names a provider whose real adapter runs against its simulator.
 	// Empty means the sandbox gateway, which pays at once.
@@ -31,6 +36,12 @@ type Options struct {
 	Environ map[string]string
 	// Out gets the tokens and the request to try; Log gets progress and the API's log.
 	Out, Log io.Writer
+	// LogLevel is the least that the API logs.
+	LogLevel slog.Level
+	// Gateways replace the one that Gateway names.
+	Gateways []gateway.PaymentGateway
+	// Ready replaces the welcome. It is called just before the API is served at url.
+	Ready func(api *app.App, issuer token.Issuer, url string) error
 }
 
 // DefaultDir does not depend on the working directory, so an installed
@@ -72,19 +83,31 @@ func Run(ctx context.Context, opts Options) error {
 	}
 	defer func() { _ = listener.Close() }()
 
-	server, err := launch.MongoDB(ctx, launch.Options{DataDir: filepath.Join(opts.Dir, "mongodb"), Progress: opts.Log})
+	storage := launch.Options{Progress: opts.Log}
+	if opts.Dir != "" {
+		storage.DataDir = filepath.Join(opts.Dir, "mongodb")
+	} else {
+		// A server given by its URI may hold a sandbox that is being kept.
+		settings.MongoDBDatabase += "_" + rand.Text()
+	}
+	server, err := launch.MongoDB(ctx, storage)
 	if err != nil {
 		return err
 	}
 	defer server.Stop()
 
 	settings.MongoDBURI = server.URI
-	logger := slog.New(slog.NewJSONHandler(opts.Log, nil))
-	api, err := app.New(ctx, settings, app.Options{Logger: logger})
+	logger := slog.New(slog.NewJSONHandler(opts.Log, &slog.HandlerOptions{Level: opts.LogLevel}))
+	api, err := app.New(ctx, settings, app.Options{Logger: logger, Gateways: opts.Gateways})
 	if err != nil {
 		return err
 	}
 	defer api.Close()
+	if opts.Dir == "" {
+		defer func() {
+			_ = api.DB.Collection(idempotency.IntentsCollection).Database().Drop(context.WithoutCancel(ctx))
+		}()
+	}
 
 	featured, err := addSampleCourses(ctx, api.Courses)
 	if err != nil {
@@ -93,7 +116,12 @@ func Run(ctx context.Context, opts Options) error {
 	if err := addSampleVoucher(ctx, api.Vouchers); err != nil {
 		return fmt.Errorf("add the sample voucher: %w", err)
 	}
-	if err := welcome(opts.Out, listener.Addr(), opts.Dir, issuer, featured, simulated); err != nil {
+	if opts.Ready != nil {
+		err = opts.Ready(api, issuer, baseURL(listener.Addr()))
+	} else {
+		err = welcome(opts.Out, listener.Addr(), opts.Dir, issuer, featured, simulated)
+	}
+	if err != nil {
 		return err
 	}
 	delivering, stop := context.WithCancel(ctx)

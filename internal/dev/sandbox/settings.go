@@ -58,11 +58,15 @@ func loadSettings(environ map[string]string, issuer token.Issuer, whatsApp map[s
 
 // loadIssuer keeps its secret with the data, so that tokens outlive a restart.
 func loadIssuer(dir string) (token.Issuer, error) {
+	issuer := token.Issuer{Secret: rand.Text() + rand.Text(), Issuer: "sekali-dev", Audience: "sekali"}
+	if dir == "" {
+		return issuer, nil
+	}
 	path := filepath.Join(dir, "jwt-secret")
 	secret, err := os.ReadFile(path)
 	// An empty file is what a crash in the middle of the write leaves.
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(secret) == 0) {
-		secret = []byte(rand.Text() + rand.Text())
+		secret = []byte(issuer.Secret)
 		if err = os.MkdirAll(dir, 0o700); err == nil {
 			err = os.WriteFile(path, secret, 0o600)
 		}
@@ -70,5 +74,6 @@ func loadIssuer(dir string) (token.Issuer, error) {
 	if err != nil {
 		return token.Issuer{}, fmt.Errorf("keep the token secret: %w", err)
 	}
-	return token.Issuer{Secret: strings.TrimSpace(string(secret)), Issuer: "sekali-dev", Audience: "sekali"}, nil
+	issuer.Secret = strings.TrimSpace(string(secret))
+	return issuer, nil
 }

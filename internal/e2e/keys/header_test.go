@@ -38,9 +38,9 @@ func TestAHeldLockAnswers409AtEveryInstance(t *testing.T) {
 			AmountCents:      amount,
 		}
 		var replies []testkit.Reply
-		_, _, err := b.instances[0].App.Guard.Do(t.Context(), running.Caller, running.Fingerprint(), func() (idempotency.Response, bool) {
+		_, _, err := b.instances[0].App.Guard.Do(t.Context(), running.Caller, running.Fingerprint(), func() idempotency.Response {
 			replies = b.twins(key)
-			return idempotency.Response{}, false
+			return idempotency.Response{}
 		})
 		require.NoError(t, err)
 		require.NotEmpty(t, replies)
