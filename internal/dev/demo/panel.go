@@ -15,8 +15,8 @@ import (
 
 const (
 	tokenLifetime = time.Hour
-	// maxRechecks is how many of the latest enrollments hear of a payment at once. The
-	// recovery worker finds any others.
+	// maxRechecks is how many of the latest enrollments hear of a payment at
+	// once. The recovery worker finds any others.
 	maxRechecks = 50
 )
 
