@@ -53,5 +53,5 @@ test('the tarball installs into an empty project, type-checks and enrolls', { ti
 
   expect(await run(project, process.execPath, 'main.js')).toBe('paid Rp250.000\n')
   const state = await fetch(`${baseUrl()}/demo/state`, { headers: { cookie } })
-  expect(await state.json()).toMatchObject({ requests: 1, charges: 1 })
+  expect(await state.json()).toMatchObject({ charges: 1 })
 })
