@@ -11,7 +11,7 @@ panel.innerHTML = `
   <h2>Make it go wrong</h2>
   <fieldset disabled aria-label="Faults">
     <label class="choice"><input type="checkbox" name="lose_reply">
-      <span>Lose the reply <small>The money moves; the page never hears.</small></span></label>
+      <span>Lose the reply <small>Money moves; no answer comes.</small></span></label>
     <label class="choice"><input type="checkbox" name="double_click">
       <span>Double-click <small>Every press counts twice.</small></span></label>
     <label class="choice"><input type="checkbox" name="slow_gateway">

@@ -17,6 +17,8 @@ export function Checkout({ course, session }: { course: Course; session: Session
   const checkout = useCheckout(course.id, voucher.quote?.amount_cents ?? course.price_cents)
   const { status, enrollment, problem } = checkout
   const ordered = status === 'pending' || status === 'paid'
+  // After a reload, only the enrollment knows how it is being paid.
+  const shownMethod = ordered ? METHODS.find((each) => each.value.type === enrollment?.payment_method.type) : method
   const key = checkout.key ?? enrollment?.idempotency_key
 
   function submit(event: SubmitEvent) {
@@ -32,13 +34,13 @@ export function Checkout({ course, session }: { course: Course; session: Session
         <h1>{course.title}</h1>
         <p className="price">{ordered && enrollment ? enrollment.amount_display : checkout.amountDisplay}</p>
       </div>
-      <p className="muted">Turn on a fault, then pay. However many requests it takes, you are charged once.</p>
+      <p className="muted">Turn on a fault, then pay. A second press joins the first, and a retry repeats its key, so you are charged once.</p>
 
       <fieldset disabled={ordered || status === 'sending'}>
         <legend>Pay with</legend>
         {METHODS.map((each) => (
           <label key={each.label} className="choice">
-            <input type="radio" name="method" checked={each === method} onChange={() => setMethod(each)} />
+            <input type="radio" name="method" checked={each === shownMethod} onChange={() => setMethod(each)} />
             {each.label}
           </label>
         ))}
@@ -66,7 +68,7 @@ export function Checkout({ course, session }: { course: Course; session: Session
             <Voucher value={voucher} onChange={setVoucher} quote={(code) => fetchQuote(session, course.id, code)} />
           </fieldset>
           <div className="actions">
-            {/* The button stays enabled, to show that the key prevents the second charge. */}
+            {/* The button stays enabled, to show that a second press is harmless. */}
             <button>{status === 'sending' ? 'Paying…' : `Pay ${checkout.amountDisplay}`}</button>
           </div>
         </>

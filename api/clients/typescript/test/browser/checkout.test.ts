@@ -128,6 +128,7 @@ test('a reload while QRIS is pending shows the same code and follows it to the e
   await page.reload()
   expect(await page.getByTestId('qr').innerText()).toBe(code)
   expect(await shownKey(page)).toBe(key)
+  expect(await page.getByLabel('QRIS').isChecked()).toBe(true)
   expect(await state()).toMatchObject({ charges: 0 })
   await page.getByRole('button', { name: 'Pay as the buyer' }).click()
   await reach(page, 'paid')
