@@ -118,9 +118,9 @@ func TestA409ThenAReplayGivesOneTransfer(t *testing.T) {
 			send()
 			return nil
 		}
-		_, _, err := n.instance.App.Guard.Do(ctx, twin.Caller, twin.Fingerprint(), func() (idempotency.Response, bool) {
+		_, _, err := n.instance.App.Guard.Do(ctx, twin.Caller, twin.Fingerprint(), func() idempotency.Response {
 			send()
-			return idempotency.Response{}, false
+			return idempotency.Response{}
 		})
 		require.NoError(t, err)
 		original = testkit.Expect[sekali.Posting](t, testkit.Read(n.instance.As(learner).CreateTransfer(ctx, params, order)), http.StatusCreated)
