@@ -28,6 +28,10 @@ tags:
     description: Discounts and their limits.
   - name: Notifications
     description: Paid WhatsApp messages, and events for the learning platform.
+  - name: Support
+    description: Putting things right by hand.
+  - name: Reports
+    description: Closing the month.
   - name: Webhooks
     description: Where payment providers and WhatsApp report.
   - name: Courses
@@ -106,12 +110,34 @@ paths:
       operationId: listEnrollments
       tags: [Enrollments]
       summary: List enrollments
-      description: A learner sees their own. `support`, `finance` and `admin` see everyone's.
+      description: A learner sees their own. `support`, `finance` and `admin` see everyone's. For `from` and `to`, an enrollment's time is `paid_at`, or `created_at` until it is paid.
       parameters:
         - name: idempotency_key
           in: query
           description: Finds the enrollment made with this key, after a lost reply.
           schema: {type: string}
+        - name: email
+          in: query
+          description: The `email` of the buyer's token, in any letter case.
+          schema: {type: string}
+        - name: course_id
+          in: query
+          description: The course that was bought.
+          schema: {type: string}
+        - name: payment_status
+          in: query
+          description: Where the payment stands.
+          schema: {$ref: '#/components/schemas/PaymentStatus'}
+        - name: provider_reference
+          in: query
+          description: Sekali's name for the order, or the provider's id for the payment or for one of its refunds.
+          schema: {type: string}
+        - name: needs_attention
+          in: query
+          description: Staff only. `true` lists the enrollments that have a flag.
+          schema: {type: boolean}
+        - $ref: '#/components/parameters/From'
+        - $ref: '#/components/parameters/To'
         - $ref: '#/components/parameters/LearnerID'
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
@@ -655,6 +681,245 @@ paths:
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /api/courses/{id}/grants:
+    post:
+      operationId: grantAccess
+      tags: [Support]
+      summary: Grant access by hand
+      description: |
+        Needs the role `support`. It makes an enrollment that costs nothing and takes a
+        seat, even in a course that is not on sale. Its history says who granted it and why.
+      parameters:
+        - $ref: '#/components/parameters/CourseID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/GrantRequest'}
+            example: {learner_id: learner-1, reason: Paid by bank transfer 20260116-0042}
+      responses:
+        '201':
+          description: The new enrollment.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                done: {$ref: '#/components/examples/Paid'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/GrantConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/end-access:
+    post:
+      operationId: endAccess
+      tags: [Support]
+      summary: End access by hand
+      description: |
+        Needs the role `support`. It frees the seat and moves no money, so
+        `payment_status` stays as it is.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: The account was shared}
+      responses:
+        '201':
+          description: The enrollment, without access.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                done: {$ref: '#/components/examples/Paid'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/resolve:
+    post:
+      operationId: resolveFlag
+      tags: [Support]
+      summary: Resolve a flag
+      description: |
+        Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+        It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+        payment says that nothing was paid, and cancels it; money that turns up later is
+        still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+        `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ResolveRequest'}
+            example: {flag: unresolved, reason: The provider's dashboard has no such order}
+      responses:
+        '201':
+          description: The enrollment as it now stands.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                done: {$ref: '#/components/examples/Cancelled'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications/{id}/redeliver:
+    post:
+      operationId: redeliverNotification
+      tags: [Support]
+      summary: Send a message or an event again
+      description: |
+        Needs the role `support`. An event that is no longer queued is queued again with
+        the same id and body. A WhatsApp message that needs attention is resolved, and a
+        copy with a new id is queued, which is billed.
+      parameters:
+        - $ref: '#/components/parameters/NotificationID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: The platform is back}
+      responses:
+        '201':
+          description: What was queued.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                done: {$ref: '#/components/examples/QueuedNotification'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications/{id}/resolve:
+    post:
+      operationId: resolveNotification
+      tags: [Support]
+      summary: Resolve a message or an event
+      description: |
+        Needs the role `support`. It clears `needs_attention` and sends nothing.
+      parameters:
+        - $ref: '#/components/parameters/NotificationID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: The learner has it}
+      responses:
+        '201':
+          description: The message or event.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                done: {$ref: '#/components/examples/Notification'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/reports/movements.csv:
+    get:
+      operationId: getMovementsReport
+      tags: [Reports]
+      summary: Export every payment, refund and reversal
+      description: |
+        Needs the role `finance`. There is one row for each sum that moved in the
+        period, oldest first. It streams, and a failure part-way breaks the
+        connection, so a file that downloaded without an error is whole.
+      parameters:
+        - $ref: '#/components/parameters/From'
+        - $ref: '#/components/parameters/To'
+        - name: separator
+          in: query
+          description: Excel with Indonesian settings needs `semicolon`.
+          schema: {type: string, enum: [comma, semicolon], default: comma}
+        - name: bom
+          in: query
+          description: Starts the file with a byte-order mark, by which Excel knows UTF-8.
+          schema: {type: boolean, default: false}
+      responses:
+        '200':
+          description: The report, with a header row.
+          content:
+            text/csv:
+              schema: {type: string}
+              example: |
+                time,kind,amount_cents,currency,amount_rupiah
+                2027-01-01 00:30:00,payment,25000000,IDR,250000
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /webhooks/whatsapp:
     post:
       operationId: receiveWhatsApp
@@ -972,6 +1237,18 @@ components:
       in: query
       description: The learner to ask about. Naming anyone but yourself needs a role.
       schema: {type: string, maxLength: 255}
+    From:
+      name: from
+      in: query
+      description: The first day, in the business's time zone, or an RFC 3339 time.
+      schema: {type: string}
+      example: '2027-01-01'
+    To:
+      name: to
+      in: query
+      description: The last day, which is included, or an RFC 3339 time.
+      schema: {type: string}
+      example: '2027-01-31'
     Limit:
       name: limit
       in: query
@@ -1085,6 +1362,7 @@ components:
           items: {$ref: '#/components/schemas/Refund'}
         paid_at: {type: string, format: date-time, nullable: true}
         created_at: {type: string, format: date-time}
+        email: {type: string, description: "Staff only. From the buyer's token."}
         provider_id: {type: string, description: "Staff only. The provider's own id for the payment, once it is known."}
         flags:
           type: array
@@ -1170,6 +1448,61 @@ components:
         idempotency_key: {type: string, description: Staff only.}
         failure_reason: {type: string, description: "Staff only. The provider's code for a failure."}
 
+    ReasonRequest:
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says why. Staff see it beside your id.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+
+    GrantRequest:
+      type: object
+      additionalProperties: false
+      required: [learner_id, reason]
+      properties:
+        learner_id:
+          type: string
+          maxLength: 255
+          description: The `sub` of the learner's tokens.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=255,text'}
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says why. Staff see it beside your id.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+
+    ResolveRequest:
+      type: object
+      additionalProperties: false
+      required: [flag, reason]
+      properties:
+        flag:
+          type: string
+          description: The flag's `reason`, such as `refund_due`.
+          x-oapi-codegen-extra-tags: {validate: 'required,oneof=unresolved amount_mismatch refund_due refund_unresolved refund_failed over_refunded reinstated'}
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says why. Staff see it beside your id.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+        refund_id:
+          type: string
+          description: The pending refund. For `refund_unresolved` only, which needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,max=64'}
+        refund_status:
+          type: string
+          description: "`succeeded` or `failed`, as the provider's dashboard shows it. For `refund_unresolved` only, which needs it."
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,omitempty,oneof=succeeded failed'}
+        provider_refund_id:
+          type: string
+          maxLength: 255
+          description: The provider's id for a refund that succeeded, exactly as it gives it. It keeps a later webhook from counting the refund again.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,max=255,text'}
+
     WebhookReceipt:
       type: object
       required: [duplicate]
@@ -1186,7 +1519,7 @@ components:
       properties:
         type:
           type: string
-          description: The `type` that was sent, or `hosted` if none was.
+          description: The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand.
 
     NextAction:
       type: object
@@ -1503,6 +1836,10 @@ components:
         failure_reason: {type: string}
         attempts: {type: integer}
         needs_attention: {type: boolean, description: Whether it needs a person.}
+        history:
+          type: array
+          description: What staff did about it, oldest first. The latest 50 are kept.
+          items: {$ref: '#/components/schemas/Event'}
         created_at: {type: string, format: date-time}
 
     NotificationList:
@@ -1763,6 +2100,34 @@ components:
             code: request_in_progress
             detail: A request with this key is still running.
             retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    NotApplicable:
+      description: "`not_applicable`: the record is not in a state that allows this, and nothing was stored. Or `request_in_progress`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_applicable
+            detail: This enrollment has no refund_due flag.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    GrantConflict:
+      description: "`already_enrolled` or `course_full`: nothing was stored. Or `request_in_progress`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: already_enrolled
+            detail: The learner already has access to this course.
+            retry: never
             request_id: 7K3QF2M5XW4TZ6HB
     VoucherConflict:
       description: "`voucher_code_taken`: nothing was stored and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."

@@ -19,6 +19,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -46,6 +47,7 @@ type App struct {
 	Outbox      *notify.Outbox
 	Guard       *idempotency.Guard
 
+	zone    *time.Location
 	redis   *idempotency.RedisStore
 	server  *http.Server
 	workers []worker
@@ -96,6 +98,8 @@ func (a *App) newServer(settings Settings, options Options) *http.Server {
 		Vouchers:    a.Vouchers,
 		Outbox:      a.Outbox,
 		Guard:       a.Guard,
+		Reports:     report.New(a.DB, a.zone),
+		Zone:        a.zone,
 		Ready:       a.DB.Ping,
 		Auth: httpapi.Auth{
 			Secret:     settings.JWTSecret,

@@ -14,9 +14,8 @@ import (
 )
 
 // wireFeatures builds every feature over a.DB.
-func (a *App) wireFeatures(s Settings, options Options) error {
-	zone, err := time.LoadLocation(s.TimeZone)
-	if err != nil {
+func (a *App) wireFeatures(s Settings, options Options) (err error) {
+	if a.zone, err = time.LoadLocation(s.TimeZone); err != nil {
 		return fmt.Errorf("load the time zone: %w", err)
 	}
 	a.Outbox, err = notify.NewOutbox(notify.Config{
@@ -41,7 +40,7 @@ func (a *App) wireFeatures(s Settings, options Options) error {
 	}
 	a.Courses = course.NewCatalog(a.DB, options.Now)
 	a.Wallets = wallet.NewLedger(a.DB, options.Now)
-	a.Vouchers = voucher.NewBook(a.DB, options.Now, zone)
+	a.Vouchers = voucher.NewBook(a.DB, options.Now, a.zone)
 	a.Enrollments = enrollment.NewService(enrollment.Config{
 		DB:             a.DB,
 		Courses:        a.Courses,

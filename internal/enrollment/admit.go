@@ -167,7 +167,7 @@ func (s *Service) admit(ctx context.Context, r Request, c course.Course, liveID 
 func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment, error) {
 	at := moment{s.cfg.Now(), r.LearnerID}
 	e := Enrollment{
-		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Fingerprint: r.fingerprint(), Email: r.Email, Phone: r.Phone,
+		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Fingerprint: r.fingerprint(), Email: normalizeEmail(r.Email), Phone: r.Phone,
 		CourseID: c.ID, CourseTitle: c.Title, Amount: q.Total, VoucherCode: q.VoucherCode, DiscountCents: q.DiscountCents,
 		Status: Pending, Payment: Payment{Method: r.Method},
 		CreatedAt: at.time, ExpiresAt: at.time.Add(s.cfg.PaymentWindow),

@@ -13,12 +13,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-// Filter narrows a list. An empty field matches everything.
-type Filter struct {
-	LearnerID string
-	Key       idempotency.Key
-}
-
 // Get returns an enrollment, or a NotFound refusal.
 func (s *Service) Get(ctx context.Context, id string) (Enrollment, error) {
 	e, found, err := mongodb.FindSurely[Enrollment](ctx, s.enrollments, bson.M{"_id": id})
@@ -26,18 +20,6 @@ func (s *Service) Get(ctx context.Context, id string) (Enrollment, error) {
 		err = fault.New(fault.NotFound, "There is no such enrollment.")
 	}
 	return e, err
-}
-
-// List returns enrollments, newest first.
-func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) (mongodb.Page[Enrollment], error) {
-	filter := bson.M{}
-	if f.LearnerID != "" {
-		filter["learner_id"] = f.LearnerID
-	}
-	if f.Key != "" {
-		filter["idempotency_key"] = f.Key
-	}
-	return mongodb.FindPage(ctx, s.enrollments, filter, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
 }
 
 // HasAccess reports whether any of the learner's enrollments opens the course.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
@@ -67,6 +68,10 @@ func (c *call) page() (mongodb.PageRequest, error) {
 		page.Limit = limit
 	}
 	return page, nil
+}
+
+func (s *server) period(c *call) (calendar.Period, error) {
+	return calendar.ParsePeriod(c.query.Get("from"), c.query.Get("to"), s.Zone)
 }
 
 // oneOf returns an optional parameter, given in any letter case. A misspelt filter

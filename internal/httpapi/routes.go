@@ -50,6 +50,8 @@ func (s *server) routes() []route {
 		{method: get, path: "/api/notifications", who: support, handle: s.listNotifications, query: []string{"channel", "status", "needs_attention", "limit", "cursor"}},
 		{method: get, path: "/api/notifications/:id", who: support, handle: s.getNotification},
 
+		{method: get, path: "/api/reports/movements.csv", who: finance, handle: s.getMovementsReport, query: []string{"from", "to", "separator", "bom"}},
+
 		{method: post, path: "/webhooks/whatsapp", who: anyone, handle: s.receiveWhatsApp, anyQuery: true},
 		{method: get, path: "/webhooks/whatsapp", who: anyone, handle: s.verifyWhatsApp, query: []string{"hub.mode", "hub.verify_token", "hub.challenge"}, anyQuery: true},
 		{method: post, path: "/webhooks/:provider", who: anyone, handle: s.receiveWebhook, anyQuery: true, callsGateway: true},

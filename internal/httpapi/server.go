@@ -20,6 +20,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -56,6 +57,9 @@ type Config struct {
 	Vouchers    *voucher.Book
 	Outbox      *notify.Outbox
 	Guard       *idempotency.Guard
+	Reports     *report.Reports
+	// Zone is the business's time zone.
+	Zone *time.Location
 	// Ready reports whether the database can be reached.
 	Ready func(context.Context) error
 

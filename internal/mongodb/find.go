@@ -14,6 +14,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/fault"
 )
 
@@ -124,4 +125,13 @@ func FindPage[T any](ctx context.Context, c *mongo.Collection, filter bson.M, or
 		return Page[T]{Items: items}, err
 	}
 	return Page[T]{Items: items[:limit], NextCursor: base64.RawURLEncoding.EncodeToString([]byte(prefix + id(items[limit-1])))}, nil
+}
+
+// Within is the condition that a time falls in the period.
+func Within(p calendar.Period) bson.M {
+	condition := bson.M{"$gte": p.From}
+	if !p.Until.IsZero() {
+		condition["$lt"] = p.Until
+	}
+	return condition
 }

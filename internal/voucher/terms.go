@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -84,11 +85,11 @@ func (t Terms) voucher(zone *time.Location) (Voucher, error) {
 	if err := t.check(); err != nil {
 		return Voucher{}, err
 	}
-	from, _, err := parseSpan("valid_from", t.ValidFrom, zone)
+	from, _, err := calendar.ParseSpan("valid_from", t.ValidFrom, zone)
 	if err != nil {
 		return Voucher{}, err
 	}
-	_, until, err := parseSpan("valid_until", t.ValidUntil, zone)
+	_, until, err := calendar.ParseSpan("valid_until", t.ValidUntil, zone)
 	if err != nil {
 		return Voucher{}, err
 	}
@@ -99,4 +100,13 @@ func (t Terms) voucher(zone *time.Location) (Voucher, error) {
 		PercentOff: t.PercentOff, AmountOff: t.AmountOff, CourseIDs: t.CourseIDs,
 		ValidFrom: from, ValidUntil: until, MaxUses: t.MaxUses, MaxUsesPerLearner: t.MaxUsesPerLearner,
 	}, nil
+}
+
+// normalizeTime writes an RFC 3339 time in whole seconds of UTC, and leaves other text alone.
+func normalizeTime(text string) string {
+	text = strings.ToUpper(strings.TrimSpace(text))
+	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		return at.UTC().Format(time.RFC3339)
+	}
+	return text
 }

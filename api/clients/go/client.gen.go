@@ -243,6 +243,24 @@ func (e Retry) Valid() bool {
 	}
 }
 
+// Defines values for GetMovementsReportParamsSeparator.
+const (
+	GetMovementsReportParamsSeparatorComma     GetMovementsReportParamsSeparator = "comma"
+	GetMovementsReportParamsSeparatorSemicolon GetMovementsReportParamsSeparator = "semicolon"
+)
+
+// Valid indicates whether the value is a known member of the GetMovementsReportParamsSeparator enum.
+func (e GetMovementsReportParamsSeparator) Valid() bool {
+	switch e {
+	case GetMovementsReportParamsSeparatorComma:
+		return true
+	case GetMovementsReportParamsSeparatorSemicolon:
+		return true
+	default:
+		return false
+	}
+}
+
 // Access defines model for Access.
 type Access struct {
 	Access bool `json:"access"`
@@ -250,7 +268,7 @@ type Access struct {
 
 // ChosenMethod defines model for ChosenMethod.
 type ChosenMethod struct {
-	// Type The `type` that was sent, or `hosted` if none was.
+	// Type The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand.
 	Type string `json:"type"`
 }
 
@@ -328,6 +346,9 @@ type Enrollment struct {
 
 	// DiscountCents What the voucher took off. Absent when that is nothing.
 	DiscountCents *int64 `json:"discount_cents,omitempty"`
+
+	// Email Staff only. From the buyer's token.
+	Email *string `json:"email,omitempty"`
 
 	// ExpiresAt The end of the time to pay and of the hold on the seat. Present while `pending`.
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
@@ -423,6 +444,15 @@ type Flag struct {
 // FlagReason defines model for Flag.Reason.
 type FlagReason string
 
+// GrantRequest defines model for GrantRequest.
+type GrantRequest struct {
+	// LearnerID The `sub` of the learner's tokens.
+	LearnerID string `json:"learner_id" validate:"required,max=255,text"`
+
+	// Reason One line that says why. Staff see it beside your id.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
 // Health defines model for Health.
 type Health struct {
 	Status string `json:"status"`
@@ -475,7 +505,10 @@ type Notification struct {
 	EnrollmentID  *string `json:"enrollment_id,omitempty"`
 	EventType     *string `json:"event_type,omitempty"`
 	FailureReason *string `json:"failure_reason,omitempty"`
-	ID            string  `json:"id"`
+
+	// History What staff did about it, oldest first. The latest 50 are kept.
+	History *[]Event `json:"history,omitempty"`
+	ID      string   `json:"id"`
 
 	// NeedsAttention Whether it needs a person.
 	NeedsAttention bool `json:"needs_attention"`
@@ -594,6 +627,12 @@ type Quote struct {
 	VoucherCode *string `json:"voucher_code,omitempty"`
 }
 
+// ReasonRequest defines model for ReasonRequest.
+type ReasonRequest struct {
+	// Reason One line that says why. Staff see it beside your id.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
 // Refund defines model for Refund.
 type Refund struct {
 	AmountCents   int64  `json:"amount_cents"`
@@ -634,6 +673,24 @@ type RefundRequest struct {
 
 	// Reason One line, seen by staff and the provider. A manual refund needs it.
 	Reason *string `json:"reason,omitempty" validate:"required_if=Manual true,max=250,text"`
+}
+
+// ResolveRequest defines model for ResolveRequest.
+type ResolveRequest struct {
+	// Flag The flag's `reason`, such as `refund_due`.
+	Flag string `json:"flag" validate:"required,oneof=unresolved amount_mismatch refund_due refund_unresolved refund_failed over_refunded reinstated"`
+
+	// ProviderRefundID The provider's id for a refund that succeeded, exactly as it gives it. It keeps a later webhook from counting the refund again.
+	ProviderRefundID *string `json:"provider_refund_id,omitempty" validate:"required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,max=255,text"`
+
+	// Reason One line that says why. Staff see it beside your id.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+
+	// RefundID The pending refund. For `refund_unresolved` only, which needs it.
+	RefundID *string `json:"refund_id,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,max=64"`
+
+	// RefundStatus `succeeded` or `failed`, as the provider's dashboard shows it. For `refund_unresolved` only, which needs it.
+	RefundStatus *string `json:"refund_status,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,omitempty,oneof=succeeded failed"`
 }
 
 // Retry - `same_key`: keep the key. Remove the cause, or wait, and send it again.
@@ -779,6 +836,9 @@ type Cursor = string
 // EnrollmentID defines model for EnrollmentID.
 type EnrollmentID = string
 
+// From defines model for From.
+type From = string
+
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
 
@@ -790,6 +850,9 @@ type Limit = int
 
 // NotificationID defines model for NotificationID.
 type NotificationID = string
+
+// To defines model for To.
+type To = string
 
 // VoucherCode defines model for VoucherCode.
 type VoucherCode = string
@@ -809,6 +872,9 @@ type EnrollmentRejected = Problem
 // Forbidden An RFC 9457 problem.
 type Forbidden = Problem
 
+// GrantConflict An RFC 9457 problem.
+type GrantConflict = Problem
+
 // InsufficientFunds An RFC 9457 problem.
 type InsufficientFunds = Problem
 
@@ -823,6 +889,9 @@ type KeyedRequestRejected = Problem
 
 // MalformedRequest An RFC 9457 problem.
 type MalformedRequest = Problem
+
+// NotApplicable An RFC 9457 problem.
+type NotApplicable = Problem
 
 // NotCancellable An RFC 9457 problem.
 type NotCancellable = Problem
@@ -884,6 +953,14 @@ type GetAccessParams struct {
 	LearnerID *LearnerID `form:"learner_id,omitempty" json:"learner_id,omitempty"`
 }
 
+// GrantAccessParams defines parameters for GrantAccess.
+type GrantAccessParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
 // GetQuoteParams defines parameters for GetQuote.
 type GetQuoteParams struct {
 	// VoucherCode A voucher to apply. One that cannot be used is a 422, and too many unknown codes are a 429.
@@ -894,6 +971,27 @@ type GetQuoteParams struct {
 type ListEnrollmentsParams struct {
 	// IdempotencyKey Finds the enrollment made with this key, after a lost reply.
 	IdempotencyKey *string `form:"idempotency_key,omitempty" json:"idempotency_key,omitempty"`
+
+	// Email The `email` of the buyer's token, in any letter case.
+	Email *string `form:"email,omitempty" json:"email,omitempty"`
+
+	// CourseID The course that was bought.
+	CourseID *string `form:"course_id,omitempty" json:"course_id,omitempty"`
+
+	// PaymentStatus Where the payment stands.
+	PaymentStatus *PaymentStatus `form:"payment_status,omitempty" json:"payment_status,omitempty"`
+
+	// ProviderReference Sekali's name for the order, or the provider's id for the payment or for one of its refunds.
+	ProviderReference *string `form:"provider_reference,omitempty" json:"provider_reference,omitempty"`
+
+	// NeedsAttention Staff only. `true` lists the enrollments that have a flag.
+	NeedsAttention *bool `form:"needs_attention,omitempty" json:"needs_attention,omitempty"`
+
+	// From The first day, in the business's time zone, or an RFC 3339 time.
+	From *From `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The last day, which is included, or an RFC 3339 time.
+	To *To `form:"to,omitempty" json:"to,omitempty"`
 
 	// LearnerID The learner to ask about. Naming anyone but yourself needs a role.
 	LearnerID *LearnerID `form:"learner_id,omitempty" json:"learner_id,omitempty"`
@@ -911,8 +1009,24 @@ type EnrollLearnerParams struct {
 	IdempotencyKey *string `json:"Idempotency-Key,omitempty"`
 }
 
+// EndAccessParams defines parameters for EndAccess.
+type EndAccessParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
 // RefundEnrollmentParams defines parameters for RefundEnrollment.
 type RefundEnrollmentParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// ResolveFlagParams defines parameters for ResolveFlag.
+type ResolveFlagParams struct {
 	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
 	// for ever, for each user. A retry gets the first answer byte for byte while
 	// that is stored, 24 hours by default, and the record as it stands after that.
@@ -944,6 +1058,40 @@ type SendNotificationParams struct {
 	// that is stored, 24 hours by default, and the record as it stands after that.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
 }
+
+// RedeliverNotificationParams defines parameters for RedeliverNotification.
+type RedeliverNotificationParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// ResolveNotificationParams defines parameters for ResolveNotification.
+type ResolveNotificationParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// GetMovementsReportParams defines parameters for GetMovementsReport.
+type GetMovementsReportParams struct {
+	// From The first day, in the business's time zone, or an RFC 3339 time.
+	From *From `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The last day, which is included, or an RFC 3339 time.
+	To *To `form:"to,omitempty" json:"to,omitempty"`
+
+	// Separator Excel with Indonesian settings needs `semicolon`.
+	Separator *GetMovementsReportParamsSeparator `form:"separator,omitempty" json:"separator,omitempty"`
+
+	// Bom Starts the file with a byte-order mark, by which Excel knows UTF-8.
+	Bom *bool `form:"bom,omitempty" json:"bom,omitempty"`
+}
+
+// GetMovementsReportParamsSeparator defines parameters for GetMovementsReport.
+type GetMovementsReportParamsSeparator string
 
 // CreateTransferParams defines parameters for CreateTransfer.
 type CreateTransferParams struct {
@@ -1010,14 +1158,29 @@ type VerifyWhatsAppParams struct {
 // PutCourseJSONRequestBody defines body for PutCourse for application/json ContentType.
 type PutCourseJSONRequestBody = CourseRequest
 
+// GrantAccessJSONRequestBody defines body for GrantAccess for application/json ContentType.
+type GrantAccessJSONRequestBody = GrantRequest
+
 // EnrollLearnerJSONRequestBody defines body for EnrollLearner for application/json ContentType.
 type EnrollLearnerJSONRequestBody = EnrollmentRequest
+
+// EndAccessJSONRequestBody defines body for EndAccess for application/json ContentType.
+type EndAccessJSONRequestBody = ReasonRequest
 
 // RefundEnrollmentJSONRequestBody defines body for RefundEnrollment for application/json ContentType.
 type RefundEnrollmentJSONRequestBody = RefundRequest
 
+// ResolveFlagJSONRequestBody defines body for ResolveFlag for application/json ContentType.
+type ResolveFlagJSONRequestBody = ResolveRequest
+
 // SendNotificationJSONRequestBody defines body for SendNotification for application/json ContentType.
 type SendNotificationJSONRequestBody = NotificationRequest
+
+// RedeliverNotificationJSONRequestBody defines body for RedeliverNotification for application/json ContentType.
+type RedeliverNotificationJSONRequestBody = ReasonRequest
+
+// ResolveNotificationJSONRequestBody defines body for ResolveNotification for application/json ContentType.
+type ResolveNotificationJSONRequestBody = ReasonRequest
 
 // CreateTransferJSONRequestBody defines body for CreateTransfer for application/json ContentType.
 type CreateTransferJSONRequestBody = TransferRequest
@@ -1144,6 +1307,26 @@ type ClientInterface interface {
 	// Corresponds with GET /api/courses/{id}/access (the `GetAccess` operationId).
 	GetAccess(ctx context.Context, id CourseID, params *GetAccessParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GrantAccessWithBody Grant access by hand
+	//
+	// Needs the role `support`. It makes an enrollment that costs nothing and takes a
+	// seat, even in a course that is not on sale. Its history says who granted it and why.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
+	GrantAccessWithBody(ctx context.Context, id CourseID, params *GrantAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GrantAccess Grant access by hand
+	//
+	// Needs the role `support`. It makes an enrollment that costs nothing and takes a
+	// seat, even in a course that is not on sale. Its history says who granted it and why.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
+	GrantAccess(ctx context.Context, id CourseID, params *GrantAccessParams, body GrantAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetQuote Get the total to pay
 	//
 	// Show this total to the learner, then send it as `amount_cents` when enrolling.
@@ -1153,7 +1336,7 @@ type ClientInterface interface {
 
 	// ListEnrollments List enrollments
 	//
-	// A learner sees their own. `support`, `finance` and `admin` see everyone's.
+	// A learner sees their own. `support`, `finance` and `admin` see everyone's. For `from` and `to`, an enrollment's time is `paid_at`, or `created_at` until it is paid.
 	//
 	// Corresponds with GET /api/enrollments (the `ListEnrollments` operationId).
 	ListEnrollments(ctx context.Context, params *ListEnrollmentsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1198,6 +1381,26 @@ type ClientInterface interface {
 	// Corresponds with POST /api/enrollments/{id}/cancel (the `CancelEnrollment` operationId).
 	CancelEnrollment(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// EndAccessWithBody End access by hand
+	//
+	// Needs the role `support`. It frees the seat and moves no money, so
+	// `payment_status` stays as it is.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
+	EndAccessWithBody(ctx context.Context, id EnrollmentID, params *EndAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// EndAccess End access by hand
+	//
+	// Needs the role `support`. It frees the seat and moves no money, so
+	// `payment_status` stays as it is.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
+	EndAccess(ctx context.Context, id EnrollmentID, params *EndAccessParams, body EndAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// RecheckEnrollment Ask the provider now
 	//
 	// Open to its learner and to `support`. It is for an "I have paid" button;
@@ -1228,6 +1431,32 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
 	RefundEnrollment(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, body RefundEnrollmentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResolveFlagWithBody Resolve a flag
+	//
+	// Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+	// It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+	// payment says that nothing was paid, and cancels it; money that turns up later is
+	// still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+	// `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/enrollments/{id}/resolve (the `ResolveFlag` operationId).
+	ResolveFlagWithBody(ctx context.Context, id EnrollmentID, params *ResolveFlagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResolveFlag Resolve a flag
+	//
+	// Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+	// It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+	// payment says that nothing was paid, and cancels it; money that turns up later is
+	// still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+	// `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/enrollments/{id}/resolve (the `ResolveFlag` operationId).
+	ResolveFlag(ctx context.Context, id EnrollmentID, params *ResolveFlagParams, body ResolveFlagJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListNotifications List messages and events
 	//
@@ -1262,6 +1491,55 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /api/notifications/{id} (the `GetNotification` operationId).
 	GetNotification(ctx context.Context, id NotificationID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RedeliverNotificationWithBody Send a message or an event again
+	//
+	// Needs the role `support`. An event that is no longer queued is queued again with
+	// the same id and body. A WhatsApp message that needs attention is resolved, and a
+	// copy with a new id is queued, which is billed.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/notifications/{id}/redeliver (the `RedeliverNotification` operationId).
+	RedeliverNotificationWithBody(ctx context.Context, id NotificationID, params *RedeliverNotificationParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RedeliverNotification Send a message or an event again
+	//
+	// Needs the role `support`. An event that is no longer queued is queued again with
+	// the same id and body. A WhatsApp message that needs attention is resolved, and a
+	// copy with a new id is queued, which is billed.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/notifications/{id}/redeliver (the `RedeliverNotification` operationId).
+	RedeliverNotification(ctx context.Context, id NotificationID, params *RedeliverNotificationParams, body RedeliverNotificationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResolveNotificationWithBody Resolve a message or an event
+	//
+	// Needs the role `support`. It clears `needs_attention` and sends nothing.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/notifications/{id}/resolve (the `ResolveNotification` operationId).
+	ResolveNotificationWithBody(ctx context.Context, id NotificationID, params *ResolveNotificationParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResolveNotification Resolve a message or an event
+	//
+	// Needs the role `support`. It clears `needs_attention` and sends nothing.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/notifications/{id}/resolve (the `ResolveNotification` operationId).
+	ResolveNotification(ctx context.Context, id NotificationID, params *ResolveNotificationParams, body ResolveNotificationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetMovementsReport Export every payment, refund and reversal
+	//
+	// Needs the role `finance`. There is one row for each sum that moved in the
+	// period, oldest first. It streams, and a failure part-way breaks the
+	// connection, so a file that downloaded without an error is whole.
+	//
+	// Corresponds with GET /api/reports/movements.csv (the `GetMovementsReport` operationId).
+	GetMovementsReport(ctx context.Context, params *GetMovementsReportParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CreateTransferWithBody Send balance to another account
 	//
@@ -1505,6 +1783,46 @@ func (c *Client) GetAccess(ctx context.Context, id CourseID, params *GetAccessPa
 	return c.Client.Do(req)
 }
 
+// GrantAccessWithBody Grant access by hand
+//
+// Needs the role `support`. It makes an enrollment that costs nothing and takes a
+// seat, even in a course that is not on sale. Its history says who granted it and why.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
+func (c *Client) GrantAccessWithBody(ctx context.Context, id CourseID, params *GrantAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGrantAccessRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GrantAccess Grant access by hand
+//
+// Needs the role `support`. It makes an enrollment that costs nothing and takes a
+// seat, even in a course that is not on sale. Its history says who granted it and why.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
+func (c *Client) GrantAccess(ctx context.Context, id CourseID, params *GrantAccessParams, body GrantAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGrantAccessRequest(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetQuote Get the total to pay
 //
 // Show this total to the learner, then send it as `amount_cents` when enrolling.
@@ -1524,7 +1842,7 @@ func (c *Client) GetQuote(ctx context.Context, id CourseID, params *GetQuotePara
 
 // ListEnrollments List enrollments
 //
-// A learner sees their own. `support`, `finance` and `admin` see everyone's.
+// A learner sees their own. `support`, `finance` and `admin` see everyone's. For `from` and `to`, an enrollment's time is `paid_at`, or `created_at` until it is paid.
 //
 // Corresponds with GET /api/enrollments (the `ListEnrollments` operationId).
 func (c *Client) ListEnrollments(ctx context.Context, params *ListEnrollmentsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1619,6 +1937,46 @@ func (c *Client) CancelEnrollment(ctx context.Context, id EnrollmentID, reqEdito
 	return c.Client.Do(req)
 }
 
+// EndAccessWithBody End access by hand
+//
+// Needs the role `support`. It frees the seat and moves no money, so
+// `payment_status` stays as it is.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
+func (c *Client) EndAccessWithBody(ctx context.Context, id EnrollmentID, params *EndAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewEndAccessRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// EndAccess End access by hand
+//
+// Needs the role `support`. It frees the seat and moves no money, so
+// `payment_status` stays as it is.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
+func (c *Client) EndAccess(ctx context.Context, id EnrollmentID, params *EndAccessParams, body EndAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewEndAccessRequest(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // RecheckEnrollment Ask the provider now
 //
 // Open to its learner and to `support`. It is for an "I have paid" button;
@@ -1670,6 +2028,52 @@ func (c *Client) RefundEnrollmentWithBody(ctx context.Context, id EnrollmentID, 
 // Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
 func (c *Client) RefundEnrollment(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, body RefundEnrollmentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRefundEnrollmentRequest(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResolveFlagWithBody Resolve a flag
+//
+// Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+// It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+// payment says that nothing was paid, and cancels it; money that turns up later is
+// still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+// `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/enrollments/{id}/resolve (the `ResolveFlag` operationId).
+func (c *Client) ResolveFlagWithBody(ctx context.Context, id EnrollmentID, params *ResolveFlagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResolveFlagRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResolveFlag Resolve a flag
+//
+// Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+// It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+// payment says that nothing was paid, and cancels it; money that turns up later is
+// still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+// `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/enrollments/{id}/resolve (the `ResolveFlag` operationId).
+func (c *Client) ResolveFlag(ctx context.Context, id EnrollmentID, params *ResolveFlagParams, body ResolveFlagJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResolveFlagRequest(c.Server, id, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1744,6 +2148,105 @@ func (c *Client) SendNotification(ctx context.Context, params *SendNotificationP
 // Corresponds with GET /api/notifications/{id} (the `GetNotification` operationId).
 func (c *Client) GetNotification(ctx context.Context, id NotificationID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetNotificationRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RedeliverNotificationWithBody Send a message or an event again
+//
+// Needs the role `support`. An event that is no longer queued is queued again with
+// the same id and body. A WhatsApp message that needs attention is resolved, and a
+// copy with a new id is queued, which is billed.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/notifications/{id}/redeliver (the `RedeliverNotification` operationId).
+func (c *Client) RedeliverNotificationWithBody(ctx context.Context, id NotificationID, params *RedeliverNotificationParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRedeliverNotificationRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RedeliverNotification Send a message or an event again
+//
+// Needs the role `support`. An event that is no longer queued is queued again with
+// the same id and body. A WhatsApp message that needs attention is resolved, and a
+// copy with a new id is queued, which is billed.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/notifications/{id}/redeliver (the `RedeliverNotification` operationId).
+func (c *Client) RedeliverNotification(ctx context.Context, id NotificationID, params *RedeliverNotificationParams, body RedeliverNotificationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRedeliverNotificationRequest(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResolveNotificationWithBody Resolve a message or an event
+//
+// Needs the role `support`. It clears `needs_attention` and sends nothing.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/notifications/{id}/resolve (the `ResolveNotification` operationId).
+func (c *Client) ResolveNotificationWithBody(ctx context.Context, id NotificationID, params *ResolveNotificationParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResolveNotificationRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResolveNotification Resolve a message or an event
+//
+// Needs the role `support`. It clears `needs_attention` and sends nothing.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/notifications/{id}/resolve (the `ResolveNotification` operationId).
+func (c *Client) ResolveNotification(ctx context.Context, id NotificationID, params *ResolveNotificationParams, body ResolveNotificationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResolveNotificationRequest(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetMovementsReport Export every payment, refund and reversal
+//
+// Needs the role `finance`. There is one row for each sum that moved in the
+// period, oldest first. It streams, and a failure part-way breaks the
+// connection, so a file that downloaded without an error is whole.
+//
+// Corresponds with GET /api/reports/movements.csv (the `GetMovementsReport` operationId).
+func (c *Client) GetMovementsReport(ctx context.Context, params *GetMovementsReportParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetMovementsReportRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -2294,6 +2797,66 @@ func NewGetAccessRequest(server string, id CourseID, params *GetAccessParams) (*
 	return req, nil
 }
 
+// NewGrantAccessRequest calls the generic GrantAccess builder with application/json body
+func NewGrantAccessRequest(server string, id CourseID, params *GrantAccessParams, body GrantAccessJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewGrantAccessRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewGrantAccessRequestWithBody constructs an http.Request for the GrantAccess method, with any body, and a specified content type
+func NewGrantAccessRequestWithBody(server string, id CourseID, params *GrantAccessParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/courses/" + pathParam0 + "/grants"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
 // NewGetQuoteRequest constructs an http.Request for the GetQuote method
 func NewGetQuoteRequest(server string, id CourseID, params *GetQuoteParams) (*http.Request, error) {
 	var err error
@@ -2386,6 +2949,90 @@ func NewListEnrollmentsRequest(server string, params *ListEnrollmentsParams) (*h
 		if params.IdempotencyKey != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "idempotency_key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Email != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "email", *params.Email, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.CourseID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "course_id", *params.CourseID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.PaymentStatus != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "payment_status", *params.PaymentStatus, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.ProviderReference != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "provider_reference", *params.ProviderReference, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.NeedsAttention != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "needs_attention", *params.NeedsAttention, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.From != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "from", *params.From, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.To != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "to", *params.To, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -2568,6 +3215,66 @@ func NewCancelEnrollmentRequest(server string, id EnrollmentID) (*http.Request, 
 	return req, nil
 }
 
+// NewEndAccessRequest calls the generic EndAccess builder with application/json body
+func NewEndAccessRequest(server string, id EnrollmentID, params *EndAccessParams, body EndAccessJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewEndAccessRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewEndAccessRequestWithBody constructs an http.Request for the EndAccess method, with any body, and a specified content type
+func NewEndAccessRequestWithBody(server string, id EnrollmentID, params *EndAccessParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/enrollments/" + pathParam0 + "/end-access"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
 // NewRecheckEnrollmentRequest constructs an http.Request for the RecheckEnrollment method
 func NewRecheckEnrollmentRequest(server string, id EnrollmentID) (*http.Request, error) {
 	var err error
@@ -2630,6 +3337,66 @@ func NewRefundEnrollmentRequestWithBody(server string, id EnrollmentID, params *
 	}
 
 	operationPath := "/api/enrollments/" + pathParam0 + "/refunds"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewResolveFlagRequest calls the generic ResolveFlag builder with application/json body
+func NewResolveFlagRequest(server string, id EnrollmentID, params *ResolveFlagParams, body ResolveFlagJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewResolveFlagRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewResolveFlagRequestWithBody constructs an http.Request for the ResolveFlag method, with any body, and a specified content type
+func NewResolveFlagRequestWithBody(server string, id EnrollmentID, params *ResolveFlagParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/enrollments/" + pathParam0 + "/resolve"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -2841,6 +3608,216 @@ func NewGetNotificationRequest(server string, id NotificationID) (*http.Request,
 	queryURL, err := serverURL.Parse(operationPath)
 	if err != nil {
 		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewRedeliverNotificationRequest calls the generic RedeliverNotification builder with application/json body
+func NewRedeliverNotificationRequest(server string, id NotificationID, params *RedeliverNotificationParams, body RedeliverNotificationJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRedeliverNotificationRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewRedeliverNotificationRequestWithBody constructs an http.Request for the RedeliverNotification method, with any body, and a specified content type
+func NewRedeliverNotificationRequestWithBody(server string, id NotificationID, params *RedeliverNotificationParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/notifications/" + pathParam0 + "/redeliver"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewResolveNotificationRequest calls the generic ResolveNotification builder with application/json body
+func NewResolveNotificationRequest(server string, id NotificationID, params *ResolveNotificationParams, body ResolveNotificationJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewResolveNotificationRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewResolveNotificationRequestWithBody constructs an http.Request for the ResolveNotification method, with any body, and a specified content type
+func NewResolveNotificationRequestWithBody(server string, id NotificationID, params *ResolveNotificationParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/notifications/" + pathParam0 + "/resolve"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewGetMovementsReportRequest constructs an http.Request for the GetMovementsReport method
+func NewGetMovementsReportRequest(server string, params *GetMovementsReportParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/reports/movements.csv"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.From != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "from", *params.From, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.To != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "to", *params.To, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Separator != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "separator", *params.Separator, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Bom != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "bom", *params.Bom, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -3583,6 +4560,26 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/courses/{id}/access (the `GetAccess` operationId).
 	GetAccessWithResponse(ctx context.Context, id CourseID, params *GetAccessParams, reqEditors ...RequestEditorFn) (*GetAccessResponse, error)
 
+	// GrantAccessWithBodyWithResponse Grant access by hand
+	//
+	// Needs the role `support`. It makes an enrollment that costs nothing and takes a
+	// seat, even in a course that is not on sale. Its history says who granted it and why.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
+	GrantAccessWithBodyWithResponse(ctx context.Context, id CourseID, params *GrantAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*GrantAccessResponse, error)
+
+	// GrantAccessWithResponse Grant access by hand
+	//
+	// Needs the role `support`. It makes an enrollment that costs nothing and takes a
+	// seat, even in a course that is not on sale. Its history says who granted it and why.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
+	GrantAccessWithResponse(ctx context.Context, id CourseID, params *GrantAccessParams, body GrantAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*GrantAccessResponse, error)
+
 	// GetQuoteWithResponse Get the total to pay
 	//
 	// Show this total to the learner, then send it as `amount_cents` when enrolling.
@@ -3594,7 +4591,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListEnrollmentsWithResponse List enrollments
 	//
-	// A learner sees their own. `support`, `finance` and `admin` see everyone's.
+	// A learner sees their own. `support`, `finance` and `admin` see everyone's. For `from` and `to`, an enrollment's time is `paid_at`, or `created_at` until it is paid.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3645,6 +4642,26 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /api/enrollments/{id}/cancel (the `CancelEnrollment` operationId).
 	CancelEnrollmentWithResponse(ctx context.Context, id EnrollmentID, reqEditors ...RequestEditorFn) (*CancelEnrollmentResponse, error)
 
+	// EndAccessWithBodyWithResponse End access by hand
+	//
+	// Needs the role `support`. It frees the seat and moves no money, so
+	// `payment_status` stays as it is.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
+	EndAccessWithBodyWithResponse(ctx context.Context, id EnrollmentID, params *EndAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*EndAccessResponse, error)
+
+	// EndAccessWithResponse End access by hand
+	//
+	// Needs the role `support`. It frees the seat and moves no money, so
+	// `payment_status` stays as it is.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
+	EndAccessWithResponse(ctx context.Context, id EnrollmentID, params *EndAccessParams, body EndAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*EndAccessResponse, error)
+
 	// RecheckEnrollmentWithResponse Ask the provider now
 	//
 	// Open to its learner and to `support`. It is for an "I have paid" button;
@@ -3677,6 +4694,32 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/enrollments/{id}/refunds (the `RefundEnrollment` operationId).
 	RefundEnrollmentWithResponse(ctx context.Context, id EnrollmentID, params *RefundEnrollmentParams, body RefundEnrollmentJSONRequestBody, reqEditors ...RequestEditorFn) (*RefundEnrollmentResponse, error)
+
+	// ResolveFlagWithBodyWithResponse Resolve a flag
+	//
+	// Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+	// It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+	// payment says that nothing was paid, and cancels it; money that turns up later is
+	// still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+	// `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/resolve (the `ResolveFlag` operationId).
+	ResolveFlagWithBodyWithResponse(ctx context.Context, id EnrollmentID, params *ResolveFlagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResolveFlagResponse, error)
+
+	// ResolveFlagWithResponse Resolve a flag
+	//
+	// Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+	// It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+	// payment says that nothing was paid, and cancels it; money that turns up later is
+	// still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+	// `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/resolve (the `ResolveFlag` operationId).
+	ResolveFlagWithResponse(ctx context.Context, id EnrollmentID, params *ResolveFlagParams, body ResolveFlagJSONRequestBody, reqEditors ...RequestEditorFn) (*ResolveFlagResponse, error)
 
 	// ListNotificationsWithResponse List messages and events
 	//
@@ -3715,6 +4758,57 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /api/notifications/{id} (the `GetNotification` operationId).
 	GetNotificationWithResponse(ctx context.Context, id NotificationID, reqEditors ...RequestEditorFn) (*GetNotificationResponse, error)
+
+	// RedeliverNotificationWithBodyWithResponse Send a message or an event again
+	//
+	// Needs the role `support`. An event that is no longer queued is queued again with
+	// the same id and body. A WhatsApp message that needs attention is resolved, and a
+	// copy with a new id is queued, which is billed.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/notifications/{id}/redeliver (the `RedeliverNotification` operationId).
+	RedeliverNotificationWithBodyWithResponse(ctx context.Context, id NotificationID, params *RedeliverNotificationParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RedeliverNotificationResponse, error)
+
+	// RedeliverNotificationWithResponse Send a message or an event again
+	//
+	// Needs the role `support`. An event that is no longer queued is queued again with
+	// the same id and body. A WhatsApp message that needs attention is resolved, and a
+	// copy with a new id is queued, which is billed.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/notifications/{id}/redeliver (the `RedeliverNotification` operationId).
+	RedeliverNotificationWithResponse(ctx context.Context, id NotificationID, params *RedeliverNotificationParams, body RedeliverNotificationJSONRequestBody, reqEditors ...RequestEditorFn) (*RedeliverNotificationResponse, error)
+
+	// ResolveNotificationWithBodyWithResponse Resolve a message or an event
+	//
+	// Needs the role `support`. It clears `needs_attention` and sends nothing.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/notifications/{id}/resolve (the `ResolveNotification` operationId).
+	ResolveNotificationWithBodyWithResponse(ctx context.Context, id NotificationID, params *ResolveNotificationParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResolveNotificationResponse, error)
+
+	// ResolveNotificationWithResponse Resolve a message or an event
+	//
+	// Needs the role `support`. It clears `needs_attention` and sends nothing.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/notifications/{id}/resolve (the `ResolveNotification` operationId).
+	ResolveNotificationWithResponse(ctx context.Context, id NotificationID, params *ResolveNotificationParams, body ResolveNotificationJSONRequestBody, reqEditors ...RequestEditorFn) (*ResolveNotificationResponse, error)
+
+	// GetMovementsReportWithResponse Export every payment, refund and reversal
+	//
+	// Needs the role `finance`. There is one row for each sum that moved in the
+	// period, oldest first. It streams, and a failure part-way breaks the
+	// connection, so a file that downloaded without an error is whole.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/reports/movements.csv (the `GetMovementsReport` operationId).
+	GetMovementsReportWithResponse(ctx context.Context, params *GetMovementsReportParams, reqEditors ...RequestEditorFn) (*GetMovementsReportResponse, error)
 
 	// CreateTransferWithBodyWithResponse Send balance to another account
 	//
@@ -4246,6 +5340,153 @@ func (r GetAccessResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetAccessResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GrantAccessResponse201Headers the declared response headers of an HTTP 201 response for GrantAccess
+type GrantAccessResponse201Headers struct {
+	Location           *string
+	XIdempotencyReplay *string
+}
+
+// GrantAccessResponse409Headers the declared response headers of an HTTP 409 response for GrantAccess
+type GrantAccessResponse409Headers struct {
+	RetryAfter *int
+}
+
+// GrantAccessResponse429Headers the declared response headers of an HTTP 429 response for GrantAccess
+type GrantAccessResponse429Headers struct {
+	RetryAfter *int
+}
+
+// GrantAccessResponse503Headers the declared response headers of an HTTP 503 response for GrantAccess
+type GrantAccessResponse503Headers struct {
+	RetryAfter *int
+}
+
+type GrantAccessResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Enrollment
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *GrantConflict
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *KeyedRequestRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *GrantAccessResponse201Headers
+	// Headers409 the parsed response headers for an HTTP 409 response
+	Headers409 *GrantAccessResponse409Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *GrantAccessResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *GrantAccessResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r GrantAccessResponse) GetJSON201() *Enrollment {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON409() *GrantConflict {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON422() *KeyedRequestRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r GrantAccessResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r GrantAccessResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GrantAccessResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GrantAccessResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GrantAccessResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -4853,6 +6094,153 @@ func (r CancelEnrollmentResponse) ContentType() string {
 	return ""
 }
 
+// EndAccessResponse201Headers the declared response headers of an HTTP 201 response for EndAccess
+type EndAccessResponse201Headers struct {
+	Location           *string
+	XIdempotencyReplay *string
+}
+
+// EndAccessResponse409Headers the declared response headers of an HTTP 409 response for EndAccess
+type EndAccessResponse409Headers struct {
+	RetryAfter *int
+}
+
+// EndAccessResponse429Headers the declared response headers of an HTTP 429 response for EndAccess
+type EndAccessResponse429Headers struct {
+	RetryAfter *int
+}
+
+// EndAccessResponse503Headers the declared response headers of an HTTP 503 response for EndAccess
+type EndAccessResponse503Headers struct {
+	RetryAfter *int
+}
+
+type EndAccessResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Enrollment
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *NotApplicable
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *KeyedRequestRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *EndAccessResponse201Headers
+	// Headers409 the parsed response headers for an HTTP 409 response
+	Headers409 *EndAccessResponse409Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *EndAccessResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *EndAccessResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r EndAccessResponse) GetJSON201() *Enrollment {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON409() *NotApplicable {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON422() *KeyedRequestRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r EndAccessResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r EndAccessResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r EndAccessResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r EndAccessResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r EndAccessResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // RecheckEnrollmentResponse429Headers the declared response headers of an HTTP 429 response for RecheckEnrollment
 type RecheckEnrollmentResponse429Headers struct {
 	RetryAfter *int
@@ -5149,6 +6537,153 @@ func (r RefundEnrollmentResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r RefundEnrollmentResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ResolveFlagResponse201Headers the declared response headers of an HTTP 201 response for ResolveFlag
+type ResolveFlagResponse201Headers struct {
+	Location           *string
+	XIdempotencyReplay *string
+}
+
+// ResolveFlagResponse409Headers the declared response headers of an HTTP 409 response for ResolveFlag
+type ResolveFlagResponse409Headers struct {
+	RetryAfter *int
+}
+
+// ResolveFlagResponse429Headers the declared response headers of an HTTP 429 response for ResolveFlag
+type ResolveFlagResponse429Headers struct {
+	RetryAfter *int
+}
+
+// ResolveFlagResponse503Headers the declared response headers of an HTTP 503 response for ResolveFlag
+type ResolveFlagResponse503Headers struct {
+	RetryAfter *int
+}
+
+type ResolveFlagResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Enrollment
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *NotApplicable
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *KeyedRequestRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *ResolveFlagResponse201Headers
+	// Headers409 the parsed response headers for an HTTP 409 response
+	Headers409 *ResolveFlagResponse409Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *ResolveFlagResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *ResolveFlagResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r ResolveFlagResponse) GetJSON201() *Enrollment {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON409() *NotApplicable {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON422() *KeyedRequestRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r ResolveFlagResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r ResolveFlagResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ResolveFlagResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ResolveFlagResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ResolveFlagResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -5506,6 +7041,390 @@ func (r GetNotificationResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetNotificationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// RedeliverNotificationResponse201Headers the declared response headers of an HTTP 201 response for RedeliverNotification
+type RedeliverNotificationResponse201Headers struct {
+	Location           *string
+	XIdempotencyReplay *string
+}
+
+// RedeliverNotificationResponse409Headers the declared response headers of an HTTP 409 response for RedeliverNotification
+type RedeliverNotificationResponse409Headers struct {
+	RetryAfter *int
+}
+
+// RedeliverNotificationResponse429Headers the declared response headers of an HTTP 429 response for RedeliverNotification
+type RedeliverNotificationResponse429Headers struct {
+	RetryAfter *int
+}
+
+// RedeliverNotificationResponse503Headers the declared response headers of an HTTP 503 response for RedeliverNotification
+type RedeliverNotificationResponse503Headers struct {
+	RetryAfter *int
+}
+
+type RedeliverNotificationResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Notification
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *NotApplicable
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *KeyedRequestRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *RedeliverNotificationResponse201Headers
+	// Headers409 the parsed response headers for an HTTP 409 response
+	Headers409 *RedeliverNotificationResponse409Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *RedeliverNotificationResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *RedeliverNotificationResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r RedeliverNotificationResponse) GetJSON201() *Notification {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON409() *NotApplicable {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON422() *KeyedRequestRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r RedeliverNotificationResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r RedeliverNotificationResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RedeliverNotificationResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RedeliverNotificationResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RedeliverNotificationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ResolveNotificationResponse201Headers the declared response headers of an HTTP 201 response for ResolveNotification
+type ResolveNotificationResponse201Headers struct {
+	Location           *string
+	XIdempotencyReplay *string
+}
+
+// ResolveNotificationResponse409Headers the declared response headers of an HTTP 409 response for ResolveNotification
+type ResolveNotificationResponse409Headers struct {
+	RetryAfter *int
+}
+
+// ResolveNotificationResponse429Headers the declared response headers of an HTTP 429 response for ResolveNotification
+type ResolveNotificationResponse429Headers struct {
+	RetryAfter *int
+}
+
+// ResolveNotificationResponse503Headers the declared response headers of an HTTP 503 response for ResolveNotification
+type ResolveNotificationResponse503Headers struct {
+	RetryAfter *int
+}
+
+type ResolveNotificationResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Notification
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *NotApplicable
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *KeyedRequestRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *ResolveNotificationResponse201Headers
+	// Headers409 the parsed response headers for an HTTP 409 response
+	Headers409 *ResolveNotificationResponse409Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *ResolveNotificationResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *ResolveNotificationResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r ResolveNotificationResponse) GetJSON201() *Notification {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON409() *NotApplicable {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON422() *KeyedRequestRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r ResolveNotificationResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r ResolveNotificationResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ResolveNotificationResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ResolveNotificationResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ResolveNotificationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetMovementsReportResponse429Headers the declared response headers of an HTTP 429 response for GetMovementsReport
+type GetMovementsReportResponse429Headers struct {
+	RetryAfter *int
+}
+
+// GetMovementsReportResponse503Headers the declared response headers of an HTTP 503 response for GetMovementsReport
+type GetMovementsReportResponse503Headers struct {
+	RetryAfter *int
+}
+
+type GetMovementsReportResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *GetMovementsReportResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *GetMovementsReportResponse503Headers
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r GetMovementsReportResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r GetMovementsReportResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r GetMovementsReportResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r GetMovementsReportResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r GetMovementsReportResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r GetMovementsReportResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r GetMovementsReportResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetMovementsReportResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetMovementsReportResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetMovementsReportResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -7002,6 +8921,38 @@ func (c *ClientWithResponses) GetAccessWithResponse(ctx context.Context, id Cour
 	return ParseGetAccessResponse(rsp)
 }
 
+// GrantAccessWithBodyWithResponse Grant access by hand
+//
+// Needs the role `support`. It makes an enrollment that costs nothing and takes a
+// seat, even in a course that is not on sale. Its history says who granted it and why.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
+func (c *ClientWithResponses) GrantAccessWithBodyWithResponse(ctx context.Context, id CourseID, params *GrantAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*GrantAccessResponse, error) {
+	rsp, err := c.GrantAccessWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGrantAccessResponse(rsp)
+}
+
+// GrantAccessWithResponse Grant access by hand
+//
+// Needs the role `support`. It makes an enrollment that costs nothing and takes a
+// seat, even in a course that is not on sale. Its history says who granted it and why.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
+func (c *ClientWithResponses) GrantAccessWithResponse(ctx context.Context, id CourseID, params *GrantAccessParams, body GrantAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*GrantAccessResponse, error) {
+	rsp, err := c.GrantAccess(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGrantAccessResponse(rsp)
+}
+
 // GetQuoteWithResponse Get the total to pay
 //
 // Show this total to the learner, then send it as `amount_cents` when enrolling.
@@ -7019,7 +8970,7 @@ func (c *ClientWithResponses) GetQuoteWithResponse(ctx context.Context, id Cours
 
 // ListEnrollmentsWithResponse List enrollments
 //
-// A learner sees their own. `support`, `finance` and `admin` see everyone's.
+// A learner sees their own. `support`, `finance` and `admin` see everyone's. For `from` and `to`, an enrollment's time is `paid_at`, or `created_at` until it is paid.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -7100,6 +9051,38 @@ func (c *ClientWithResponses) CancelEnrollmentWithResponse(ctx context.Context, 
 	return ParseCancelEnrollmentResponse(rsp)
 }
 
+// EndAccessWithBodyWithResponse End access by hand
+//
+// Needs the role `support`. It frees the seat and moves no money, so
+// `payment_status` stays as it is.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
+func (c *ClientWithResponses) EndAccessWithBodyWithResponse(ctx context.Context, id EnrollmentID, params *EndAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*EndAccessResponse, error) {
+	rsp, err := c.EndAccessWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseEndAccessResponse(rsp)
+}
+
+// EndAccessWithResponse End access by hand
+//
+// Needs the role `support`. It frees the seat and moves no money, so
+// `payment_status` stays as it is.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
+func (c *ClientWithResponses) EndAccessWithResponse(ctx context.Context, id EnrollmentID, params *EndAccessParams, body EndAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*EndAccessResponse, error) {
+	rsp, err := c.EndAccess(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseEndAccessResponse(rsp)
+}
+
 // RecheckEnrollmentWithResponse Ask the provider now
 //
 // Open to its learner and to `support`. It is for an "I have paid" button;
@@ -7149,6 +9132,44 @@ func (c *ClientWithResponses) RefundEnrollmentWithResponse(ctx context.Context, 
 		return nil, err
 	}
 	return ParseRefundEnrollmentResponse(rsp)
+}
+
+// ResolveFlagWithBodyWithResponse Resolve a flag
+//
+// Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+// It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+// payment says that nothing was paid, and cancels it; money that turns up later is
+// still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+// `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/resolve (the `ResolveFlag` operationId).
+func (c *ClientWithResponses) ResolveFlagWithBodyWithResponse(ctx context.Context, id EnrollmentID, params *ResolveFlagParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResolveFlagResponse, error) {
+	rsp, err := c.ResolveFlagWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResolveFlagResponse(rsp)
+}
+
+// ResolveFlagWithResponse Resolve a flag
+//
+// Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+// It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+// payment says that nothing was paid, and cancels it; money that turns up later is
+// still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+// `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/resolve (the `ResolveFlag` operationId).
+func (c *ClientWithResponses) ResolveFlagWithResponse(ctx context.Context, id EnrollmentID, params *ResolveFlagParams, body ResolveFlagJSONRequestBody, reqEditors ...RequestEditorFn) (*ResolveFlagResponse, error) {
+	rsp, err := c.ResolveFlag(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResolveFlagResponse(rsp)
 }
 
 // ListNotificationsWithResponse List messages and events
@@ -7211,6 +9232,87 @@ func (c *ClientWithResponses) GetNotificationWithResponse(ctx context.Context, i
 		return nil, err
 	}
 	return ParseGetNotificationResponse(rsp)
+}
+
+// RedeliverNotificationWithBodyWithResponse Send a message or an event again
+//
+// Needs the role `support`. An event that is no longer queued is queued again with
+// the same id and body. A WhatsApp message that needs attention is resolved, and a
+// copy with a new id is queued, which is billed.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/notifications/{id}/redeliver (the `RedeliverNotification` operationId).
+func (c *ClientWithResponses) RedeliverNotificationWithBodyWithResponse(ctx context.Context, id NotificationID, params *RedeliverNotificationParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RedeliverNotificationResponse, error) {
+	rsp, err := c.RedeliverNotificationWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRedeliverNotificationResponse(rsp)
+}
+
+// RedeliverNotificationWithResponse Send a message or an event again
+//
+// Needs the role `support`. An event that is no longer queued is queued again with
+// the same id and body. A WhatsApp message that needs attention is resolved, and a
+// copy with a new id is queued, which is billed.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/notifications/{id}/redeliver (the `RedeliverNotification` operationId).
+func (c *ClientWithResponses) RedeliverNotificationWithResponse(ctx context.Context, id NotificationID, params *RedeliverNotificationParams, body RedeliverNotificationJSONRequestBody, reqEditors ...RequestEditorFn) (*RedeliverNotificationResponse, error) {
+	rsp, err := c.RedeliverNotification(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRedeliverNotificationResponse(rsp)
+}
+
+// ResolveNotificationWithBodyWithResponse Resolve a message or an event
+//
+// Needs the role `support`. It clears `needs_attention` and sends nothing.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/notifications/{id}/resolve (the `ResolveNotification` operationId).
+func (c *ClientWithResponses) ResolveNotificationWithBodyWithResponse(ctx context.Context, id NotificationID, params *ResolveNotificationParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResolveNotificationResponse, error) {
+	rsp, err := c.ResolveNotificationWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResolveNotificationResponse(rsp)
+}
+
+// ResolveNotificationWithResponse Resolve a message or an event
+//
+// Needs the role `support`. It clears `needs_attention` and sends nothing.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/notifications/{id}/resolve (the `ResolveNotification` operationId).
+func (c *ClientWithResponses) ResolveNotificationWithResponse(ctx context.Context, id NotificationID, params *ResolveNotificationParams, body ResolveNotificationJSONRequestBody, reqEditors ...RequestEditorFn) (*ResolveNotificationResponse, error) {
+	rsp, err := c.ResolveNotification(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResolveNotificationResponse(rsp)
+}
+
+// GetMovementsReportWithResponse Export every payment, refund and reversal
+//
+// Needs the role `finance`. There is one row for each sum that moved in the
+// period, oldest first. It streams, and a failure part-way breaks the
+// connection, so a file that downloaded without an error is whole.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/reports/movements.csv (the `GetMovementsReport` operationId).
+func (c *ClientWithResponses) GetMovementsReportWithResponse(ctx context.Context, params *GetMovementsReportParams, reqEditors ...RequestEditorFn) (*GetMovementsReportResponse, error) {
+	rsp, err := c.GetMovementsReport(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetMovementsReportResponse(rsp)
 }
 
 // CreateTransferWithBodyWithResponse Send balance to another account
@@ -7813,6 +9915,159 @@ func ParseGetAccessResponse(rsp *http.Response) (*GetAccessResponse, error) {
 		response.Headers429 = &headers
 	case rsp.StatusCode == 503:
 		var headers GetAccessResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGrantAccessResponse parses an HTTP response from a GrantAccessWithResponse call
+func ParseGrantAccessResponse(rsp *http.Response) (*GrantAccessResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GrantAccessResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Enrollment
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest GrantConflict
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest KeyedRequestRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers GrantAccessResponse201Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 409:
+		var headers GrantAccessResponse409Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers409 = &headers
+	case rsp.StatusCode == 429:
+		var headers GrantAccessResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers GrantAccessResponse503Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -8433,6 +10688,159 @@ func ParseCancelEnrollmentResponse(rsp *http.Response) (*CancelEnrollmentRespons
 	return response, nil
 }
 
+// ParseEndAccessResponse parses an HTTP response from a EndAccessWithResponse call
+func ParseEndAccessResponse(rsp *http.Response) (*EndAccessResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &EndAccessResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Enrollment
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest NotApplicable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest KeyedRequestRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers EndAccessResponse201Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 409:
+		var headers EndAccessResponse409Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers409 = &headers
+	case rsp.StatusCode == 429:
+		var headers EndAccessResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers EndAccessResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
 // ParseRecheckEnrollmentResponse parses an HTTP response from a RecheckEnrollmentWithResponse call
 func ParseRecheckEnrollmentResponse(rsp *http.Response) (*RecheckEnrollmentResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -8740,6 +11148,159 @@ func ParseRefundEnrollmentResponse(rsp *http.Response) (*RefundEnrollmentRespons
 		response.Headers429 = &headers
 	case rsp.StatusCode == 503:
 		var headers RefundEnrollmentResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseResolveFlagResponse parses an HTTP response from a ResolveFlagWithResponse call
+func ParseResolveFlagResponse(rsp *http.Response) (*ResolveFlagResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ResolveFlagResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Enrollment
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest NotApplicable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest KeyedRequestRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers ResolveFlagResponse201Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 409:
+		var headers ResolveFlagResponse409Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers409 = &headers
+	case rsp.StatusCode == 429:
+		var headers ResolveFlagResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers ResolveFlagResponse503Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -9106,6 +11667,396 @@ func ParseGetNotificationResponse(rsp *http.Response) (*GetNotificationResponse,
 		response.Headers429 = &headers
 	case rsp.StatusCode == 503:
 		var headers GetNotificationResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseRedeliverNotificationResponse parses an HTTP response from a RedeliverNotificationWithResponse call
+func ParseRedeliverNotificationResponse(rsp *http.Response) (*RedeliverNotificationResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RedeliverNotificationResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Notification
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest NotApplicable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest KeyedRequestRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers RedeliverNotificationResponse201Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 409:
+		var headers RedeliverNotificationResponse409Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers409 = &headers
+	case rsp.StatusCode == 429:
+		var headers RedeliverNotificationResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers RedeliverNotificationResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseResolveNotificationResponse parses an HTTP response from a ResolveNotificationWithResponse call
+func ParseResolveNotificationResponse(rsp *http.Response) (*ResolveNotificationResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ResolveNotificationResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Notification
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest NotApplicable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest KeyedRequestRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers ResolveNotificationResponse201Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 409:
+		var headers ResolveNotificationResponse409Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers409 = &headers
+	case rsp.StatusCode == 429:
+		var headers ResolveNotificationResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers ResolveNotificationResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetMovementsReportResponse parses an HTTP response from a GetMovementsReportWithResponse call
+func ParseGetMovementsReportResponse(rsp *http.Response) (*GetMovementsReportResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetMovementsReportResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers GetMovementsReportResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers GetMovementsReportResponse503Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

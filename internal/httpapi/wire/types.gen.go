@@ -235,6 +235,24 @@ func (e Retry) Valid() bool {
 	}
 }
 
+// Defines values for GetMovementsReportParamsSeparator.
+const (
+	GetMovementsReportParamsSeparatorComma     GetMovementsReportParamsSeparator = "comma"
+	GetMovementsReportParamsSeparatorSemicolon GetMovementsReportParamsSeparator = "semicolon"
+)
+
+// Valid indicates whether the value is a known member of the GetMovementsReportParamsSeparator enum.
+func (e GetMovementsReportParamsSeparator) Valid() bool {
+	switch e {
+	case GetMovementsReportParamsSeparatorComma:
+		return true
+	case GetMovementsReportParamsSeparatorSemicolon:
+		return true
+	default:
+		return false
+	}
+}
+
 // Access defines model for Access.
 type Access struct {
 	Access bool `json:"access"`
@@ -242,7 +260,7 @@ type Access struct {
 
 // ChosenMethod defines model for ChosenMethod.
 type ChosenMethod struct {
-	// Type The `type` that was sent, or `hosted` if none was.
+	// Type The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand.
 	Type string `json:"type"`
 }
 
@@ -320,6 +338,9 @@ type Enrollment struct {
 
 	// DiscountCents What the voucher took off. Absent when that is nothing.
 	DiscountCents int64 `json:"discount_cents,omitempty,omitzero"`
+
+	// Email Staff only. From the buyer's token.
+	Email string `json:"email,omitempty"`
 
 	// ExpiresAt The end of the time to pay and of the hold on the seat. Present while `pending`.
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
@@ -415,6 +436,15 @@ type Flag struct {
 // FlagReason defines model for Flag.Reason.
 type FlagReason string
 
+// GrantRequest defines model for GrantRequest.
+type GrantRequest struct {
+	// LearnerID The `sub` of the learner's tokens.
+	LearnerID string `json:"learner_id" validate:"required,max=255,text"`
+
+	// Reason One line that says why. Staff see it beside your id.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
 // Health defines model for Health.
 type Health struct {
 	Status string `json:"status"`
@@ -467,7 +497,10 @@ type Notification struct {
 	EnrollmentID  string `json:"enrollment_id,omitempty"`
 	EventType     string `json:"event_type,omitempty"`
 	FailureReason string `json:"failure_reason,omitempty"`
-	ID            string `json:"id"`
+
+	// History What staff did about it, oldest first. The latest 50 are kept.
+	History []Event `json:"history,omitempty"`
+	ID      string  `json:"id"`
 
 	// NeedsAttention Whether it needs a person.
 	NeedsAttention bool `json:"needs_attention"`
@@ -586,6 +619,12 @@ type Quote struct {
 	VoucherCode string `json:"voucher_code,omitempty"`
 }
 
+// ReasonRequest defines model for ReasonRequest.
+type ReasonRequest struct {
+	// Reason One line that says why. Staff see it beside your id.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
 // Refund defines model for Refund.
 type Refund struct {
 	AmountCents   int64  `json:"amount_cents"`
@@ -626,6 +665,24 @@ type RefundRequest struct {
 
 	// Reason One line, seen by staff and the provider. A manual refund needs it.
 	Reason string `json:"reason,omitempty" validate:"required_if=Manual true,max=250,text"`
+}
+
+// ResolveRequest defines model for ResolveRequest.
+type ResolveRequest struct {
+	// Flag The flag's `reason`, such as `refund_due`.
+	Flag string `json:"flag" validate:"required,oneof=unresolved amount_mismatch refund_due refund_unresolved refund_failed over_refunded reinstated"`
+
+	// ProviderRefundID The provider's id for a refund that succeeded, exactly as it gives it. It keeps a later webhook from counting the refund again.
+	ProviderRefundID string `json:"provider_refund_id,omitempty" validate:"required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,max=255,text"`
+
+	// Reason One line that says why. Staff see it beside your id.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+
+	// RefundID The pending refund. For `refund_unresolved` only, which needs it.
+	RefundID string `json:"refund_id,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,max=64"`
+
+	// RefundStatus `succeeded` or `failed`, as the provider's dashboard shows it. For `refund_unresolved` only, which needs it.
+	RefundStatus string `json:"refund_status,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,omitempty,oneof=succeeded failed"`
 }
 
 // Retry - `same_key`: keep the key. Remove the cause, or wait, and send it again.
@@ -771,6 +828,9 @@ type Cursor = string
 // EnrollmentID defines model for EnrollmentID.
 type EnrollmentID = string
 
+// From defines model for From.
+type From = string
+
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
 
@@ -782,6 +842,9 @@ type Limit = int
 
 // NotificationID defines model for NotificationID.
 type NotificationID = string
+
+// To defines model for To.
+type To = string
 
 // VoucherCode defines model for VoucherCode.
 type VoucherCode = string
@@ -801,6 +864,9 @@ type EnrollmentRejected = Problem
 // Forbidden An RFC 9457 problem.
 type Forbidden = Problem
 
+// GrantConflict An RFC 9457 problem.
+type GrantConflict = Problem
+
 // InsufficientFunds An RFC 9457 problem.
 type InsufficientFunds = Problem
 
@@ -815,6 +881,9 @@ type KeyedRequestRejected = Problem
 
 // MalformedRequest An RFC 9457 problem.
 type MalformedRequest = Problem
+
+// NotApplicable An RFC 9457 problem.
+type NotApplicable = Problem
 
 // NotCancellable An RFC 9457 problem.
 type NotCancellable = Problem
@@ -876,6 +945,14 @@ type GetAccessParams struct {
 	LearnerID LearnerID `form:"learner_id,omitempty" json:"learner_id,omitempty"`
 }
 
+// GrantAccessParams defines parameters for GrantAccess.
+type GrantAccessParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
 // GetQuoteParams defines parameters for GetQuote.
 type GetQuoteParams struct {
 	// VoucherCode A voucher to apply. One that cannot be used is a 422, and too many unknown codes are a 429.
@@ -886,6 +963,27 @@ type GetQuoteParams struct {
 type ListEnrollmentsParams struct {
 	// IdempotencyKey Finds the enrollment made with this key, after a lost reply.
 	IdempotencyKey string `form:"idempotency_key,omitempty" json:"idempotency_key,omitempty"`
+
+	// Email The `email` of the buyer's token, in any letter case.
+	Email string `form:"email,omitempty" json:"email,omitempty"`
+
+	// CourseID The course that was bought.
+	CourseID string `form:"course_id,omitempty" json:"course_id,omitempty"`
+
+	// PaymentStatus Where the payment stands.
+	PaymentStatus PaymentStatus `form:"payment_status,omitempty" json:"payment_status,omitempty"`
+
+	// ProviderReference Sekali's name for the order, or the provider's id for the payment or for one of its refunds.
+	ProviderReference string `form:"provider_reference,omitempty" json:"provider_reference,omitempty"`
+
+	// NeedsAttention Staff only. `true` lists the enrollments that have a flag.
+	NeedsAttention bool `form:"needs_attention,omitempty" json:"needs_attention,omitempty"`
+
+	// From The first day, in the business's time zone, or an RFC 3339 time.
+	From From `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The last day, which is included, or an RFC 3339 time.
+	To To `form:"to,omitempty" json:"to,omitempty"`
 
 	// LearnerID The learner to ask about. Naming anyone but yourself needs a role.
 	LearnerID LearnerID `form:"learner_id,omitempty" json:"learner_id,omitempty"`
@@ -903,8 +1001,24 @@ type EnrollLearnerParams struct {
 	IdempotencyKey string `json:"Idempotency-Key,omitempty"`
 }
 
+// EndAccessParams defines parameters for EndAccess.
+type EndAccessParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
 // RefundEnrollmentParams defines parameters for RefundEnrollment.
 type RefundEnrollmentParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// ResolveFlagParams defines parameters for ResolveFlag.
+type ResolveFlagParams struct {
 	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
 	// for ever, for each user. A retry gets the first answer byte for byte while
 	// that is stored, 24 hours by default, and the record as it stands after that.
@@ -936,6 +1050,40 @@ type SendNotificationParams struct {
 	// that is stored, 24 hours by default, and the record as it stands after that.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
 }
+
+// RedeliverNotificationParams defines parameters for RedeliverNotification.
+type RedeliverNotificationParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// ResolveNotificationParams defines parameters for ResolveNotification.
+type ResolveNotificationParams struct {
+	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
+	// for ever, for each user. A retry gets the first answer byte for byte while
+	// that is stored, 24 hours by default, and the record as it stands after that.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+}
+
+// GetMovementsReportParams defines parameters for GetMovementsReport.
+type GetMovementsReportParams struct {
+	// From The first day, in the business's time zone, or an RFC 3339 time.
+	From From `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The last day, which is included, or an RFC 3339 time.
+	To To `form:"to,omitempty" json:"to,omitempty"`
+
+	// Separator Excel with Indonesian settings needs `semicolon`.
+	Separator GetMovementsReportParamsSeparator `form:"separator,omitempty" json:"separator,omitempty"`
+
+	// Bom Starts the file with a byte-order mark, by which Excel knows UTF-8.
+	Bom bool `form:"bom,omitempty" json:"bom,omitempty"`
+}
+
+// GetMovementsReportParamsSeparator defines parameters for GetMovementsReport.
+type GetMovementsReportParamsSeparator string
 
 // CreateTransferParams defines parameters for CreateTransfer.
 type CreateTransferParams struct {
@@ -1002,14 +1150,29 @@ type VerifyWhatsAppParams struct {
 // PutCourseJSONRequestBody defines body for PutCourse for application/json ContentType.
 type PutCourseJSONRequestBody = CourseRequest
 
+// GrantAccessJSONRequestBody defines body for GrantAccess for application/json ContentType.
+type GrantAccessJSONRequestBody = GrantRequest
+
 // EnrollLearnerJSONRequestBody defines body for EnrollLearner for application/json ContentType.
 type EnrollLearnerJSONRequestBody = EnrollmentRequest
+
+// EndAccessJSONRequestBody defines body for EndAccess for application/json ContentType.
+type EndAccessJSONRequestBody = ReasonRequest
 
 // RefundEnrollmentJSONRequestBody defines body for RefundEnrollment for application/json ContentType.
 type RefundEnrollmentJSONRequestBody = RefundRequest
 
+// ResolveFlagJSONRequestBody defines body for ResolveFlag for application/json ContentType.
+type ResolveFlagJSONRequestBody = ResolveRequest
+
 // SendNotificationJSONRequestBody defines body for SendNotification for application/json ContentType.
 type SendNotificationJSONRequestBody = NotificationRequest
+
+// RedeliverNotificationJSONRequestBody defines body for RedeliverNotification for application/json ContentType.
+type RedeliverNotificationJSONRequestBody = ReasonRequest
+
+// ResolveNotificationJSONRequestBody defines body for ResolveNotification for application/json ContentType.
+type ResolveNotificationJSONRequestBody = ReasonRequest
 
 // CreateTransferJSONRequestBody defines body for CreateTransfer for application/json ContentType.
 type CreateTransferJSONRequestBody = TransferRequest

@@ -13,7 +13,7 @@ export interface paths {
         };
         /**
          * List enrollments
-         * @description A learner sees their own. `support`, `finance` and `admin` see everyone's.
+         * @description A learner sees their own. `support`, `finance` and `admin` see everyone's. For `from` and `to`, an enrollment's time is `paid_at`, or `created_at` until it is paid.
          */
         get: operations["listEnrollments"];
         put?: never;
@@ -328,6 +328,136 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/courses/{id}/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Grant access by hand
+         * @description Needs the role `support`. It makes an enrollment that costs nothing and takes a
+         *     seat, even in a course that is not on sale. Its history says who granted it and why.
+         */
+        post: operations["grantAccess"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/enrollments/{id}/end-access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * End access by hand
+         * @description Needs the role `support`. It frees the seat and moves no money, so
+         *     `payment_status` stays as it is.
+         */
+        post: operations["endAccess"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/enrollments/{id}/resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resolve a flag
+         * @description Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+         *     It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+         *     payment says that nothing was paid, and cancels it; money that turns up later is
+         *     still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+         *     `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+         */
+        post: operations["resolveFlag"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/{id}/redeliver": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a message or an event again
+         * @description Needs the role `support`. An event that is no longer queued is queued again with
+         *     the same id and body. A WhatsApp message that needs attention is resolved, and a
+         *     copy with a new id is queued, which is billed.
+         */
+        post: operations["redeliverNotification"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/{id}/resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Resolve a message or an event
+         * @description Needs the role `support`. It clears `needs_attention` and sends nothing.
+         */
+        post: operations["resolveNotification"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reports/movements.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export every payment, refund and reversal
+         * @description Needs the role `finance`. There is one row for each sum that moved in the
+         *     period, oldest first. It streams, and a failure part-way breaks the
+         *     connection, so a file that downloaded without an error is whole.
+         */
+        get: operations["getMovementsReport"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/webhooks/whatsapp": {
         parameters: {
             query?: never;
@@ -580,6 +710,8 @@ export interface components {
             paid_at: string | null;
             /** Format: date-time */
             created_at: string;
+            /** @description Staff only. From the buyer's token. */
+            email?: string;
             /** @description Staff only. The provider's own id for the payment, once it is known. */
             provider_id?: string;
             /** @description Staff only. What needs a person. */
@@ -657,6 +789,28 @@ export interface components {
             /** @description Staff only. The provider's code for a failure. */
             failure_reason?: string;
         };
+        ReasonRequest: {
+            /** @description One line that says why. Staff see it beside your id. */
+            reason: string;
+        };
+        GrantRequest: {
+            /** @description The `sub` of the learner's tokens. */
+            learner_id: string;
+            /** @description One line that says why. Staff see it beside your id. */
+            reason: string;
+        };
+        ResolveRequest: {
+            /** @description The flag's `reason`, such as `refund_due`. */
+            flag: string;
+            /** @description One line that says why. Staff see it beside your id. */
+            reason: string;
+            /** @description The pending refund. For `refund_unresolved` only, which needs it. */
+            refund_id?: string;
+            /** @description `succeeded` or `failed`, as the provider's dashboard shows it. For `refund_unresolved` only, which needs it. */
+            refund_status?: string;
+            /** @description The provider's id for a refund that succeeded, exactly as it gives it. It keeps a later webhook from counting the refund again. */
+            provider_refund_id?: string;
+        };
         WebhookReceipt: {
             /** @description Whether the event or the payment that it announces had been stored before. */
             duplicate: boolean;
@@ -664,7 +818,7 @@ export interface components {
         /** @enum {string} */
         PaymentStatus: "pending" | "paid" | "failed" | "expired" | "cancelled" | "partially_refunded" | "refunded" | "reversed";
         ChosenMethod: {
-            /** @description The `type` that was sent, or `hosted` if none was. */
+            /** @description The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand. */
             type: string;
         };
         /** @description What the payer must do. Present only while there is something to do. */
@@ -928,6 +1082,8 @@ export interface components {
             attempts: number;
             /** @description Whether it needs a person. */
             needs_attention: boolean;
+            /** @description What staff did about it, oldest first. The latest 50 are kept. */
+            history?: components["schemas"]["Event"][];
             /** Format: date-time */
             created_at: string;
         };
@@ -1297,6 +1453,46 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
+        /** @description `not_applicable`: the record is not in a state that allows this, and nothing was stored. Or `request_in_progress`. */
+        NotApplicable: {
+            headers: {
+                "Retry-After": components["headers"]["RetryAfter"];
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Conflict",
+                 *       "status": 409,
+                 *       "code": "not_applicable",
+                 *       "detail": "This enrollment has no refund_due flag.",
+                 *       "retry": "never",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description `already_enrolled` or `course_full`: nothing was stored. Or `request_in_progress`. */
+        GrantConflict: {
+            headers: {
+                "Retry-After": components["headers"]["RetryAfter"];
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Conflict",
+                 *       "status": 409,
+                 *       "code": "already_enrolled",
+                 *       "detail": "The learner already has access to this course.",
+                 *       "retry": "never",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
         /** @description `voucher_code_taken`: nothing was stored and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`. */
         VoucherConflict: {
             headers: {
@@ -1509,6 +1705,16 @@ export interface components {
         NotificationID: string;
         /** @description The learner to ask about. Naming anyone but yourself needs a role. */
         LearnerID: string;
+        /**
+         * @description The first day, in the business's time zone, or an RFC 3339 time.
+         * @example 2027-01-01
+         */
+        From: string;
+        /**
+         * @description The last day, which is included, or an RFC 3339 time.
+         * @example 2027-01-31
+         */
+        To: string;
         /** @description The most items on a page. */
         Limit: number;
         /** @description The `next_cursor` of the page before. */
@@ -1532,6 +1738,26 @@ export interface operations {
             query?: {
                 /** @description Finds the enrollment made with this key, after a lost reply. */
                 idempotency_key?: string;
+                /** @description The `email` of the buyer's token, in any letter case. */
+                email?: string;
+                /** @description The course that was bought. */
+                course_id?: string;
+                /** @description Where the payment stands. */
+                payment_status?: components["schemas"]["PaymentStatus"];
+                /** @description Sekali's name for the order, or the provider's id for the payment or for one of its refunds. */
+                provider_reference?: string;
+                /** @description Staff only. `true` lists the enrollments that have a flag. */
+                needs_attention?: boolean;
+                /**
+                 * @description The first day, in the business's time zone, or an RFC 3339 time.
+                 * @example 2027-01-01
+                 */
+                from?: components["parameters"]["From"];
+                /**
+                 * @description The last day, which is included, or an RFC 3339 time.
+                 * @example 2027-01-31
+                 */
+                to?: components["parameters"]["To"];
                 /** @description The learner to ask about. Naming anyone but yourself needs a role. */
                 learner_id?: components["parameters"]["LearnerID"];
                 /** @description The most items on a page. */
@@ -2262,6 +2488,316 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    grantAccess: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
+                 *     for ever, for each user. A retry gets the first answer byte for byte while
+                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 */
+                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                /**
+                 * @description The course's id, chosen by the business.
+                 * @example go-101
+                 */
+                id: components["parameters"]["CourseID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "learner_id": "learner-1",
+                 *       "reason": "Paid by bank transfer 20260116-0042"
+                 *     }
+                 */
+                "application/json": components["schemas"]["GrantRequest"];
+            };
+        };
+        responses: {
+            /** @description The new enrollment. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Enrollment"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["GrantConflict"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    endAccess: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
+                 *     for ever, for each user. A retry gets the first answer byte for byte while
+                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 */
+                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                /** @description The enrollment's id. */
+                id: components["parameters"]["EnrollmentID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "reason": "The account was shared"
+                 *     }
+                 */
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description The enrollment, without access. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Enrollment"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    resolveFlag: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
+                 *     for ever, for each user. A retry gets the first answer byte for byte while
+                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 */
+                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                /** @description The enrollment's id. */
+                id: components["parameters"]["EnrollmentID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "flag": "unresolved",
+                 *       "reason": "The provider's dashboard has no such order"
+                 *     }
+                 */
+                "application/json": components["schemas"]["ResolveRequest"];
+            };
+        };
+        responses: {
+            /** @description The enrollment as it now stands. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Enrollment"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    redeliverNotification: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
+                 *     for ever, for each user. A retry gets the first answer byte for byte while
+                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 */
+                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                /** @description The id of the message or event. */
+                id: components["parameters"]["NotificationID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "reason": "The platform is back"
+                 *     }
+                 */
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description What was queued. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notification"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    resolveNotification: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
+                 *     for ever, for each user. A retry gets the first answer byte for byte while
+                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 */
+                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+            };
+            path: {
+                /** @description The id of the message or event. */
+                id: components["parameters"]["NotificationID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "reason": "The learner has it"
+                 *     }
+                 */
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description The message or event. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notification"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getMovementsReport: {
+        parameters: {
+            query?: {
+                /**
+                 * @description The first day, in the business's time zone, or an RFC 3339 time.
+                 * @example 2027-01-01
+                 */
+                from?: components["parameters"]["From"];
+                /**
+                 * @description The last day, which is included, or an RFC 3339 time.
+                 * @example 2027-01-31
+                 */
+                to?: components["parameters"]["To"];
+                /** @description Excel with Indonesian settings needs `semicolon`. */
+                separator?: "comma" | "semicolon";
+                /** @description Starts the file with a byte-order mark, by which Excel knows UTF-8. */
+                bom?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The report, with a header row. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /**
+                     * @example time,kind,amount_cents,currency,amount_rupiah
+                     *     2027-01-01 00:30:00,payment,25000000,IDR,250000
+                     */
+                    "text/csv": string;
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
             422: components["responses"]["ValidationFailed"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["InternalError"];

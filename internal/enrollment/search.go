@@ -1,0 +1,60 @@
+package enrollment
+
+import (
+	"context"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/calendar"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// IsFlagged matches the enrollments that need a person.
+var IsFlagged = bson.M{"flags.reason": bson.M{"$exists": true}}
+
+// SearchIndexes serve List.
+var SearchIndexes = []mongodb.Index{
+	{Collection: Collection, Name: "by_email", Keys: []string{"email", "_id"}, Partial: bson.M{"email": bson.M{"$exists": true}}},
+	{Collection: Collection, Name: "by_course", Keys: []string{"course_id", "_id"}},
+	{Collection: Collection, Name: "by_status", Keys: []string{"payment_status", "_id"}},
+	{Collection: Collection, Name: "by_date", Keys: []string{"paid_at", "created_at"}},
+	{Collection: Collection, Name: "by_flag", Keys: []string{"flags.reason"}, Partial: IsFlagged},
+}
+
+// Filter narrows a list. An empty field matches everything.
+type Filter struct {
+	LearnerID, Email, CourseID string
+	Key                        idempotency.Key
+	Status                     Status
+	// Reference is any name that the provider has for the payment or its parts.
+	Reference string
+	// Period holds the time of payment or, until there is one, of creation.
+	Period         calendar.Period
+	NeedsAttention bool
+}
+
+// List returns enrollments, newest first.
+func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) (mongodb.Page[Enrollment], error) {
+	filter := bson.M{}
+	for field, value := range map[string]string{
+		"learner_id": f.LearnerID, "email": normalizeEmail(f.Email), "course_id": f.CourseID,
+		"idempotency_key": string(f.Key), "payment_status": string(f.Status), "payment.known_as": f.Reference,
+	} {
+		if value != "" {
+			filter[field] = value
+		}
+	}
+	if f.Period != (calendar.Period{}) {
+		within := mongodb.Within(f.Period)
+		filter["$or"] = bson.A{bson.M{"paid_at": within}, bson.M{"paid_at": nil, "created_at": within}}
+	}
+	if f.NeedsAttention {
+		filter["$and"] = bson.A{IsFlagged}
+	}
+	return mongodb.FindPage(ctx, s.enrollments, filter, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
+}
+
+// normalizeEmail lets support find an address however it was typed.
+func normalizeEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
