@@ -4,7 +4,7 @@ tool = go tool -modfile=scripts/tools/$(1)/go.mod $(1)
 
 web = api/clients/typescript
 
-.PHONY: help run demo test test-web lint lint-web generate generate-web bench chaos
+.PHONY: help run demo test test-web lint lint-web generate generate-web bench chaos dist check-api
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -32,6 +32,12 @@ bench: ## Measure Sekali beside the naive design; ARGS=--help lists the options
 chaos: ## Check the promise under load and faults; ARGS=--help lists the options
 	go build -o .bin/sekali-dev ./cmd/sekali-dev
 	@exec .bin/sekali-dev chaos $(ARGS)
+
+dist: ## Build the release archives in dist/; takes VERSION and PLATFORMS
+	@scripts/dist.sh
+
+check-api: ## Fail if api/openapi.yaml breaks clients of the git revision REV
+	@scripts/check-api.sh "$$REV"
 
 lint: ## Check the code and its formatting
 	$(call tool,golangci-lint) run
