@@ -2102,7 +2102,7 @@ components:
             retry: same_key
             request_id: 7K3QF2M5XW4TZ6HB
     NotApplicable:
-      description: "`not_applicable`: the record is not in a state that allows this, and nothing was stored. Or `request_in_progress`."
+      description: "`not_applicable`: the record is not in a state that allows this, and nothing was stored. `not_configured`: that sender is off. Or `request_in_progress`."
       headers:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:

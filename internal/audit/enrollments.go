@@ -13,6 +13,9 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 )
 
+// surplusFlags are those by whose resolution staff accept money that bought nothing.
+var surplusFlags = []enrollment.Reason{enrollment.RefundDue, enrollment.AmountMismatch, enrollment.Reinstated, enrollment.RefundFailed}
+
 // record is an enrollment under audit.
 type record struct{ enrollment.Enrollment }
 
@@ -85,9 +88,9 @@ func (a *auditor) judgeReceipts(e record) {
 	for _, id := range slices.Sorted(maps.Keys(kept)) {
 		receipt, _ := e.movement(enrollment.Received, id)
 		switch paid := receipt.Amount.Cents; {
-		case kept[id] < 0 && !e.flagged(enrollment.OverRefunded):
+		case kept[id] < 0 && !e.flagged(enrollment.OverRefunded) && !e.Resolved(enrollment.OverRefunded):
 			a.report("over_refunded", subject(id), fmt.Sprint("at most ", paid), paid-kept[id])
-		case len(e.Flags) > 0:
+		case len(e.Flags) > 0, slices.ContainsFunc(surplusFlags, e.Resolved):
 		case id != e.Payment.PaidWith && kept[id] > 0:
 			a.report("surplus", subject(id), 0, kept[id])
 		case kept[id] > paid:
@@ -108,7 +111,7 @@ func (a *auditor) judgeStatus(e record) {
 	bought := e.Status == enrollment.Paid || e.Status == enrollment.PartiallyRefunded
 	// Access that a refund ended stays ended if that refund comes back.
 	_, returned := e.movement(enrollment.Returned, e.Payment.PaidWith)
-	if e.Access != bought && (e.Access || !returned) {
+	if e.Access != bought && (e.Access || !returned && !e.EndedByHand()) {
 		a.report("access", e.subject(), bought, e.Access)
 	}
 }

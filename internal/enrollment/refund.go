@@ -35,17 +35,9 @@ func (r RefundRequest) Fingerprint() string {
 // Refund gives money back once for each user and key. Like a charge, it is
 // committed first, then sent by the lease holder, then recorded.
 func (s *Service) Refund(ctx context.Context, r RefundRequest) (refund Refund, replayed bool, err error) {
-	id, replayed, err := idempotency.Once(ctx, s.cfg.DB, r.Caller, r.Fingerprint(), func(ctx context.Context, id string) error {
-		e, err := s.Get(ctx, r.EnrollmentID)
-		if err == nil {
-			_, err = s.update(ctx, e, func(e *Enrollment) error { return s.reserveRefund(e, id, r) })
-		}
-		return err
+	e, id, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(e *Enrollment, id string) error {
+		return s.reserveRefund(e, id, r)
 	})
-	if err != nil {
-		return Refund{}, false, err
-	}
-	e, err := s.Get(ctx, r.EnrollmentID)
 	if err != nil {
 		return Refund{}, false, err
 	}

@@ -119,6 +119,10 @@ func (e *Enrollment) note(at moment, what, detail string) {
 	e.History = append(e.History, Event{At: at.time, What: what, By: at.by, Detail: detail})
 }
 
+func (e *Enrollment) noted(what string) bool {
+	return slices.ContainsFunc(e.History, func(event Event) bool { return event.What == what })
+}
+
 func (e *Enrollment) flagged(reason Reason) bool {
 	return slices.ContainsFunc(e.Flags, func(f Flag) bool { return f.Reason == reason })
 }

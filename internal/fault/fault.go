@@ -48,6 +48,7 @@ const (
 	RequestInProgress    Code = "request_in_progress"
 	VoucherRefused       Code = "voucher_refused"
 	VoucherCodeTaken     Code = "voucher_code_taken"
+	NotApplicable        Code = "not_applicable"
 	NotConfigured        Code = "not_configured"
 )
 

@@ -45,7 +45,7 @@ func (s *server) enrollLearner(c *call) error {
 	if e.Status == enrollment.Pending {
 		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
 	}
-	return c.created(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
+	return c.answerEnrollment(e)
 }
 
 func enrollmentPath(id string) string { return "/api/enrollments/" + id }
@@ -123,33 +123,4 @@ func (s *server) recheckEnrollment(c *call) error {
 		return err
 	}
 	return c.reply(http.StatusOK, c.caller.viewEnrollment(e))
-}
-
-func (s *server) listEnrollments(c *call) error {
-	filter, err := enrollmentFilter(c)
-	if err != nil {
-		return err
-	}
-	request, err := c.page()
-	if err != nil {
-		return err
-	}
-	page, err := s.Enrollments.List(c.ctx, filter, request)
-	if err != nil {
-		return err
-	}
-	return c.reply(http.StatusOK, wire.EnrollmentList{Data: wireList(page.Items, c.caller.viewEnrollment), NextCursor: orNull(page.NextCursor)})
-}
-
-func enrollmentFilter(c *call) (filter enrollment.Filter, err error) {
-	if filter.LearnerID, err = c.learnerID(staff); err != nil {
-		return filter, err
-	}
-	if !c.caller.is(staff) {
-		filter.LearnerID = c.caller.id
-	}
-	if text := c.query.Get(fieldKey); text != "" {
-		filter.Key, err = parseKey(text)
-	}
-	return filter, err
 }

@@ -19,13 +19,14 @@ func (s *server) sendNotification(c *call) error {
 	}
 	request := notify.SendRequest{Caller: sender, Phone: phone, Template: body.Template, Language: body.Language, Parameters: body.Parameters}
 	return once(s, c, request, s.Outbox.Send, func(m notify.Message) error {
-		location := "/api/notifications/" + m.ID
 		if m.Status == notify.Queued || m.Status == notify.Unknown {
-			return c.accepted(location, wireNotification(m))
+			return c.accepted(notificationPath(m.ID), wireNotification(m))
 		}
-		return c.created(location, wireNotification(m))
+		return c.answerNotification(m)
 	})
 }
+
+func notificationPath(id string) string { return "/api/notifications/" + id }
 
 func (s *server) getNotification(c *call) error {
 	found, err := s.Outbox.Get(c.ctx, c.id())
@@ -59,8 +60,7 @@ func notificationFilter(c *call) (filter notify.Filter, err error) {
 	if err != nil {
 		return filter, err
 	}
-	attention, err := c.oneOf("needs_attention", "true", "false")
-	filter.NeedsAttention = attention == "true"
+	filter.NeedsAttention, err = c.isTrue("needs_attention")
 	return filter, err
 }
 
@@ -77,5 +77,8 @@ func wireNotification(m notify.Message) wire.Notification {
 		Attempts:       m.Attempts,
 		NeedsAttention: m.NeedsAttention,
 		CreatedAt:      wireTime(m.CreatedAt),
+		History: wireList(m.History, func(n notify.Note) wire.Event {
+			return wire.Event{At: wireTime(n.At), What: n.What, By: n.By, Detail: n.Detail}
+		}),
 	}
 }

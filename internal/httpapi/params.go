@@ -84,6 +84,11 @@ func (c *call) oneOf(name string, allowed ...string) (string, error) {
 	return value, nil
 }
 
+func (c *call) isTrue(name string) (bool, error) {
+	value, err := c.oneOf(name, "true", "false")
+	return value == "true", err
+}
+
 // learnerID returns ?learner_id=, which may name somebody else only for a
 // caller who holds one of the roles. It is empty if the parameter is.
 func (c *call) learnerID(others roles) (string, error) {

@@ -29,7 +29,7 @@ func (s *server) routes() []route {
 	docs := docsPage()
 	return []route{
 		{method: post, path: "/api/enrollments", who: learner, handle: s.enrollLearner, callsGateway: true},
-		{method: get, path: "/api/enrollments", who: learner, handle: s.listEnrollments, query: []string{"idempotency_key", "learner_id", "limit", "cursor"}},
+		{method: get, path: "/api/enrollments", who: learner, handle: s.listEnrollments, query: searchParameters},
 		{method: get, path: "/api/enrollments/:id", who: learner, handle: s.getEnrollment},
 		{method: post, path: "/api/enrollments/:id/cancel", who: learner, handle: s.cancelEnrollment, callsGateway: true},
 		{method: post, path: "/api/enrollments/:id/recheck", who: learner, handle: s.recheckEnrollment, callsGateway: true},
@@ -49,6 +49,12 @@ func (s *server) routes() []route {
 		{method: post, path: "/api/notifications", who: support, handle: s.sendNotification, callsGateway: true},
 		{method: get, path: "/api/notifications", who: support, handle: s.listNotifications, query: []string{"channel", "status", "needs_attention", "limit", "cursor"}},
 		{method: get, path: "/api/notifications/:id", who: support, handle: s.getNotification},
+
+		{method: post, path: "/api/courses/:id/grants", who: support, handle: s.grantAccess},
+		{method: post, path: "/api/enrollments/:id/end-access", who: support, handle: s.endAccess},
+		{method: post, path: "/api/enrollments/:id/resolve", who: support | finance, handle: s.resolveFlag},
+		{method: post, path: "/api/notifications/:id/redeliver", who: support, handle: s.redeliverNotification},
+		{method: post, path: "/api/notifications/:id/resolve", who: support, handle: s.resolveNotification},
 
 		{method: get, path: "/api/reports/movements.csv", who: finance, handle: s.getMovementsReport, query: []string{"from", "to", "separator", "bom"}},
 

@@ -33,7 +33,7 @@ func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
 		out.ExpiresAt, out.NextAction = new(wireTime(e.ExpiresAt)), wireNextAction(e.NextAction)
 	}
 	if c.is(staff) {
-		out.ProviderID = e.Payment.ProviderID
+		out.Email, out.ProviderID = e.Email, e.Payment.ProviderID
 		out.Flags = wireList(e.Flags, wireFlag)
 		out.Movements = wireList(e.Movements, wireMovement)
 		out.History = wireList(e.History, wireEvent)

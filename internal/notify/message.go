@@ -81,6 +81,10 @@ type Message struct {
 	NeedsAttention bool          `bson:"needs_attention"`
 	CreatedAt      time.Time     `bson:"created_at"`
 	Lease          mongodb.Lease `bson:"lease"`
+
+	// RequeuedAt is when staff last had an event sent again.
+	RequeuedAt time.Time `bson:"requeued_at,omitempty"`
+	History    []Note    `bson:"history,omitempty"`
 }
 
 func (o *Outbox) newMessage(channel string) Message {

@@ -49,7 +49,7 @@ type patience struct{ longestWait, giveUpAfter time.Duration }
 // nothing if the lease has passed on or a status has arrived meanwhile.
 func (o *Outbox) retry(ctx context.Context, m Message, p patience, reason string) error {
 	now := o.cfg.Now()
-	age := now.Sub(m.CreatedAt)
+	age := min(now.Sub(m.CreatedAt), now.Sub(m.RequeuedAt))
 	if age >= p.giveUpAfter {
 		o.warn(ctx, "notification given up", m, reason)
 		return o.write(ctx, o.advance(bson.M{"_id": m.ID, "lease.holder": m.Lease.Holder}, Failed, reason))

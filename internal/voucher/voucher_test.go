@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -91,7 +92,7 @@ func TestDateSpansItsWholeDayWhenTheClocksChange(t *testing.T) {
 	} {
 		zone, err := time.LoadLocation(c.zone)
 		require.NoError(t, err)
-		first, last, err := parseSpan("valid_until", c.date, zone)
+		first, last, err := calendar.ParseSpan("valid_until", c.date, zone)
 		require.NoError(t, err)
 		assert.Equal(t, []string{c.first, c.last}, []string{first.Format(time.RFC3339), last.Format(time.RFC3339)}, c)
 	}

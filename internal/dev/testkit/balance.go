@@ -3,6 +3,7 @@ package testkit
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -35,9 +36,14 @@ type Record struct {
 	} `bson:"movements"`
 	Refunds []storedRefund `bson:"refunds"`
 	Flags   []bson.Raw     `bson:"flags"`
+	History []storedEvent  `bson:"history"`
 
 	VoucherCode string    `bson:"voucher_code"`
 	PaidAt      time.Time `bson:"paid_at"`
+}
+
+type storedEvent struct {
+	What string `bson:"what"`
 }
 
 type storedRefund struct {
@@ -123,7 +129,7 @@ func (w *World) witnessed(r Record) (sums []sum) {
 }
 
 // checkAccess requires that access was paid for, and that any money kept beyond
-// its price is flagged for staff.
+// its price is flagged for staff, or accepted by them.
 func (w *World) checkAccess(r Record) {
 	var kept, earned int64
 	paid := r.Amount.Cents == 0
@@ -135,7 +141,8 @@ func (w *World) checkAccess(r Record) {
 		earned = r.Amount.Cents
 		assert.True(w.t, paid, "%s has access without its payment", r.Reference())
 	}
-	if kept > earned {
+	accepted := slices.ContainsFunc(r.History, func(e storedEvent) bool { return e.What == "access_ended" || strings.HasSuffix(e.What, "_resolved") })
+	if kept > earned && !accepted {
 		assert.NotEmpty(w.t, r.Flags, "%s keeps money that bought nothing, unflagged", r.Reference())
 	}
 }

@@ -1,0 +1,94 @@
+package enrollment
+
+import (
+	"context"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/money"
+)
+
+const (
+	// granted is the method of an enrollment that staff made.
+	granted gateway.MethodType = "grant"
+	// accessEnded is the line in a history that explains a paid enrollment without access.
+	accessEnded = "access_ended"
+)
+
+// GrantRequest is support's intent to open a course to a learner for nothing.
+type GrantRequest struct {
+	idempotency.Caller
+	LearnerID, CourseID, Reason string
+}
+
+// Fingerprint tells this intent from any other under the same key.
+func (r GrantRequest) Fingerprint() string {
+	return idempotency.Fingerprint("grant", r.LearnerID, r.CourseID, r.Reason)
+}
+
+// Grant makes a free enrollment, once for each user and key. It is a record of its
+// own, so that no refund or expiry of an earlier payment can take the access away.
+func (s *Service) Grant(ctx context.Context, r GrantRequest) (e Enrollment, replayed bool, err error) {
+	id, replayed, err := idempotency.Once(ctx, s.cfg.DB, r.Caller, r.Fingerprint(), func(ctx context.Context, id string) error {
+		c, found, err := s.cfg.Courses.HoldSeats(ctx, r.CourseID, 1)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return fault.New(fault.NotFound, "There is no such course.")
+		}
+		switch has, err := s.HasAccess(ctx, r.LearnerID, c.ID); {
+		case err != nil:
+			return err
+		case has:
+			return fault.New(fault.AlreadyEnrolled, "The learner already has access to this course.")
+		}
+		if err := checkSeat(c, ""); err != nil {
+			return err
+		}
+		at := moment{s.cfg.Now(), r.Owner}
+		// The staff's key is theirs, and the learner may have used the same one.
+		e := Enrollment{
+			ID: id, LearnerID: r.LearnerID, Key: idempotency.Key(id), Fingerprint: r.Fingerprint(),
+			CourseID: c.ID, CourseTitle: c.Title, Amount: money.Money{Currency: c.Price.Currency},
+			Payment: Payment{Method: gateway.Method{Type: granted}}, CreatedAt: at.time, ExpiresAt: at.time,
+		}
+		e.knownAs(e.intent().reference())
+		e.note(at, "access_granted", r.Reason)
+		e.markPaid(at, at.time)
+		return s.store(ctx, []Enrollment{e})
+	})
+	if err != nil {
+		return Enrollment{}, false, err
+	}
+	e, err = s.Get(ctx, id)
+	return e, replayed, err
+}
+
+// EndRequest is support's intent to take an enrollment's access away.
+type EndRequest struct {
+	idempotency.Caller
+	EnrollmentID, Reason string
+}
+
+// Fingerprint tells this intent from any other under the same key.
+func (r EndRequest) Fingerprint() string {
+	return idempotency.Fingerprint("end access", r.EnrollmentID, r.Reason)
+}
+
+// EndAccess frees the seat and leaves the money where it is.
+func (s *Service) EndAccess(ctx context.Context, r EndRequest) (Enrollment, bool, error) {
+	e, _, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(e *Enrollment, _ string) error {
+		if !e.Access {
+			return fault.New(fault.NotApplicable, "This enrollment gives no access.").About(e.ID)
+		}
+		e.Access = false
+		e.note(moment{s.cfg.Now(), r.Owner}, accessEnded, r.Reason)
+		return nil
+	})
+	return e, replayed, err
+}
+
+// EndedByHand reports whether staff took the access away.
+func (e Enrollment) EndedByHand() bool { return e.noted(accessEnded) }

@@ -1,0 +1,76 @@
+package httpapi
+
+import (
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/notify"
+)
+
+func (s *server) grantAccess(c *call) error {
+	var body wire.GrantRequest
+	sender, err := c.bindKeyed(&body)
+	if err != nil {
+		return err
+	}
+	request := enrollment.GrantRequest{Caller: sender, LearnerID: body.LearnerID, CourseID: c.id(), Reason: body.Reason}
+	return once(s, c, request, s.Enrollments.Grant, c.answerEnrollment)
+}
+
+func (s *server) endAccess(c *call) error {
+	var body wire.ReasonRequest
+	sender, err := c.bindKeyed(&body)
+	if err != nil {
+		return err
+	}
+	request := enrollment.EndRequest{Caller: sender, EnrollmentID: c.id(), Reason: body.Reason}
+	return once(s, c, request, s.Enrollments.EndAccess, c.answerEnrollment)
+}
+
+func (s *server) resolveFlag(c *call) error {
+	var body wire.ResolveRequest
+	sender, err := c.bindKeyed(&body)
+	if err != nil {
+		return err
+	}
+	request := enrollment.ResolveRequest{
+		Caller: sender, EnrollmentID: c.id(), Flag: enrollment.Reason(body.Flag), Reason: body.Reason,
+		RefundID: body.RefundID, RefundStatus: gateway.RefundStatus(body.RefundStatus), ProviderRefundID: body.ProviderRefundID,
+	}
+	// Every other flag is about money that the business has or owes.
+	if request.Flag != enrollment.Unresolved && !c.caller.is(finance) {
+		return fault.New(fault.Forbidden, "Resolving %s needs the role %s.", request.Flag, finance|admin)
+	}
+	return once(s, c, request, s.Enrollments.Resolve, c.answerEnrollment)
+}
+
+func (c *call) answerEnrollment(e enrollment.Enrollment) error {
+	return c.created(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
+}
+
+func (s *server) redeliverNotification(c *call) error {
+	request, err := c.bindStaffRequest()
+	if err != nil {
+		return err
+	}
+	return once(s, c, notify.RedeliverRequest(request), s.Outbox.Redeliver, c.answerNotification)
+}
+
+func (s *server) resolveNotification(c *call) error {
+	request, err := c.bindStaffRequest()
+	if err != nil {
+		return err
+	}
+	return once(s, c, notify.ResolveRequest(request), s.Outbox.Resolve, c.answerNotification)
+}
+
+func (c *call) bindStaffRequest() (notify.StaffRequest, error) {
+	var body wire.ReasonRequest
+	sender, err := c.bindKeyed(&body)
+	return notify.StaffRequest{Caller: sender, MessageID: c.id(), Reason: body.Reason}, err
+}
+
+func (c *call) answerNotification(m notify.Message) error {
+	return c.created(notificationPath(m.ID), wireNotification(m))
+}
