@@ -71,6 +71,21 @@ func MongoDB(ctx context.Context, opts Options) (*Server, error) {
 
 type starter func(context.Context, Options) (*Server, error)
 
+// startOwn starts a server for which no URI can stand in. A URI in ChoiceVariable
+// names a replica set, so it says nothing of where this one should come from.
+func startOwn(ctx context.Context, opts Options, inContainer, local starter) (*Server, error) {
+	opts.Progress = cmp.Or(opts.Progress, io.Discard)
+	choice := os.Getenv(ChoiceVariable)
+	if isMongoURI(choice) {
+		choice = ""
+	}
+	start, err := choose(ctx, choice, checkEngine, inContainer, local)
+	if err != nil {
+		return nil, err
+	}
+	return start(ctx, opts)
+}
+
 func chooseMongoDB(ctx context.Context, choice string, checkEngine func(context.Context) error) (starter, error) {
 	if isMongoURI(choice) {
 		return func(context.Context, Options) (*Server, error) {

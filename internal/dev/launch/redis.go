@@ -1,12 +1,9 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net"
-	"os"
 	"strconv"
 )
 
@@ -21,17 +18,7 @@ var redisServer = program{name: "redis-server", condaPackage: "redis-server", ve
 // Redis returns an empty Redis of the caller's own, from a container or a local
 // redis-server as MongoDB would. It keeps nothing, so opts.DataDir is not used.
 func Redis(ctx context.Context, opts Options) (*Server, error) {
-	opts.Progress = cmp.Or(opts.Progress, io.Discard)
-	choice := os.Getenv(ChoiceVariable)
-	if isMongoURI(choice) {
-		// A replica set says nothing of where Redis should come from.
-		choice = ""
-	}
-	start, err := choose(ctx, choice, checkEngine, containerRedis, localRedis)
-	if err != nil {
-		return nil, err
-	}
-	return start(ctx, opts)
+	return startOwn(ctx, opts, containerRedis, localRedis)
 }
 
 func localRedis(ctx context.Context, opts Options) (*Server, error) {

@@ -1,12 +1,9 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,17 +47,7 @@ func mongosFlags(configPort int) []string {
 // Sharded returns the mongos of an empty cluster with two shards, from a container
 // or local programs as MongoDB would. It keeps nothing, so opts.DataDir is not used.
 func Sharded(ctx context.Context, opts Options) (*Server, error) {
-	opts.Progress = cmp.Or(opts.Progress, io.Discard)
-	choice := os.Getenv(ChoiceVariable)
-	if isMongoURI(choice) {
-		// That names a replica set.
-		choice = ""
-	}
-	start, err := choose(ctx, choice, checkEngine, containerCluster, localCluster)
-	if err != nil {
-		return nil, err
-	}
-	return start(ctx, opts)
+	return startOwn(ctx, opts, containerCluster, localCluster)
 }
 
 func localCluster(ctx context.Context, opts Options) (_ *Server, err error) {
