@@ -2,11 +2,8 @@ package mongodb
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -15,13 +12,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
 	"github.com/sekali-dev/sekali/internal/calendar"
-	"github.com/sekali-dev/sekali/internal/fault"
-)
-
-// The size of a page when none is asked for, and the largest allowed.
-const (
-	DefaultPageSize = 20
-	MaxPageSize     = 100
 )
 
 // NewID returns a record id. Ids sort by the time they were made, so new
@@ -77,54 +67,6 @@ func FindAll[T any](ctx context.Context, c *mongo.Collection, filter any, opts .
 		return nil, fmt.Errorf("find in %s: %w", c.Name(), err)
 	}
 	return documents, nil
-}
-
-// PageRequest asks for the records after Cursor. Its zero value is the first page.
-type PageRequest struct {
-	Limit  int
-	Cursor string
-}
-
-// Page is part of a list. NextCursor is empty on the last page.
-type Page[T any] struct {
-	Items      []T
-	NextCursor string
-}
-
-// Order is the direction in which a list runs through ids.
-type Order int
-
-// The orders of a list.
-const (
-	Ascending   Order = 1
-	NewestFirst Order = -1
-)
-
-// FindPage lists matches by id, so records added meanwhile never shift a page.
-func FindPage[T any](ctx context.Context, c *mongo.Collection, filter bson.M, order Order, request PageRequest, id func(T) string) (Page[T], error) {
-	limit := request.Limit
-	if limit == 0 {
-		limit = DefaultPageSize
-	}
-	if limit < 1 || limit > MaxPageSize {
-		return Page[T]{}, fault.Invalid("limit", "The limit must be between 1 and %d.", MaxPageSize)
-	}
-	// The prefix turns away a cursor from another kind of list.
-	prefix := c.Name() + "/"
-	if request.Cursor != "" {
-		text, err := base64.RawURLEncoding.DecodeString(request.Cursor)
-		last, ours := strings.CutPrefix(string(text), prefix)
-		if err != nil || !ours || !utf8.Valid(text) {
-			return Page[T]{}, fault.Invalid("cursor", "The cursor must be the next_cursor of an earlier page.")
-		}
-		beyond := map[Order]string{Ascending: "$gt", NewestFirst: "$lt"}[order]
-		filter = bson.M{"$and": bson.A{filter, bson.M{"_id": bson.M{beyond: last}}}}
-	}
-	items, err := FindAll[T](ctx, c, filter, options.Find().SetSort(bson.M{"_id": int(order)}).SetLimit(int64(limit)+1))
-	if len(items) <= limit {
-		return Page[T]{Items: items}, err
-	}
-	return Page[T]{Items: items[:limit], NextCursor: base64.RawURLEncoding.EncodeToString([]byte(prefix + id(items[limit-1])))}, nil
 }
 
 // Within is the condition that a time falls in the period.
