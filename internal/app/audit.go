@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/audit"
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
 )
 
@@ -28,9 +29,6 @@ func LoadAuditProviders(environ map[string]string, first, last time.Time) (*audi
 	if err != nil {
 		return nil, err
 	}
-	return &audit.Providers{
-		Gateways: configuredGateways(s, time.Now), Timeout: s.GatewayTimeout,
-		From:  time.Date(first.Year(), first.Month(), first.Day(), 0, 0, 0, 0, zone),
-		Until: time.Date(last.Year(), last.Month(), last.Day()+1, 0, 0, 0, 0, zone),
-	}, nil
+	period, err := calendar.ParsePeriod(first.Format(time.DateOnly), last.Format(time.DateOnly), zone)
+	return &audit.Providers{Gateways: configuredGateways(s, time.Now), Timeout: s.GatewayTimeout, From: period.From, Until: period.Until}, err
 }

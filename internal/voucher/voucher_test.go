@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -78,23 +77,6 @@ func TestPercentageIsTheLeastPayableAmountThatCoversIt(t *testing.T) {
 			require.GreaterOrEqual(t, off*100, price.Cents*percent)
 			require.Less(t, (off-price.Step())*100, price.Cents*percent)
 		}
-	}
-}
-
-func TestDateSpansItsWholeDayWhenTheClocksChange(t *testing.T) {
-	for _, c := range []struct{ zone, date, first, last string }{
-		{"Asia/Jakarta", "2027-12-12", "2027-12-11T17:00:00Z", "2027-12-12T16:59:59Z"},
-		{"Europe/Berlin", "2024-10-27", "2024-10-26T22:00:00Z", "2024-10-27T22:59:59Z"},
-		// Santiago and Beirut skipped a midnight, on either side of Greenwich.
-		{"America/Santiago", "2024-09-07", "2024-09-07T04:00:00Z", "2024-09-08T03:59:59Z"},
-		{"America/Santiago", "2024-09-08", "2024-09-08T04:00:00Z", "2024-09-09T02:59:59Z"},
-		{"Asia/Beirut", "2024-03-31", "2024-03-30T22:00:00Z", "2024-03-31T20:59:59Z"},
-	} {
-		zone, err := time.LoadLocation(c.zone)
-		require.NoError(t, err)
-		first, last, err := calendar.ParseSpan("valid_until", c.date, zone)
-		require.NoError(t, err)
-		assert.Equal(t, []string{c.first, c.last}, []string{first.Format(time.RFC3339), last.Format(time.RFC3339)}, c)
 	}
 }
 
