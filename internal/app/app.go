@@ -17,6 +17,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/httpapi"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/notify"
 	"github.com/sekali-dev/sekali/internal/report"
@@ -46,12 +47,15 @@ type App struct {
 	Vouchers    *voucher.Book
 	Outbox      *notify.Outbox
 	Guard       *idempotency.Guard
+	Metrics     *metrics.Metrics
 
 	zone    *time.Location
 	redis   *idempotency.RedisStore
 	server  *http.Server
 	workers []worker
 	logger  *slog.Logger
+	// metricsListen is empty when metrics are not served.
+	metricsListen string
 }
 
 // New connects, migrates and wires an App from settings that LoadSettings has
@@ -69,7 +73,7 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		return nil, err
 	}
 
-	a := &App{DB: db, logger: options.Logger}
+	a := &App{DB: db, Metrics: metrics.New(), logger: options.Logger, metricsListen: settings.MetricsListen}
 	if err := errors.Join(a.wireFeatures(settings, options), a.wireGuard(settings, options)); err != nil {
 		a.Close()
 		return nil, err
@@ -100,6 +104,7 @@ func (a *App) newServer(settings Settings, options Options) *http.Server {
 		Guard:       a.Guard,
 		Reports:     report.New(a.DB, a.zone),
 		Zone:        a.zone,
+		Metrics:     a.Metrics,
 		Ready:       a.DB.Ping,
 		Auth: httpapi.Auth{
 			Secret:     settings.JWTSecret,

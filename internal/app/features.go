@@ -2,6 +2,7 @@ package app
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/course"
@@ -53,7 +54,9 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 		PaymentWindow:  s.PaymentWindow,
 		Now:            options.Now,
 		Logger:         options.Logger,
+		Metrics:        a.Metrics,
 	})
+	a.Metrics.AddBacklogs(options.Now, options.Logger, slices.Concat(a.Enrollments.Backlogs(), a.Outbox.Backlogs()))
 	return nil
 }
 

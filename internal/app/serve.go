@@ -13,6 +13,12 @@ import (
 // then takes no more work and waits for the requests and charges in flight, for
 // as long as one request may last. An App serves once.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	stopMetrics, err := a.serveMetrics()
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	// Metrics outlast the drain, so that the last requests can still be scraped.
+	defer stopMetrics()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 

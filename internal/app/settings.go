@@ -42,9 +42,10 @@ type Settings struct {
 	Providers
 	Senders
 
-	Listen      string   `env:"LISTEN" envDefault:"127.0.0.1:8080"`
-	CORSOrigins []string `env:"CORS_ORIGINS"`
-	RateLimit   float64  `env:"RATE_LIMIT" envDefault:"50"`
+	Listen        string   `env:"LISTEN" envDefault:"127.0.0.1:8080"`
+	MetricsListen string   `env:"METRICS_LISTEN"`
+	CORSOrigins   []string `env:"CORS_ORIGINS"`
+	RateLimit     float64  `env:"RATE_LIMIT" envDefault:"50"`
 
 	JWTSecret     string `env:"JWT_SECRET"`
 	JWTJWKSURL    string `env:"JWT_JWKS_URL"`
@@ -146,15 +147,20 @@ func (d Database) checkDatabase(found *mistakes) {
 }
 
 func (s Settings) checkHTTP(found *mistakes) {
-	_, port, _ := net.SplitHostPort(s.Listen)
-	_, err := strconv.ParseUint(port, 10, 16)
-	found.unless(err == nil, "LISTEN", "must be a host and a port, such as 127.0.0.1:8080 or :8080")
+	found.unless(isAddress(s.Listen), "LISTEN", "must be a host and a port, such as 127.0.0.1:8080 or :8080")
+	found.unless(s.MetricsListen == "" || isAddress(s.MetricsListen), "METRICS_LISTEN", "must be a host and a port, such as 127.0.0.1:9464 or :9464")
 	found.unless(s.RateLimit >= 0 && s.RateLimit <= maxRateLimit,
 		"RATE_LIMIT", fmt.Sprintf("must be from 0 (off) to %d requests a second", maxRateLimit))
 	for i, origin := range s.CORSOrigins {
 		found.unless(originPattern.MatchString(origin),
 			"CORS_ORIGINS", fmt.Sprintf("entry %d must be * or an origin with a scheme and no path, such as https://shop.example.com", i+1))
 	}
+}
+
+func isAddress(text string) bool {
+	_, port, _ := net.SplitHostPort(text)
+	_, err := strconv.ParseUint(port, 10, 16)
+	return err == nil
 }
 
 func (s Settings) checkAuth(found *mistakes) {

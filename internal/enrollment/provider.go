@@ -7,6 +7,7 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/metrics"
 )
 
 // MaxProviderCalls is how many requests may wait on one provider at once, on one
@@ -20,10 +21,10 @@ type provider struct {
 	lines *semaphore.Weighted
 }
 
-func newProviders(gateways ...gateway.PaymentGateway) map[string]provider {
+func newProviders(m *metrics.Metrics, gateways ...gateway.PaymentGateway) map[string]provider {
 	providers := map[string]provider{}
 	for _, g := range gateways {
-		providers[g.Name()] = provider{g, semaphore.NewWeighted(MaxProviderCalls)}
+		providers[g.Name()] = provider{m.AddGateway(g), semaphore.NewWeighted(MaxProviderCalls)}
 	}
 	return providers
 }

@@ -6,16 +6,31 @@ import (
 	"fmt"
 
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/metrics"
 )
 
 // RunOnce is one pass of the recovery worker. It returns how many enrollments
 // were due.
 func (s *Service) RunOnce(ctx context.Context) (int, error) {
 	return s.leases.RunDue(ctx, func(ctx context.Context, e Enrollment) error {
-		e, err := s.asHolder(ctx, e, (*turn).recover)
+		e, err := s.recoverAsHolder(ctx, e, metrics.ByWorker)
 		s.leaveToWorker(ctx, e, err)
 		return nil
 	})
+}
+
+// recoverAsHolder recovers e under the lease that it carries, and counts what came of it.
+func (s *Service) recoverAsHolder(ctx context.Context, e Enrollment, trigger string) (Enrollment, error) {
+	latest, err := s.asHolder(ctx, e, (*turn).recover)
+	outcome := metrics.RecoveryUnchanged
+	switch {
+	case err != nil:
+		outcome = metrics.RecoveryFailed
+	case latest.Status != e.Status, len(latest.Movements) > len(e.Movements), e.refund(Refund.pending) != nil && latest.refund(Refund.pending) == nil:
+		outcome = metrics.RecoverySettled
+	}
+	s.cfg.Metrics.Recovery(trigger, outcome)
+	return latest, err
 }
 
 // chargeFirst sends the charge of an enrollment that this request inserted. No

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/notify"
 	"github.com/sekali-dev/sekali/internal/voucher"
@@ -58,6 +59,7 @@ type Config struct {
 	PaymentWindow time.Duration
 	Now           func() time.Time
 	Logger        *slog.Logger
+	Metrics       *metrics.Metrics
 }
 
 // Service enrolls learners and sees their payments through.
@@ -76,7 +78,7 @@ type Service struct {
 // NewService returns a Service. Any number of them may share a database.
 func NewService(cfg Config) *Service {
 	s := &Service{cfg: cfg, enrollments: cfg.DB.Collection(Collection)}
-	s.providers = newProviders(append(slices.Clip(cfg.Gateways), cfg.Balance)...)
+	s.providers = newProviders(cfg.Metrics, append(slices.Clip(cfg.Gateways), cfg.Balance)...)
 	s.leases = mongodb.Leases[Enrollment]{Collection: s.enrollments, Term: cfg.Lease, Now: cfg.Now}
 	s.webhooks = mongodb.Leases[webhook]{Collection: cfg.DB.Collection(WebhooksCollection), Term: cfg.Lease, Now: cfg.Now}
 	s.lookups = mongodb.NewBatcher(lookupBatch, s.findBatch)

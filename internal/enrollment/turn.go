@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -60,7 +61,7 @@ func (s *Service) takeOver(ctx context.Context, e Enrollment) (latest Enrollment
 	if latest, claimed, err = s.leases.Claim(ctx, e.filter()); !claimed {
 		return e, false, err
 	}
-	latest, err = s.asHolder(ctx, latest, (*turn).recover)
+	latest, err = s.recoverAsHolder(ctx, latest, metrics.ByRequest)
 	return latest, true, err
 }
 

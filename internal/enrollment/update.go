@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 
+	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -26,6 +27,7 @@ func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollmen
 		next.Version++
 		saved, err := s.save(ctx, e, next)
 		if err == nil {
+			s.countOutcome(ctx, e, saved)
 			return saved, nil
 		}
 		if !errors.Is(err, errStale) {
@@ -39,4 +41,26 @@ func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollmen
 		}
 	}
 	return e, mongodb.ErrContended
+}
+
+// countedEnds are the statuses, other than paid, in which a provider ends a payment.
+var countedEnds = map[Status]string{
+	Failed: metrics.PaymentFailed, Expired: metrics.PaymentExpired,
+	Cancelled: metrics.PaymentCancelled, Reversed: metrics.PaymentReversed,
+}
+
+// countOutcome counts a payment's end. Only one save of a version succeeds, so it
+// is counted once however many learn of it.
+func (s *Service) countOutcome(ctx context.Context, before, saved Enrollment) {
+	// A caller's transaction may yet abort or run again. No provider's word is saved in one.
+	if saved.Payment.Gateway == "" || mongodb.InTransaction(ctx) {
+		return
+	}
+	// The status would miss a payment first seen along with its refund.
+	if before.PaidAt.IsZero() && !saved.PaidAt.IsZero() {
+		s.cfg.Metrics.Payment(saved.Payment.Gateway, metrics.PaymentPaid)
+	}
+	if outcome, ends := countedEnds[saved.Status]; ends && saved.Status != before.Status {
+		s.cfg.Metrics.Payment(saved.Payment.Gateway, outcome)
+	}
 }

@@ -26,7 +26,7 @@ const (
 
 var requestIDPattern = regexp.MustCompile(`^[\w.:=-]{1,64}$`)
 
-// observe gives each request an id and one line in the log.
+// observe gives each request an id, a count and one line in the log.
 func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		start, request, header := time.Now(), c.Request(), c.Response().Header()
@@ -42,6 +42,8 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 			c.Error(err)
 		}
 
+		took := time.Since(start)
+		s.countRequest(c, took)
 		level := logLevel(c)
 		if !s.Logger.Enabled(request.Context(), level) {
 			return nil
@@ -51,7 +53,7 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 			slog.String("method", clip(request.Method)),
 			slog.String("path", clip(request.URL.Path)),
 			slog.Int("status", c.Response().Status),
-			slog.Float64("duration_ms", float64(time.Since(start).Microseconds())/1000),
+			slog.Float64("duration_ms", float64(took.Microseconds())/1000),
 		)
 		if user, ok := c.Get(userKey).(string); ok {
 			attrs = append(attrs, slog.String("user", user))
@@ -68,10 +70,11 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
+func hungUp(c echo.Context) bool { return c.Request().Context().Err() != nil }
+
 func logLevel(c echo.Context) slog.Level {
-	hungUp := c.Request().Context().Err() != nil
 	switch {
-	case c.Response().Status >= http.StatusInternalServerError && !hungUp:
+	case c.Response().Status >= http.StatusInternalServerError && !hungUp(c):
 		return slog.LevelError
 	case c.Path() == "/healthz" || c.Path() == "/readyz":
 		return slog.LevelDebug

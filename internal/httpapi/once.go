@@ -42,13 +42,15 @@ func once[Request intent, Result any](s *server, c *call, request Request,
 	if err != nil {
 		return err
 	}
-	return Guarded(c.ctx, c, s.Guard, sender, request.Fingerprint(), func() (bool, error) {
+	err = Guarded(c.ctx, c, s.Guard, sender, request.Fingerprint(), func() (bool, error) {
 		result, replayed, err := operation(c.ctx, request)
 		if err != nil {
 			return false, err
 		}
 		return replayed, answer(result)
 	})
+	s.countKey(c.Path(), c.Response().Header().Get(headerReplay) != "", err)
+	return err
 }
 
 // Guarded is the Idempotency-Key middleware. It runs handle under the key's lock,

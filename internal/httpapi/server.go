@@ -19,6 +19,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/notify"
 	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
@@ -72,6 +73,8 @@ type Config struct {
 
 	Now    func() time.Time
 	Logger *slog.Logger
+	// Metrics may be nil, for a server whose counts nobody reads.
+	Metrics *metrics.Metrics
 }
 
 // gatewayTime is how long one request may spend with a provider.
@@ -96,11 +99,15 @@ func NewRouter() *echo.Echo {
 // NewServer returns the API with its size and time limits set. Its
 // WriteTimeout is the longest that any request can last.
 func NewServer(config Config) *http.Server {
+	if config.Metrics == nil {
+		config.Metrics = metrics.New()
+	}
 	s := &server{
 		Config:  config,
 		tokens:  newVerifier(config.Auth, config.Now),
 		limiter: newLimiter(config.RateLimit, config.Now),
 	}
+	s.Enroll = s.countEnrollments(config.Enroll)
 
 	e := NewRouter()
 	e.Pre(middleware.RemoveTrailingSlash())
@@ -109,6 +116,7 @@ func NewServer(config Config) *http.Server {
 		e.Use(allowOrigins(config.CORSOrigins))
 	}
 	for _, r := range s.routes() {
+		s.addSeries(r)
 		e.Add(r.method, r.path, s.guard(r))
 		if r.method == http.MethodGet {
 			e.HEAD(r.path, s.guard(r))

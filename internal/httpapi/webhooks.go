@@ -22,6 +22,7 @@ func (s *server) receiveWebhook(c *call) error {
 		return err
 	}
 	duplicate, err := s.Enrollments.ReceiveWebhook(c.ctx, c.Param("provider"), c.Request().Header, body)
+	s.countWebhook(c.Param("provider"), duplicate, err)
 	if err != nil {
 		return webhookError(err)
 	}

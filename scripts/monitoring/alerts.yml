@@ -1,0 +1,61 @@
+# docs/operations.md says what to do about each alert. Every instance reports the
+# same backlog, so its gauges are combined with max, never with sum.
+groups:
+  - name: sekali
+    rules:
+      - alert: SekaliDuplicateRateHigh
+        # The floor of 20 keeps one double click on a quiet night from firing it.
+        expr: |
+          sum by (job, route) (rate(sekali_idempotency_requests_total{outcome!="new"}[5m]))
+            / sum by (job, route) (rate(sekali_idempotency_requests_total[5m])) > 0.2
+          and sum by (job, route) (increase(sekali_idempotency_requests_total{outcome!="new"}[5m])) >= 20
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of the requests to {{ $labels.route }} repeat a key.'
+
+      - alert: SekaliPaymentsStuck
+        expr: max by (job) (sekali_backlog_oldest_age_seconds{kind="unanswered_payments"}) > 600
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: 'A payment has waited {{ $value | humanizeDuration }} for an answer from its provider.'
+
+      - alert: SekaliOutboxLag
+        expr: max by (job) (sekali_backlog_oldest_age_seconds{kind="outbox"}) > 300
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'An event or a message has been queued for {{ $value | humanizeDuration }}.'
+
+      - alert: SekaliNeedsAttention
+        expr: max by (job, kind) (sekali_backlog_size{kind=~"flagged_enrollments|flagged_notifications"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Waiting for a person in {{ $labels.kind }}: {{ $value }}.'
+
+      - alert: SekaliErrorRateHigh
+        # Probes are left out: on a quiet server they would outnumber the users.
+        expr: |
+          sum by (job) (rate(sekali_http_requests_total{status="5xx", route!~"/healthz|/readyz"}[5m]))
+            / sum by (job) (rate(sekali_http_requests_total{route!~"/healthz|/readyz"}[5m])) > 0.05
+          and sum by (job) (increase(sekali_http_requests_total{status="5xx", route!~"/healthz|/readyz"}[5m])) >= 5
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of requests fail with a 5xx.'
+
+      - alert: SekaliBacklogUnreadable
+        # One instance that can read a kind is enough for the alerts on that kind.
+        expr: min by (job) (max by (job, kind) (sekali_backlog_readable)) == 0 or absent(sekali_backlog_readable)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No instance reports the whole backlog, so the alerts on it may stay silent.
