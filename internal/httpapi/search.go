@@ -10,7 +10,7 @@ import (
 )
 
 var searchParameters = []string{
-	fieldKey, "learner_id", "email", "course_id", "payment_status", "provider_reference", "needs_attention", "from", "to", "limit", "cursor",
+	fieldKey, "email", "course_id", "payment_status", "provider_reference", "needs_attention", "from", "to", "learner_id", "limit", "cursor",
 }
 
 func (s *server) listEnrollments(c *call) error {
