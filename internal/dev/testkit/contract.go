@@ -32,6 +32,8 @@ var contract = sync.OnceValues(func() (routers.Router, error) {
 		}
 	}
 	document.Servers = nil
+	// The library's own decoder knows no separator but the comma.
+	openapi3filter.RegisterBodyDecoder("text/csv", openapi3filter.PlainBodyDecoder)
 	return legacy.NewRouter(document)
 })
 
