@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config'
 // Only the browser project starts a server, so `vitest run --project unit` needs neither Go nor MongoDB.
 export default defineConfig({
   test: {
+    // The files spend much of their time waiting, and each test has its own learner, so they overlap even on two cores.
+    maxWorkers: 3,
     projects: [
       { test: { name: 'unit', include: ['test/unit/**/*.test.ts'] } },
       {

@@ -17,7 +17,18 @@ export interface DemoState extends Switches {
 }
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome']
-const FLAGS = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic', '--no-first-run']
+// Each test's window would start renderers for an address bar that nobody sees, and a spare one.
+const UNSEEN = ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup', 'SpareRendererForSitePerProcess']
+// Chromium reads only the last --disable-features, so the part of Playwright's list that applies here is repeated.
+const PLAYWRIGHT = [
+  'AimEnabled', 'AvoidCorsURLLoaderRestartOnRedirect', 'AvoidUnnecessaryBeforeUnloadCheckSync', 'DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable', 'HttpsUpgrades', 'LensOverlay', 'MediaRouter', 'NetworkTimeServiceQuerying',
+  'OptimizationHints', 'PaintHolding', 'PreconnectToSearch',
+]
+const FLAGS = [
+  '--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic', '--no-first-run',
+  '--disable-gpu', `--disable-features=${[...UNSEEN, ...PLAYWRIGHT].join(',')}`,
+]
 
 let browser: Promise<Browser> | undefined
 afterAll(async () => (await browser)?.close())

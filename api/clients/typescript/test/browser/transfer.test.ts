@@ -25,6 +25,8 @@ async function send(page: Page, rupiah: string, status: string) {
 
 describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
   const isSubmit = (request: Request) => request.method() === 'POST' && new URL(request.url()).pathname === path
+  // What the composable decides by itself is the same through every form, so one form is enough for it.
+  const testOnce = (name: string, run: () => Promise<void>) => inertia === 3 && via === 'useForm' && test(name, run)
 
   async function load(page: Page) {
     await page.goto('/transfer')
@@ -53,7 +55,7 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     return demo
   }
 
-  test('a double click sends one request', async () => {
+  testOnce('a double click sends one request', async () => {
     const { page, state } = await open()
     await page.getByLabel('Double-click').check()
     await send(page, '50.000', 'succeeded')
@@ -70,7 +72,7 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     expect(await state()).toMatchObject({ requests: 2, keys: 1, transfers: 1 })
   })
 
-  test('a reload mid-transfer keeps the key for the resubmit', async () => {
+  testOnce('a reload mid-transfer keeps the key for the resubmit', async () => {
     const { page, state, setSwitches, onSubmit } = await open()
     await setSwitches({ slow_gateway: true })
     // The first reply is withheld, so that the reload comes before it however slow the browser is.
@@ -135,7 +137,7 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     expect(await state()).toMatchObject({ keys: 2, transfers: 2 })
   })
 
-  test('a reset renews a key that is known to be unspent', async () => {
+  testOnce('a reset renews a key that is known to be unspent', async () => {
     const { page, state } = await open()
     await send(page, '0', 'invalid')
     await press(page, 'Start over')
@@ -144,7 +146,7 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     expect(await state()).toMatchObject({ keys: 2, transfers: 1 })
   })
 
-  test('a reset keeps a key in doubt, even after a validation error', async () => {
+  testOnce('a reset keeps a key in doubt, even after a validation error', async () => {
     const { page, state } = await openInDoubt()
     // A control character is refused before the server looks at the key.
     await page.getByLabel('Notes').fill('\u0007')
@@ -156,14 +158,14 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     expect(await state()).toMatchObject({ keys: 1, transfers: 1 })
   })
 
-  test('a tab in doubt keeps the key that another tab has settled', async () => {
+  testOnce('a tab in doubt keeps the key that another tab has settled', async () => {
     const { context, page, state } = await openInDoubt()
     await send(await load(await context.newPage()), '50000', 'succeeded')
     await send(page, '50000', 'succeeded')
     expect(await state()).toMatchObject({ requests: 3, keys: 1, transfers: 1 })
   })
 
-  test('other details under a spent key are reported, and wait for a reset', async () => {
+  testOnce('other details under a spent key are reported, and wait for a reset', async () => {
     const { page, state } = await openInDoubt()
     await send(page, '70000', 'reused')
     expect(await notice(page)).toContain('already processed')
@@ -203,7 +205,7 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     expect(await state()).toMatchObject({ transfers: 1 })
   })
 
-  test('a retry does not send an edit that nobody confirmed', async () => {
+  testOnce('a retry does not send an edit that nobody confirmed', async () => {
     const { page, onSubmit } = await open()
     let attempts = 0
     await onSubmit(async (route) => {
