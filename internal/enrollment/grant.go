@@ -44,6 +44,13 @@ func (s *Service) Grant(ctx context.Context, r GrantRequest) (e Enrollment, repl
 		case has:
 			return fault.New(fault.AlreadyEnrolled, "The learner already has access to this course.")
 		}
+		// An open order could still be paid, and the course would be the learner's twice.
+		switch live, err := s.liveEnrollments(ctx, c, []string{r.LearnerID}); {
+		case err != nil:
+			return err
+		case live[r.LearnerID] != "":
+			return fault.New(fault.AlreadyEnrolled, "The learner has a pending enrollment in this course. Cancel or resolve it first.").About(live[r.LearnerID])
+		}
 		if err := checkSeat(c, ""); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package enrollment
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -75,6 +76,9 @@ func (e *Enrollment) resolveRefund(r ResolveRequest, at moment) error {
 		return fault.Invalid("provider_refund_id", "The provider knows this refund as %s.", refund.ProviderID)
 	case taken != nil:
 		return fault.Invalid("provider_refund_id", "That id belongs to refund %s.", taken.ID)
+	case slices.Contains(e.Payment.KnownAs, r.ProviderRefundID) && e.refund(func(other Refund) bool { return other.ProviderID == r.ProviderRefundID }) == nil:
+		// Under the wrong id, the refund would be counted again when its webhook comes.
+		return fault.Invalid("provider_refund_id", "That id is the payment's. Give the refund's own.")
 	}
 	e.applyRefund(gateway.RefundReport{ID: r.ProviderRefundID, Reference: refund.Reference, Status: r.RefundStatus, Reason: "resolved_by_staff"}, at)
 	return nil

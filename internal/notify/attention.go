@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -13,6 +14,9 @@ import (
 
 // maxNotes is how much of a message's history is kept.
 const maxNotes = 50
+
+// redelivered is the note on a message that staff had sent again.
+const redelivered = "redelivered"
 
 // Note is one thing that staff did about a message.
 type Note struct {
@@ -86,8 +90,8 @@ func (o *Outbox) requeueEvent(ctx context.Context, r StaffRequest) error {
 		return fault.New(fault.NotConfigured, "Events are not set up on this server.")
 	}
 	now := o.cfg.Now()
-	return o.act(ctx, r, "redelivered", bson.M{"status": bson.M{"$ne": Queued}}, "This event is still queued.", bson.M{
-		"$set":   bson.M{"status": Queued, "needs_attention": false, "requeued_at": now, "lease": mongodb.Lease{DueAt: now}},
+	return o.act(ctx, r, redelivered, bson.M{"status": bson.M{"$ne": Queued}}, "This event is still queued.", bson.M{
+		"$set":   bson.M{"status": Queued, "needs_attention": false, "keyed": true, "requeued_at": now, "lease": mongodb.Lease{DueAt: now}},
 		"$unset": bson.M{"expires_at": "", "failure_reason": ""},
 	})
 }
@@ -96,8 +100,12 @@ func (o *Outbox) queueCopy(ctx context.Context, r StaffRequest, m Message, id st
 	if o.whatsApp == nil {
 		return errWhatsAppOff()
 	}
+	// A late failure puts the message before staff again, though it has its copy.
+	if slices.ContainsFunc(m.History, func(n Note) bool { return n.What == redelivered }) {
+		return fault.New(fault.NotApplicable, "This message has already been redelivered. Resolve it, and follow its copy.")
+	}
 	// Dismissing it is also what keeps two people from each sending a copy.
-	if err := o.dismiss(ctx, r, "redelivered"); err != nil {
+	if err := o.dismiss(ctx, r, redelivered); err != nil {
 		return err
 	}
 	again := o.newMessage(ChannelWhatsApp)
@@ -108,10 +116,13 @@ func (o *Outbox) queueCopy(ctx context.Context, r StaffRequest, m Message, id st
 }
 
 func (o *Outbox) dismiss(ctx context.Context, r StaffRequest, what string) error {
-	return o.act(ctx, r, what, bson.M{"needs_attention": true}, "This notification does not need attention.", bson.M{"$set": bson.M{"needs_attention": false}})
+	return o.act(ctx, r, what, bson.M{"needs_attention": true}, "This notification does not need attention.", bson.M{
+		"$set": bson.M{"needs_attention": false, "keyed": true},
+	})
 }
 
 // act updates a message that meets the condition, and notes who did so and why.
+// The update marks it as keyed, or it would expire with that note and the key's answer.
 func (o *Outbox) act(ctx context.Context, r StaffRequest, what string, condition bson.M, refusal string, update bson.M) error {
 	condition["_id"] = r.MessageID
 	update["$push"] = bson.M{"history": bson.M{"$each": []Note{{o.cfg.Now(), what, r.Owner, r.Reason}}, "$slice": -maxNotes}}
