@@ -636,6 +636,10 @@ paths:
           in: query
           description: Only this status.
           schema: {type: string}
+        - name: enrollment_id
+          in: query
+          description: Only those that this enrollment caused.
+          schema: {type: string}
         - name: needs_attention
           in: query
           description: With `true`, only those that need a person.
@@ -911,8 +915,8 @@ paths:
             text/csv:
               schema: {type: string}
               example: |
-                time,kind,amount_cents,currency,amount_rupiah
-                2027-01-01 00:30:00,payment,25000000,IDR,250000
+                time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual
+                2027-01-01 00:30:00,payment,25000000,IDR,250000,go-101,Go from scratch,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
@@ -2116,7 +2120,7 @@ components:
             retry: never
             request_id: 7K3QF2M5XW4TZ6HB
     GrantConflict:
-      description: "`already_enrolled` or `course_full`: nothing was stored. Or `request_in_progress`."
+      description: "`already_enrolled` (access, or a pending order in a course that is bought once) or `course_full`: nothing was stored. Or `request_in_progress`."
       headers:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/notify"
@@ -60,6 +61,7 @@ func notificationFilter(c *call) (filter notify.Filter, err error) {
 	if err != nil {
 		return filter, err
 	}
+	filter.EnrollmentID = strings.TrimSpace(c.query.Get("enrollment_id"))
 	filter.NeedsAttention, err = c.isTrue("needs_attention")
 	return filter, err
 }

@@ -47,7 +47,7 @@ func (s *server) routes() []route {
 		{method: post, path: "/api/vouchers/:code/withdraw", who: admin, handle: s.withdrawVoucher},
 
 		{method: post, path: "/api/notifications", who: support, handle: s.sendNotification, callsGateway: true},
-		{method: get, path: "/api/notifications", who: support, handle: s.listNotifications, query: []string{"channel", "status", "needs_attention", "limit", "cursor"}},
+		{method: get, path: "/api/notifications", who: support, handle: s.listNotifications, query: []string{"channel", "status", "enrollment_id", "needs_attention", "limit", "cursor"}},
 		{method: get, path: "/api/notifications/:id", who: support, handle: s.getNotification},
 
 		{method: post, path: "/api/courses/:id/grants", who: support, handle: s.grantAccess},

@@ -33,6 +33,9 @@ var Indexes = []mongodb.Index{
 	{Collection: Collection, Name: "expiry", Keys: []string{"expires_at"}, Expires: true, Partial: bson.M{"keyed": false}},
 }
 
+// SearchIndexes let support find an enrollment's messages.
+var SearchIndexes = []mongodb.Index{{Collection: Collection, Name: "enrollment", Keys: []string{"enrollment_id", "_id"}}}
+
 // The channels, each of which has a sender of its own.
 const (
 	ChannelEvent    = "event"
@@ -131,8 +134,8 @@ func (o *Outbox) Get(ctx context.Context, id string) (Message, error) {
 
 // Filter narrows a list. Its zero value matches every message.
 type Filter struct {
-	Channel, Status string
-	NeedsAttention  bool
+	Channel, Status, EnrollmentID string
+	NeedsAttention                bool
 }
 
 // List returns a page of messages, newest first.
@@ -143,6 +146,9 @@ func (o *Outbox) List(ctx context.Context, f Filter, page mongodb.PageRequest) (
 	}
 	if f.Status != "" {
 		filter["status"] = f.Status
+	}
+	if f.EnrollmentID != "" {
+		filter["enrollment_id"] = f.EnrollmentID
 	}
 	if f.NeedsAttention {
 		filter["needs_attention"] = true

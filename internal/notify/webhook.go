@@ -36,7 +36,7 @@ func callbackData(m Message) string { return fmt.Sprint(m.ID, ":", m.Attempts) }
 // VerifyWhatsApp answers the handshake with which Meta checks a webhook's URL.
 func (o *Outbox) VerifyWhatsApp(mode, token, challenge string) (string, error) {
 	if o.whatsApp == nil {
-		return "", errWhatsAppOff()
+		return "", errNoWebhook()
 	}
 	if mode != "subscribe" || !hmac.Equal([]byte(token), []byte(o.whatsApp.VerifyToken)) {
 		return "", fault.New(fault.Forbidden, "The handshake needs hub.mode=subscribe and this server's verify token.")
@@ -49,7 +49,7 @@ func (o *Outbox) VerifyWhatsApp(mode, token, challenge string) (string, error) {
 // share the number.
 func (o *Outbox) ReceiveWhatsApp(ctx context.Context, header http.Header, body []byte) error {
 	if o.whatsApp == nil {
-		return errWhatsAppOff()
+		return errNoWebhook()
 	}
 	mac := hmac.New(sha256.New, []byte(o.whatsApp.AppSecret))
 	mac.Write(body)
@@ -111,3 +111,6 @@ func (o *Outbox) settle(report statusReport) (write mongo.WriteModel, ours bool)
 	}
 	return o.advance(filter, status, reason), true
 }
+
+// errNoWebhook is the answer that a payment provider with no settings gets too.
+func errNoWebhook() error { return fault.New(fault.NotFound, "WhatsApp is not set up on this server.") }

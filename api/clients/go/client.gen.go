@@ -1041,6 +1041,9 @@ type ListNotificationsParams struct {
 	// Status Only this status.
 	Status *string `form:"status,omitempty" json:"status,omitempty"`
 
+	// EnrollmentID Only those that this enrollment caused.
+	EnrollmentID *string `form:"enrollment_id,omitempty" json:"enrollment_id,omitempty"`
+
 	// NeedsAttention With `true`, only those that need a person.
 	NeedsAttention *bool `form:"needs_attention,omitempty" json:"needs_attention,omitempty"`
 
@@ -3472,6 +3475,18 @@ func NewListNotificationsRequest(server string, params *ListNotificationsParams)
 		if params.Status != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "status", *params.Status, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.EnrollmentID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "enrollment_id", *params.EnrollmentID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {

@@ -110,6 +110,9 @@ func TestARedeliveredEventIsTheSameEventAndIsRetriedAfresh(t *testing.T) {
 	m := s.failedEvent()
 	before := len(s.received())
 
+	assert.Equal(t, []sekali.Notification{m}, s.list("enrollment_id="+*m.EnrollmentID))
+	assert.Empty(t, s.list("enrollment_id="+uuid.NewString()))
+
 	queued, key := s.perform(m, "redeliver")
 	assert.Equal(t, m.ID, queued.ID)
 	s.faults.Next(opEvent, sim.Fault{DropRequest: true})

@@ -1033,6 +1033,9 @@ type ListNotificationsParams struct {
 	// Status Only this status.
 	Status string `form:"status,omitempty" json:"status,omitempty"`
 
+	// EnrollmentID Only those that this enrollment caused.
+	EnrollmentID string `form:"enrollment_id,omitempty" json:"enrollment_id,omitempty"`
+
 	// NeedsAttention With `true`, only those that need a person.
 	NeedsAttention bool `form:"needs_attention,omitempty" json:"needs_attention,omitempty"`
 

@@ -1453,7 +1453,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description `not_applicable`: the record is not in a state that allows this, and nothing was stored. Or `request_in_progress`. */
+        /** @description `not_applicable`: the record is not in a state that allows this, and nothing was stored. `not_configured`: that sender is off. Or `request_in_progress`. */
         NotApplicable: {
             headers: {
                 "Retry-After": components["headers"]["RetryAfter"];
@@ -1473,7 +1473,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description `already_enrolled` or `course_full`: nothing was stored. Or `request_in_progress`. */
+        /** @description `already_enrolled` (access, or a pending order in a course that is bought once) or `course_full`: nothing was stored. Or `request_in_progress`. */
         GrantConflict: {
             headers: {
                 "Retry-After": components["headers"]["RetryAfter"];
@@ -2369,6 +2369,8 @@ export interface operations {
                 channel?: string;
                 /** @description Only this status. */
                 status?: string;
+                /** @description Only those that this enrollment caused. */
+                enrollment_id?: string;
                 /** @description With `true`, only those that need a person. */
                 needs_attention?: boolean;
                 /** @description The most items on a page. */
@@ -2790,8 +2792,8 @@ export interface operations {
                 };
                 content: {
                     /**
-                     * @example time,kind,amount_cents,currency,amount_rupiah
-                     *     2027-01-01 00:30:00,payment,25000000,IDR,250000
+                     * @example time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual
+                     *     2027-01-01 00:30:00,payment,25000000,IDR,250000,go-101,Go from scratch,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
                      */
                     "text/csv": string;
                 };
