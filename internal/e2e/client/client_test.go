@@ -53,7 +53,7 @@ func connect(t *testing.T) *network {
 
 func (n *network) Do(request *http.Request) (response *http.Response, err error) {
 	lost := n.carry(len(n.statuses)+1, func() {
-		if response, err = n.instance.WithToken("").Client.Client.Do(request); err == nil { //nolint:bodyclose // Closed below, or by the caller.
+		if response, err = n.instance.WithToken("").Client.Client.Do(request); err == nil {
 			n.statuses = append(n.statuses, response.StatusCode)
 		}
 	})
