@@ -40,7 +40,7 @@ check-api: ## Fail if api/openapi.yaml breaks clients of the git revision REV
 	@scripts/check-api.sh "$$REV"
 
 lint: ## Check the code and its formatting
-	$(call tool,golangci-lint) run
+	$(or $(GOLANGCI_LINT),$(call tool,golangci-lint)) run
 
 lint-web: $(web)/node_modules ## Run ESLint, the type checker and Redocly
 	for check in lint typecheck lint:openapi; do npm --prefix $(web) run --silent $$check || exit; done

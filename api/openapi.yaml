@@ -2120,7 +2120,7 @@ components:
             retry: never
             request_id: 7K3QF2M5XW4TZ6HB
     GrantConflict:
-      description: "`already_enrolled` (access, or a pending order in a course that is bought once) or `course_full`: nothing was stored. Or `request_in_progress`."
+      description: "`already_enrolled` or `course_full`: nothing was stored. A pending order in a course that is bought once counts as enrolled. Or `request_in_progress`."
       headers:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:

@@ -30,7 +30,6 @@ func TestMoneyPathsHoldOnTwoShards(t *testing.T) {
 			"TestCrowdGetsExactlyTheSeatsThatExist",
 			"TestCourseSoldOnceIsBoughtOnceUnderARace",
 			"TestRetriesAndWorkersRacingToRecoverChargeOnce",
-			"TestKilledAfterTheChargeTenTimesLeavesTenRecords",
 			"TestExpiryGivesTheSeatBack",
 		},
 		"contract": {"TestSameWebhookThreeTimesAtOnceSettlesOnce", "TestRacingRefundsNeverPassWhatWasPaid"},

@@ -1473,7 +1473,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description `already_enrolled` (access, or a pending order in a course that is bought once) or `course_full`: nothing was stored. Or `request_in_progress`. */
+        /** @description `already_enrolled` or `course_full`: nothing was stored. A pending order in a course that is bought once counts as enrolled. Or `request_in_progress`. */
         GrantConflict: {
             headers: {
                 "Retry-After": components["headers"]["RetryAfter"];
