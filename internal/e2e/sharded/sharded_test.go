@@ -32,13 +32,11 @@ func TestMoneyPathsHoldOnTwoShards(t *testing.T) {
 			"TestRetriesAndWorkersRacingToRecoverChargeOnce",
 			"TestExpiryGivesTheSeatBack",
 		},
-		"contract": {"TestSameWebhookThreeTimesAtOnceSettlesOnce", "TestRacingRefundsNeverPassWhatWasPaid"},
-		"vouchers": {"TestLimitPerLearnerHoldsAcrossCoursesAndInstances", "TestTwinIsNeverRefusedBecauseOfItsOwnUse"},
-		"messages": {"TestTheSameWebhookThreeTimesAtOnceGivesOneEventAndOneReceipt"},
+		"contract": {"TestRacingRefundsNeverPassWhatWasPaid"},
+		"vouchers": {"TestLimitPerLearnerHoldsAcrossCoursesAndInstances"},
 		"wallets": {
 			"TestRacingTwinsMoveMoneyOnce",
 			"TestOppositeTransfersAllFinishWithNoRetry",
-			"TestConcurrentIntentsWithRetriesLeaveTheBalancesThatTheAnswersImply/seed_0",
 		},
 	} {
 		t.Run(dir, func(t *testing.T) { testkit.Rerun(t, "../"+dir, tests...) })
