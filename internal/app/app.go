@@ -19,7 +19,9 @@ import (
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/outbox/events"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
@@ -45,11 +47,14 @@ type App struct {
 	Enrollments *enrollment.Service
 	Wallets     *wallet.Ledger
 	Vouchers    *voucher.Book
-	Outbox      *notify.Outbox
+	Outbox      *outbox.Outbox
+	Events      *events.Sender
+	WhatsApp    *whatsapp.Sender
 	Guard       *idempotency.Guard
 	Metrics     *metrics.Metrics
 
 	zone    *time.Location
+	reports *report.Reports
 	redis   *idempotency.RedisStore
 	server  *http.Server
 	workers []worker
@@ -80,13 +85,7 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 	}
 	a.server = a.newServer(settings, options)
 	a.Handler = a.server.Handler
-	pause := min(workerPause, settings.Lease)
-	for _, queue := range a.Enrollments.Queues() {
-		a.workers = append(a.workers, worker{name: queue.Name, pause: pause, runOnce: queue.RunOnce})
-	}
-	a.workers = append(a.workers,
-		worker{name: "events", pause: pause, runOnce: a.Outbox.RunEventsOnce},
-		worker{name: "messages", pause: pause, runOnce: a.Outbox.RunMessagesOnce})
+	a.workers = a.newWorkers(min(workerPause, settings.Lease))
 	return a, nil
 }
 
@@ -101,8 +100,9 @@ func (a *App) newServer(settings Settings, options Options) *http.Server {
 		Wallets:        a.Wallets,
 		Vouchers:       a.Vouchers,
 		Outbox:         a.Outbox,
+		WhatsApp:       a.WhatsApp,
 		Guard:          a.Guard,
-		Reports:        report.New(a.DB, a.zone),
+		Reports:        a.reports,
 		Zone:           a.zone,
 		Metrics:        a.Metrics,
 		Ready:          a.DB.Ping,

@@ -13,7 +13,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/doctor"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox/events"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 )
 
 // composeSecret is the default in docker-compose.yml.
@@ -132,7 +133,7 @@ func (c checkup) events(ctx context.Context) {
 	case cfg.URL == "":
 		c.Say(doctor.Skip, "events", "not set, so the learning platform is told nothing")
 	default:
-		c.Examine(ctx, "events", func(context.Context) []gateway.Finding { return notify.ExamineEvents(cfg) })
+		c.Examine(ctx, "events", func(context.Context) []gateway.Finding { return events.Examine(cfg) })
 	}
 }
 
@@ -142,6 +143,6 @@ func (c checkup) whatsApp(ctx context.Context) {
 	case cfg.Token == "":
 		c.Say(doctor.Skip, "whatsapp", "not set, so no message is sent")
 	default:
-		c.Examine(ctx, "whatsapp", func(ctx context.Context) []gateway.Finding { return notify.ExamineWhatsApp(ctx, cfg) })
+		c.Examine(ctx, "whatsapp", func(ctx context.Context) []gateway.Finding { return whatsapp.Examine(ctx, cfg) })
 	}
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,7 +10,14 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/httpapi"
 	"github.com/sekali-dev/sekali/internal/idempotency"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/journal"
+	"github.com/sekali-dev/sekali/internal/lease"
+	"github.com/sekali-dev/sekali/internal/metrics"
+	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/outbox/events"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
+	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -19,37 +27,40 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 	if a.zone, err = time.LoadLocation(s.TimeZone); err != nil {
 		return fmt.Errorf("load the time zone: %w", err)
 	}
-	a.Outbox, err = notify.NewOutbox(notify.Config{
-		DB:       a.DB,
-		Now:      options.Now,
-		Logger:   options.Logger,
-		Lease:    s.Lease,
-		Timeout:  s.GatewayTimeout,
-		Events:   s.events(),
-		WhatsApp: s.whatsApp(),
-	})
-	if err != nil {
+	leases := lease.Config{Term: s.Lease, CallTimeout: s.GatewayTimeout, Now: options.Now, Logger: options.Logger, Metrics: a.Metrics}
+	a.Outbox = outbox.New(a.DB, leases)
+	var eventsErr, whatsAppErr error
+	a.Events, eventsErr = events.New(a.Outbox, s.events())
+	a.WhatsApp, whatsAppErr = whatsapp.New(a.Outbox, s.whatsApp())
+	if err := errors.Join(eventsErr, whatsAppErr); err != nil {
 		return err
 	}
 	a.Courses = course.NewCatalog(a.DB, options.Now)
 	a.Wallets = wallet.NewLedger(a.DB, options.Now)
 	a.Vouchers = voucher.NewBook(a.DB, options.Now, a.zone)
+	movements := journal.New(a.DB)
 	a.Enrollments = enrollment.NewService(enrollment.Config{
-		DB:             a.DB,
-		Courses:        a.Courses,
-		Vouchers:       a.Vouchers,
-		Outbox:         a.Outbox,
-		Gateways:       options.Gateways,
-		Balance:        a.Wallets.Gateway(),
-		CallsPerSecond: s.callsPerSecond(),
-		GatewayTimeout: s.GatewayTimeout,
-		Lease:          s.Lease,
-		PaymentWindow:  s.PaymentWindow,
-		Now:            options.Now,
-		Logger:         options.Logger,
-		Metrics:        a.Metrics,
+		Config: processor.Config{
+			DB:             a.DB,
+			Gateways:       options.Gateways,
+			Balance:        a.Wallets.Gateway(),
+			CallsPerSecond: s.callsPerSecond(),
+			Config:         leases,
+		},
+		Courses:       a.Courses,
+		Vouchers:      a.Vouchers,
+		Journal:       movements,
+		Outbox:        a.Outbox,
+		Events:        a.Events,
+		WhatsApp:      a.WhatsApp,
+		PaymentWindow: s.PaymentWindow,
 	})
-	a.Metrics.AddBacklogs(options.Now, options.Logger, slices.Concat(a.Enrollments.Backlogs(), a.Outbox.Backlogs()))
+	a.reports = report.New(movements, a.Enrollments, a.zone)
+	backlogs := map[string]metrics.Measure{}
+	for _, b := range slices.Concat(a.Enrollments.Backlogs(), a.Outbox.Backlogs()) {
+		backlogs[b.Kind] = b.Measure
+	}
+	a.Metrics.AddBacklogs(options.Now, options.Logger, backlogs)
 	return nil
 }
 

@@ -6,9 +6,10 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/notify"
-	"github.com/sekali-dev/sekali/internal/report"
+	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -17,10 +18,11 @@ import (
 // databases that have applied it would not see the change.
 var Schema = mongodb.Schema{
 	{Version: 1, Name: "enrollments", Indexes: enrollment.Indexes},
-	{Version: 2, Name: "webhooks and refunds", Indexes: slices.Concat(enrollment.WebhookIndexes, idempotency.IntentIndexes)},
-	{Version: 3, Name: "wallets, vouchers and the outbox", Indexes: slices.Concat(idempotency.StoreIndexes, wallet.Indexes, voucher.Indexes, notify.Indexes)},
-	{Version: 4, Name: "support and reports", Indexes: slices.Concat(enrollment.SearchIndexes, enrollment.BacklogIndexes, notify.SearchIndexes, report.Indexes)},
-	{Version: 5, Name: "a queue for each provider", Indexes: enrollment.QueueIndexes},
+	{Version: 2, Name: "webhooks and refunds", Indexes: slices.Concat(processor.WebhookIndexes, idempotency.IntentIndexes)},
+	{Version: 3, Name: "wallets, vouchers and the outbox", Indexes: slices.Concat(idempotency.StoreIndexes, wallet.Indexes, voucher.Indexes, outbox.Indexes)},
+	{Version: 4, Name: "support and reports", Indexes: slices.Concat(enrollment.SearchIndexes, enrollment.BacklogIndexes, outbox.SearchIndexes, enrollment.MovementIndexes)},
+	{Version: 5, Name: "a queue for each provider", Indexes: processor.QueueIndexes(enrollment.Collection)},
+	{Version: 6, Name: "the journal", Indexes: slices.Concat(journal.Indexes, enrollment.JournalIndexes), Fill: enrollment.FillJournal},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

@@ -3,7 +3,8 @@ package app
 import (
 	"strings"
 
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox/events"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 )
 
 // Senders is the part of the settings that says where the outbox sends. A sender
@@ -22,13 +23,13 @@ type Senders struct {
 	WhatsAppLanguage          string `env:"WHATSAPP_LANGUAGE" envDefault:"id"`
 }
 
-func (s Senders) events() notify.EventsConfig {
-	return notify.EventsConfig{URL: s.EventsURL, Secret: s.EventsSecret}
+func (s Senders) events() events.Config {
+	return events.Config{URL: s.EventsURL, Secret: s.EventsSecret}
 }
 
-func (s Senders) whatsApp() notify.WhatsAppConfig {
-	return notify.WhatsAppConfig{
-		APIURL:            baseURL(s.WhatsAppAPIURL, notify.DefaultWhatsAppURL),
+func (s Senders) whatsApp() whatsapp.Config {
+	return whatsapp.Config{
+		APIURL:            baseURL(s.WhatsAppAPIURL, whatsapp.DefaultAPIURL),
 		Token:             s.WhatsAppToken,
 		PhoneNumberID:     s.WhatsAppPhoneNumberID,
 		AppSecret:         s.WhatsAppAppSecret,

@@ -5,19 +5,22 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
 )
 
 // ShardKeys cover each collection that grows with sales. What makes a record
 // unique starts with its key, so one shard sees every twin of a request.
 var ShardKeys = []mongodb.ShardKey{
 	{Collection: enrollment.Collection, Hashed: "learner_id"},
-	{Collection: enrollment.WebhooksCollection, Hashed: "_id"},
-	{Collection: enrollment.LinksCollection, Hashed: "_id"},
+	{Collection: journal.Collection, Hashed: "learner_id"},
+	{Collection: processor.WebhooksCollection, Hashed: "_id"},
+	{Collection: processor.LinksCollection, Hashed: "_id"},
 	{Collection: idempotency.IntentsCollection, Hashed: "owner"},
 	{Collection: idempotency.StoreCollection, Hashed: "_id"},
-	{Collection: notify.Collection, Hashed: "_id"},
+	{Collection: outbox.Collection, Hashed: "_id"},
 	{Collection: "voucher_uses", Hashed: "learner_id"},
 	{Collection: "wallets", Hashed: "owner"},
 	{Collection: "wallet_accounts", Hashed: "account"},

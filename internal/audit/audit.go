@@ -55,6 +55,9 @@ type Counts struct {
 	Enrollments int
 	// Pending enrollments have a payment or a refund that is not over.
 	Pending int
+	// Unjournaled enrollments were last written by format 1. A row that they lack is
+	// no discrepancy, since a worker is about to add it.
+	Unjournaled int
 	// What is flagged already waits for staff.
 	FlaggedEnrollments, FlaggedMessages int
 	// LookedUp is how many enrollments a provider answered for. Of those, Settling
@@ -71,6 +74,7 @@ type check struct {
 var checks = []check{
 	{"indexes", (*auditor).checkIndexes},
 	{"enrollments", (*auditor).checkEnrollments},
+	{"journal", (*auditor).checkJournal},
 	{"webhooks", (*auditor).checkWebhooks},
 	{"messages", (*auditor).checkMessages},
 	{"seats", (*auditor).checkSeats},

@@ -11,28 +11,26 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/history"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // surplusFlags are those by whose resolution staff accept money that bought nothing.
-var surplusFlags = []enrollment.Reason{enrollment.RefundDue, enrollment.AmountMismatch, enrollment.Reinstated, enrollment.RefundFailed}
+var surplusFlags = []history.Reason{payment.RefundDue, payment.AmountMismatch, payment.Reinstated, payment.RefundFailed}
 
 // record is an enrollment under audit.
 type record struct{ enrollment.Enrollment }
 
 func (e record) subject() string { return fmt.Sprintf("enrollment=%q", e.ID) }
 
-func (e record) flagged(reason enrollment.Reason) bool {
-	return slices.ContainsFunc(e.Flags, func(f enrollment.Flag) bool { return f.Reason == reason })
-}
-
 // movement finds the first movement of a kind on a receipt.
-func (e record) movement(kind enrollment.MovementKind, receiptID string) (enrollment.Movement, bool) {
+func (e record) movement(kind payment.MovementKind, receiptID string) (payment.Movement, bool) {
 	for _, m := range e.Movements {
 		if m.Kind == kind && m.ReceiptID == receiptID {
 			return m, true
 		}
 	}
-	return enrollment.Movement{}, false
+	return payment.Movement{}, false
 }
 
 // kept is how much of each receipt the business still has.
@@ -48,8 +46,11 @@ func (a *auditor) checkEnrollments(ctx context.Context) error {
 	return stream(ctx, a, a.DB.Collection(enrollment.Collection), bson.A{}, func(stored enrollment.Enrollment) error {
 		e := record{stored}
 		a.count(&a.counts.Enrollments)
-		if len(e.Flags) > 0 {
+		if e.Flags.NeedPerson() {
 			a.count(&a.counts.FlaggedEnrollments)
+		}
+		if slices.ContainsFunc(e.Movements, func(m payment.Movement) bool { return !m.Journaled }) {
+			a.count(&a.counts.Unjournaled)
 		}
 		a.judgeRefunds(e)
 		a.judgeReceipts(e)
@@ -69,7 +70,7 @@ func (a *auditor) judgeRefunds(e record) {
 		}
 	}
 	for _, m := range e.Movements {
-		if m.Kind == enrollment.PaidBack || m.Kind == enrollment.Returned {
+		if m.Kind == payment.KindRefund || m.Kind == payment.KindRefundReturned {
 			refunds[m.ID] = sums{refunds[m.ID].succeeded, refunds[m.ID].moved - m.Amount.Cents}
 		}
 	}
@@ -86,19 +87,19 @@ func (a *auditor) judgeReceipts(e record) {
 	subject := func(receiptID string) string { return fmt.Sprintf("%s receipt=%q", e.subject(), receiptID) }
 	kept := e.kept()
 	for _, id := range slices.Sorted(maps.Keys(kept)) {
-		receipt, _ := e.movement(enrollment.Received, id)
+		receipt, _ := e.movement(payment.KindPayment, id)
 		switch paid := receipt.Amount.Cents; {
-		case kept[id] < 0 && !e.flagged(enrollment.OverRefunded) && !e.Resolved(enrollment.OverRefunded):
+		case kept[id] < 0 && !e.Flags.Has(payment.OverRefunded) && !e.Resolved(payment.OverRefunded):
 			a.report("over_refunded", subject(id), fmt.Sprint("at most ", paid), paid-kept[id])
-		case len(e.Flags) > 0, slices.ContainsFunc(surplusFlags, e.Resolved):
-		case id != e.Payment.PaidWith && kept[id] > 0:
+		case e.Flags.NeedPerson(), slices.ContainsFunc(surplusFlags, e.Resolved):
+		case id != e.Charge.PaidWith && kept[id] > 0:
 			a.report("surplus", subject(id), 0, kept[id])
 		case kept[id] > paid:
 			a.report("surplus", subject(id), paid, kept[id])
 		}
 	}
-	if id := e.Payment.PaidWith; id != "" {
-		receipt, _ := e.movement(enrollment.Received, id)
+	if id := e.Charge.PaidWith; id != "" {
+		receipt, _ := e.movement(payment.KindPayment, id)
 		ordered := receipt.Amount
 		if ordered.Cents = cmp.Or(e.Detail(id).OrderedCents, ordered.Cents); ordered != e.Amount {
 			a.report("amount_paid", subject(id), plain(e.Amount), plain(ordered))
@@ -110,33 +111,33 @@ func (a *auditor) judgeStatus(e record) {
 	if allowed := e.allowedStatuses(); !slices.Contains(allowed, e.Status) {
 		a.report("status", e.subject(), fmt.Sprintf("one of %q", allowed), fmt.Sprintf("%q", e.Status))
 	}
-	bought := e.Status == enrollment.Paid || e.Status == enrollment.PartiallyRefunded
+	bought := e.Status == payment.Paid || e.Status == payment.PartiallyRefunded
 	// Access that a refund ended stays ended if that refund comes back.
-	_, returned := e.movement(enrollment.Returned, e.Payment.PaidWith)
+	_, returned := e.movement(payment.KindRefundReturned, e.Charge.PaidWith)
 	if e.Access != bought && (e.Access || !returned && !e.EndedByHand()) {
 		a.report("access", e.subject(), bought, e.Access)
 	}
 }
 
 // allowedStatuses are those that the movements can explain.
-func (e record) allowedStatuses() []enrollment.Status {
-	unpaid := []enrollment.Status{enrollment.Pending, enrollment.Failed, enrollment.Expired, enrollment.Cancelled}
-	_, reversed := e.movement(enrollment.TakenBack, e.Payment.PaidWith)
-	receipt, _ := e.movement(enrollment.Received, e.Payment.PaidWith)
-	status := enrollment.Paid
-	switch kept := e.kept()[e.Payment.PaidWith]; {
+func (e record) allowedStatuses() []payment.Status {
+	unpaid := []payment.Status{payment.Pending, payment.Failed, payment.Expired, payment.Cancelled}
+	_, reversed := e.movement(payment.KindReversal, e.Charge.PaidWith)
+	receipt, _ := e.movement(payment.KindPayment, e.Charge.PaidWith)
+	status := payment.Paid
+	switch kept := e.kept()[e.Charge.PaidWith]; {
 	case e.Amount.Cents == 0:
-	case e.Payment.PaidWith == "" && len(e.Movements) == 0:
+	case e.Charge.PaidWith == "" && len(e.Movements) == 0:
 		return unpaid
-	case e.Payment.PaidWith == "":
+	case e.Charge.PaidWith == "":
 		// Money that bought nothing may have gone back since.
-		return append(unpaid, enrollment.Refunded, enrollment.Reversed)
+		return append(unpaid, payment.Refunded, payment.Reversed)
 	case reversed:
-		status = enrollment.Reversed
+		status = payment.Reversed
 	case kept <= 0:
-		status = enrollment.Refunded
+		status = payment.Refunded
 	case kept < receipt.Amount.Cents:
-		status = enrollment.PartiallyRefunded
+		status = payment.PartiallyRefunded
 	}
-	return []enrollment.Status{status}
+	return []payment.Status{status}
 }

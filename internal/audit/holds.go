@@ -9,11 +9,12 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/voucher"
 )
 
 var (
-	isPending = bson.M{"payment_status": enrollment.Pending}
+	isPending = bson.M{"payment_status": payment.Pending}
 	holdsSeat = where(op("$or", isPending, bson.M{"access": true}))
 	// A refund frees the seat but not the voucher.
 	holdsVoucher = where(op("$and", bson.M{"voucher_code": bson.M{"$gt": ""}}, op("$or", isPending, bson.M{"paid_at": bson.M{"$exists": true}})))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
@@ -66,7 +67,7 @@ func (a *auditor) checkBalancePayments(ctx context.Context) error {
 	refunds := func(condition any) bson.M {
 		return bson.M{"$sum": bson.M{"$map": bson.M{"input": "$refunds", "in": op("$cond", condition, "$$this.amount_cents", 0)}}}
 	}
-	awaitsMoney := op("$and", op("$eq", "$payment_status", enrollment.Pending), op("$eq", bson.M{"$sum": "$movements.amount_cents"}, 0))
+	awaitsMoney := op("$and", op("$eq", "$payment_status", payment.Pending), op("$eq", bson.M{"$sum": "$movements.amount_cents"}, 0))
 	return a.compare(ctx,
 		source{enrollment.Collection, where(bson.M{"payment.gateway": wallet.GatewayName}), bson.M{
 			"id": "$learner_id", "part": "$idempotency_key", "name": "$_id",

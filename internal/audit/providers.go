@@ -15,8 +15,11 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
+	"github.com/sekali-dev/sekali/internal/lease"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
@@ -41,7 +44,7 @@ type Providers struct {
 
 // difference is one sum as it is recorded and as its provider has it.
 type difference struct {
-	kind               enrollment.MovementKind
+	kind               payment.MovementKind
 	id                 string
 	reported, recorded money.Money
 }
@@ -89,7 +92,7 @@ func (a *auditor) reconcile(ctx context.Context, pace *rate.Limiter, e record) e
 			return nil
 		}
 		// Read first, so that a webhook that ends in between shows as a new version.
-		_, noticed, err := mongodb.FindOne[struct{}](ctx, a.DB.Collection(enrollment.WebhooksCollection), op("$and", isDue, bson.M{"enrollment_id": e.ID}))
+		_, noticed, err := mongodb.FindOne[struct{}](ctx, a.DB.Collection(processor.WebhooksCollection), op("$and", lease.Scheduled, bson.M{"enrollment_id": e.ID}))
 		if err != nil {
 			return err
 		}
@@ -98,7 +101,7 @@ func (a *auditor) reconcile(ctx context.Context, pace *rate.Limiter, e record) e
 			return cmp.Or(err, errors.New("it is gone from the database"))
 		}
 		if latest.Version == e.Version {
-			a.judgeDifferences(e, differences, noticed || !e.Lease.DueAt.IsZero() || e.flagged(enrollment.Unresolved))
+			a.judgeDifferences(e, differences, noticed || !e.Lease.DueAt.IsZero() || e.Flags.Has(payment.Unresolved))
 			return nil
 		}
 		e = record{latest}
@@ -116,7 +119,7 @@ func (a *auditor) judgeDifferences(e record, differences []difference, watched b
 			settling = true
 			continue
 		}
-		a.report("provider_"+string(d.kind), fmt.Sprintf("%s provider=%q id=%q", e.subject(), e.Payment.Gateway, d.id), plain(d.reported), plain(d.recorded))
+		a.report("provider_"+string(d.kind), fmt.Sprintf("%s provider=%q id=%q", e.subject(), e.Charge.Gateway, d.id), plain(d.reported), plain(d.recorded))
 	}
 	if settling {
 		a.count(&a.counts.Settling)
@@ -124,16 +127,16 @@ func (a *auditor) judgeDifferences(e record, differences []difference, watched b
 }
 
 func (a *auditor) lookUp(ctx context.Context, pace *rate.Limiter, e record) (gateway.Report, error) {
-	i := slices.IndexFunc(a.Providers.Gateways, func(g gateway.PaymentGateway) bool { return g.Name() == e.Payment.Gateway })
+	i := slices.IndexFunc(a.Providers.Gateways, func(g gateway.PaymentGateway) bool { return g.Name() == e.Charge.Gateway })
 	if i < 0 {
-		return gateway.Report{}, fmt.Errorf("the settings have no key for its provider, %q", e.Payment.Gateway)
+		return gateway.Report{}, fmt.Errorf("the settings have no key for its provider, %q", e.Charge.Gateway)
 	}
 	if err := pace.Wait(ctx); err != nil {
 		return gateway.Report{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.Providers.Timeout)
 	defer cancel()
-	report, err := a.Providers.Gateways[i].Lookup(ctx, e.AuditedPayment())
+	report, err := a.Providers.Gateways[i].Lookup(ctx, e.ForAudit(e.Description()))
 	// A report that may lack sums cannot show that none is unrecorded.
 	return report, cmp.Or(err, report.Incomplete)
 }
@@ -152,7 +155,7 @@ func (e record) differences(report gateway.Report) (all []difference) {
 
 // reportedSum is what a report says of a recorded movement. Only its list of
 // receipts is complete, so silence about any other sum says nothing.
-func reportedSum(report gateway.Report, m enrollment.Movement) (sum money.Money, stated bool) {
+func reportedSum(report gateway.Report, m payment.Movement) (sum money.Money, stated bool) {
 	among := func(sums []gateway.Receipt) money.Money {
 		if i := slices.IndexFunc(sums, func(r gateway.Receipt) bool { return r.ID == m.ID }); i >= 0 {
 			return sums[i].Amount
@@ -160,13 +163,13 @@ func reportedSum(report gateway.Report, m enrollment.Movement) (sum money.Money,
 		return money.Money{}
 	}
 	switch m.Kind {
-	case enrollment.Received:
+	case payment.KindPayment:
 		return among(report.Receipts), true
-	case enrollment.TakenBack:
+	case payment.KindReversal:
 		sum = among(report.Reversals).Negated()
-	case enrollment.GivenBack:
+	case payment.KindReversalReturned:
 		sum = among(report.Reinstated)
-	case enrollment.PaidBack:
+	case payment.KindRefund:
 		if i := slices.IndexFunc(report.Refunds, func(r gateway.RefundReport) bool { return r.ID == m.ID }); i >= 0 {
 			sum = report.Refunds[i].Amount.Negated()
 		}

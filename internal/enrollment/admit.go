@@ -10,7 +10,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // admission is a new enrollment, or why there is none.
@@ -68,11 +69,11 @@ func (s *Service) store(ctx context.Context, admitted []Enrollment) error {
 	if err != nil {
 		return err
 	}
-	var messages []notify.Message
+	var messages []outbox.Message
 	for _, e := range admitted {
 		messages = append(messages, s.announce(Enrollment{}, e)...)
 	}
-	return s.post(ctx, messages)
+	return s.cfg.Outbox.Add(ctx, messages)
 }
 
 // admitAll decides requests for one course in order, and takes a seat for each
@@ -122,16 +123,16 @@ func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates m
 	if len(admitted) == len(requests) {
 		return results, admitted, nil
 	}
-	if err := s.excuseTwins(ctx, requests, results); err != nil {
+	if err := s.markDuplicates(ctx, requests, results); err != nil {
 		return nil, nil, err
 	}
 	return results, admitted, s.cfg.Courses.ReleaseSeats(ctx, c.ID, len(requests)-len(admitted))
 }
 
-// excuseTwins turns a refusal into a duplicate where the snapshot that caused it
+// markDuplicates turns a refusal into a duplicate where the snapshot that caused it
 // also holds the request's twin. Across shards, a read outside the transaction can
 // see the twin's seat taken a moment before it sees the twin.
-func (s *Service) excuseTwins(ctx context.Context, requests []Request, results []admission) error {
+func (s *Service) markDuplicates(ctx context.Context, requests []Request, results []admission) error {
 	intents := make([]intent, len(requests))
 	for i, r := range requests {
 		intents[i] = r.intent()
@@ -165,25 +166,24 @@ func (s *Service) admit(ctx context.Context, r Request, c course.Course, liveID 
 }
 
 func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment, error) {
-	at := moment{s.cfg.Now(), r.LearnerID}
-	e := Enrollment{
-		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Fingerprint: r.fingerprint(), Email: normalizeEmail(r.Email), Phone: r.Phone,
-		CourseID: c.ID, CourseTitle: c.Title, Amount: q.Total, VoucherCode: q.VoucherCode, DiscountCents: q.DiscountCents,
-		Status: Pending, Payment: Payment{Method: r.Method},
-		CreatedAt: at.time, ExpiresAt: at.time.Add(s.cfg.PaymentWindow),
-	}
+	at := s.stamp(r.LearnerID)
 	reference := r.intent().reference()
-	e.knownAs(reference)
-	e.note(at, "created", "")
+	e := Enrollment{
+		Fingerprint: r.fingerprint(), Phone: r.Phone,
+		CourseID: c.ID, CourseTitle: c.Title, VoucherCode: q.VoucherCode, DiscountCents: q.DiscountCents,
+	}
+	e.Payment = payment.Payment{
+		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Email: normalizeEmail(r.Email), Amount: q.Total,
+		Status: payment.Pending, Charge: payment.Charge{Method: r.Method, KnownAs: []string{reference}},
+		CreatedAt: at.Time, ExpiresAt: at.Time.Add(s.cfg.PaymentWindow),
+	}
+	e.History.Note(at, "created", "")
 	if q.Total.Cents == 0 {
-		e.markPaid(at, at.time)
+		e.admitFree(at)
 		return e, nil
 	}
-	provider := s.providerFor(r.Method)
-	if err := provider.Check(r.Method, q.Total); err != nil {
+	if err := s.Payments.Prepare(&e.Record, reference); err != nil {
 		return Enrollment{}, err
 	}
-	e.Payment.Gateway, e.Payment.Reference = provider.Name(), reference
-	e.Lease = s.leases.New()
 	return e, nil
 }

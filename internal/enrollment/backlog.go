@@ -4,8 +4,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/sekali-dev/sekali/internal/gateway"
-	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // BacklogIndexes find the pending refunds without reading every enrollment that
@@ -15,8 +15,8 @@ var BacklogIndexes = []mongodb.Index{
 }
 
 // Backlogs describe what is unresolved among the enrollments and the webhooks.
-func (s *Service) Backlogs() []metrics.Backlog {
-	pending, exists := bson.M{"payment_status": Pending}, bson.M{"$exists": true}
+func (s *Service) Backlogs() []mongodb.Backlog {
+	pending, exists := bson.M{"payment_status": payment.Pending}, bson.M{"$exists": true}
 	// A provider owes an answer to a charge at once, and a final word at the deadline.
 	// A payment of the wrong amount has had its answer, and is flagged.
 	answerDue := bson.M{"$cond": bson.A{
@@ -27,11 +27,11 @@ func (s *Service) Backlogs() []metrics.Backlog {
 		"input": "$refunds",
 		"in":    bson.M{"$cond": bson.A{bson.M{"$eq": bson.A{"$$this.status", gateway.RefundPending}}, "$$this.created_at", nil}},
 	}}}
-	return []metrics.Backlog{
+	return []mongodb.Backlog{
 		{Kind: "payments", Collection: s.enrollments, Match: pending, OrderedBy: "by_status", Since: "$created_at"},
 		{Kind: "unanswered_payments", Collection: s.enrollments, Match: pending, OrderedBy: "by_status", Since: answerDue},
 		{Kind: "refunds", Collection: s.enrollments, Match: bson.M{"refunds.status": gateway.RefundPending, "lease.due_at": exists}, Since: refundAsked},
 		{Kind: "flagged_enrollments", Collection: s.enrollments, Match: IsFlagged, Since: bson.M{"$min": "$flags.at"}},
-		{Kind: "webhooks", Collection: s.webhooks.Collection, Match: bson.M{"lease.due_at": exists}, Since: "$received_at"},
+		s.Payments.WebhookBacklog(),
 	}
 }

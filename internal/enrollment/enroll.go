@@ -10,6 +10,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/voucher"
 )
 
@@ -46,11 +47,11 @@ func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, r
 		return s.replay(ctx, r, *existing)
 	}
 
-	hangUp, err := s.takeLineFor(r)
+	releaseSlot, err := s.Payments.AcquireSlot(r.Method, r.AmountCents)
 	if err != nil {
 		return Enrollment{}, false, err
 	}
-	defer hangUp()
+	defer releaseSlot()
 	// From here on a client that hangs up must not leave the work half done.
 	detached := context.WithoutCancel(ctx)
 
@@ -66,10 +67,9 @@ func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, r
 		return Enrollment{}, false, err
 	}
 
-	// 4. Now that the record is committed, charge with the same key.
-	if e.Status == Pending {
-		e, err = s.asHolder(detached, e, (*turn).chargeFirst)
-		s.leaveToWorker(ctx, e, err)
+	// 4. Now that the record is committed, call the PaymentGateway with the same key.
+	if e.Status == payment.Pending {
+		e = s.Payments.Charge(detached, e)
 	}
 	return e, false, nil
 }
@@ -102,10 +102,5 @@ func (s *Service) replay(ctx context.Context, r Request, e Enrollment) (Enrollme
 		return Enrollment{}, false, fault.New(fault.IdempotencyKeyReused,
 			"This key was already used for another course, amount, voucher or payment method.").At("idempotency_key").About(e.ID)
 	}
-	// A payment that waits for its payer needs no call; an unknown outcome does.
-	e, err := s.takeTurn(ctx, e, func(e Enrollment) bool {
-		return !e.awaitsMoney() || e.Payment.Accepted && e.Lease.DueAt.After(s.cfg.Now())
-	})
-	s.leaveToWorker(ctx, e, err)
-	return e, true, nil
+	return s.Payments.AwaitOutcome(ctx, e), true, nil
 }

@@ -47,8 +47,8 @@ func (s *Service) findByKey(ctx context.Context, i intent) (*Enrollment, error) 
 	return s.lookups.Do(ctx, "", i)
 }
 
-// reload returns the stored version of e, or e itself with an error.
-func (s *Service) reload(ctx context.Context, e Enrollment) (Enrollment, error) {
+// Reload returns the stored version of e, or e itself with an error.
+func (s *Service) Reload(ctx context.Context, e Enrollment) (Enrollment, error) {
 	latest, err := s.findByKey(ctx, e.intent())
 	if err != nil {
 		return e, err

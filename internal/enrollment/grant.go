@@ -7,6 +7,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 const (
@@ -54,16 +55,16 @@ func (s *Service) Grant(ctx context.Context, r GrantRequest) (e Enrollment, repl
 		if err := checkSeat(c, ""); err != nil {
 			return err
 		}
-		at := moment{s.cfg.Now(), r.Owner}
-		// The staff's key is theirs, and the learner may have used the same one.
-		e := Enrollment{
-			ID: id, LearnerID: r.LearnerID, Key: idempotency.Key(id), Fingerprint: r.Fingerprint(),
-			CourseID: c.ID, CourseTitle: c.Title, Amount: money.Money{Currency: c.Price.Currency},
-			Payment: Payment{Method: gateway.Method{Type: granted}}, CreatedAt: at.time, ExpiresAt: at.time,
+		at := s.stamp(r.Owner)
+		e := Enrollment{Fingerprint: r.Fingerprint(), CourseID: c.ID, CourseTitle: c.Title}
+		e.Payment = payment.Payment{
+			// The staff's key is theirs, and the learner may have used the same one.
+			ID: id, LearnerID: r.LearnerID, Key: idempotency.Key(id), Amount: money.Money{Currency: c.Price.Currency},
+			CreatedAt: at.Time, ExpiresAt: at.Time,
 		}
-		e.knownAs(e.intent().reference())
-		e.note(at, "access_granted", r.Reason)
-		e.markPaid(at, at.time)
+		e.Charge = payment.Charge{Method: gateway.Method{Type: granted}, KnownAs: []string{e.intent().reference()}}
+		e.History.Note(at, "access_granted", r.Reason)
+		e.admitFree(at)
 		return s.store(ctx, []Enrollment{e})
 	})
 	if err != nil {
@@ -91,11 +92,11 @@ func (s *Service) EndAccess(ctx context.Context, r EndRequest) (Enrollment, bool
 			return fault.New(fault.NotApplicable, "This enrollment gives no access.").About(e.ID)
 		}
 		e.Access = false
-		e.note(moment{s.cfg.Now(), r.Owner}, accessEnded, r.Reason)
+		e.History.Note(s.stamp(r.Owner), accessEnded, r.Reason)
 		return nil
 	})
 	return e, replayed, err
 }
 
 // EndedByHand reports whether staff took the access away.
-func (e Enrollment) EndedByHand() bool { return e.noted(accessEnded) }
+func (e Enrollment) EndedByHand() bool { return e.History.Has(accessEnded) }

@@ -9,6 +9,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // holds is what an enrollment counts against. The counts change only in the
@@ -18,8 +19,8 @@ type holds struct{ seat, voucher bool }
 // A refund frees the seat but not the voucher, which has been used.
 func (e Enrollment) holds() holds {
 	return holds{
-		seat:    e.Status == Pending || e.Access,
-		voucher: e.VoucherCode != "" && (e.Status == Pending || !e.PaidAt.IsZero()),
+		seat:    e.Status == payment.Pending || e.Access,
+		voucher: e.VoucherCode != "" && (e.Status == payment.Pending || !e.PaidAt.IsZero()),
 	}
 }
 
@@ -90,7 +91,7 @@ func (s *Service) liveEnrollments(ctx context.Context, c course.Course, learners
 	}
 	found, err := mongodb.FindAll[Enrollment](ctx, s.enrollments, bson.M{
 		"learner_id": bson.M{"$in": learners}, "course_id": c.ID,
-		"$or": bson.A{bson.M{"payment_status": Pending}, bson.M{"access": true}},
+		"$or": bson.A{bson.M{"payment_status": payment.Pending}, bson.M{"access": true}},
 	})
 	for _, e := range found {
 		live[e.LearnerID] = e.ID

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"github.com/sekali-dev/sekali/internal/history"
+	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox"
 )
 
 // savePatience is how long a batch of saves waits for one locked document.
@@ -20,56 +21,78 @@ const savePatience = time.Second
 // errStale means that an enrollment may have changed after it was read.
 var errStale = errors.New("the enrollment has a newer version")
 
-// change is an enrollment's next version, and the messages that commit with it.
+// change is an enrollment's next version, and the records that commit with it.
 type change struct {
 	next     Enrollment
-	set      bson.D
-	messages []notify.Message
+	fields   mongodb.Changes
+	rows     []journal.Row
+	messages []outbox.Message
 }
 
-func (s *Service) newChange(before, next Enrollment) change {
-	return change{next, mongodb.Changed(before, next), s.announce(before, next)}
+// newChange journals only the movements that this change adds. Earlier ones without
+// the mark may have their rows already, and a duplicate would abort the transaction.
+func (s *Service) newChange(before, next Enrollment) (c change, err error) {
+	c.rows, _ = next.journalRows(len(before.Movements), s.cfg.Now())
+	c.next, c.messages = next, s.announce(before, next)
+	c.fields, err = mongodb.Changed(before, next)
+	return c, err
 }
+
+// oneWrite reports whether the change is atomic without a transaction.
+func (c change) oneWrite() bool { return len(c.rows)+len(c.messages)+len(c.fields.Compactions()) == 0 }
 
 // save writes next over before, together with all that follows from the change.
 func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enrollment, err error) {
 	if before.holds() == next.holds() && !mongodb.InTransaction(ctx) {
-		_, err := s.saves.Do(ctx, "", s.newChange(before, next))
-		return next, err
+		c, err := s.newChange(before, next)
+		if err == nil {
+			_, err = s.saves.Do(ctx, "", c)
+		}
+		return c.next, err
 	}
-	err = s.cfg.DB.Transact(ctx, func(ctx context.Context) error {
-		saved = next.clone()
-		refusal, err := s.retake(ctx, saved, saved.holds().without(before.holds()))
-		if err != nil {
-			return err
-		}
-		if refusal != nil {
-			saved.denySeat(before, moment{s.cfg.Now(), bySystem}, refusal.Message)
-		}
-		// The version is checked first: a stale change may have nothing to release.
-		if err := s.write(ctx, []change{s.newChange(before, saved)}); err != nil {
-			return err
-		}
-		if err := s.release(ctx, saved, before.holds().without(saved.holds())); err != nil {
-			return err
-		}
-		ended, err := s.announceEnd(ctx, before, saved)
-		if err != nil {
-			return err
-		}
-		return s.post(ctx, ended)
+	err = s.cfg.DB.Transact(ctx, func(ctx context.Context) (err error) {
+		saved, err = s.saveWithHolds(ctx, before, next.clone())
+		return err
 	})
 	return saved, err
+}
+
+// saveWithHolds also takes or gives up the seat and the voucher. It runs in a transaction.
+func (s *Service) saveWithHolds(ctx context.Context, before, next Enrollment) (Enrollment, error) {
+	refusal, err := s.retake(ctx, next, next.holds().without(before.holds()))
+	if err != nil {
+		return next, err
+	}
+	if refusal != nil {
+		next.Reject(before.Payment, s.stamp(history.System), refusal.Message)
+		next.Access = false
+	}
+	c, err := s.newChange(before, next)
+	if err != nil {
+		return next, err
+	}
+	// The version is checked first: a stale change may have nothing to release.
+	if err := s.write(ctx, []change{c}); err != nil {
+		return next, err
+	}
+	if err := s.release(ctx, next, before.holds().without(next.holds())); err != nil {
+		return next, err
+	}
+	ended, err := s.announceEnd(ctx, before, next)
+	if err != nil {
+		return next, err
+	}
+	return c.next, s.cfg.Outbox.Add(ctx, ended)
 }
 
 // saveBatch writes changes that leave seats and vouchers alone.
 func (s *Service) saveBatch(ctx context.Context, batch []change) (_ []struct{}, err error) {
 	ctx, cancel := context.WithTimeout(ctx, savePatience)
 	defer cancel()
-	if len(batch) == 1 && len(batch[0].messages) == 0 {
+	if len(batch) == 1 && batch[0].oneWrite() {
 		err = s.write(ctx, batch)
 	} else {
-		// Even with no messages, one transaction costs the server less than a
+		// Even with nothing else to store, one transaction costs the server less than a
 		// retryable write for each, and it reports a locked document at once.
 		err = s.cfg.DB.Transact(ctx, func(ctx context.Context) error {
 			err := s.write(ctx, batch)
@@ -90,10 +113,10 @@ func (s *Service) saveBatch(ctx context.Context, batch []change) (_ []struct{}, 
 func (s *Service) write(ctx context.Context, batch []change) error {
 	writes := make([]mongo.WriteModel, len(batch))
 	for i, c := range batch {
-		filter := c.next.filter()
+		filter := c.next.Filter()
 		filter["version"] = c.next.Version - 1
 		// Three indexes fit the filter, and the hint spares the server choosing each time.
-		writes[i] = mongo.NewUpdateOneModel().SetFilter(filter).SetHint("_id_").SetUpdate(bson.D{{Key: "$set", Value: c.set}})
+		writes[i] = mongo.NewUpdateOneModel().SetFilter(filter).SetHint("_id_").SetUpdate(c.fields.Update())
 	}
 	result, err := s.enrollments.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
 	if err != nil {
@@ -102,12 +125,18 @@ func (s *Service) write(ctx context.Context, batch []change) error {
 	if result.MatchedCount != int64(len(batch)) {
 		return errStale
 	}
-	var messages []notify.Message
+	var rows []journal.Row
+	var messages []outbox.Message
 	for _, c := range batch {
-		messages = append(messages, c.messages...)
+		rows, messages = append(rows, c.rows...), append(messages, c.messages...)
+		for _, compaction := range c.fields.Compactions() {
+			if _, err := s.enrollments.UpdateOne(ctx, c.next.Filter(), compaction); err != nil {
+				return fmt.Errorf("save enrollment %s: %w", c.next.ID, err)
+			}
+		}
 	}
-	return s.post(ctx, messages)
+	if err := s.cfg.Journal.Append(ctx, rows); err != nil {
+		return err
+	}
+	return s.cfg.Outbox.Add(ctx, messages)
 }
-
-// filter names the learner too, so that a sharded cluster asks one shard.
-func (e Enrollment) filter() bson.M { return bson.M{"_id": e.ID, "learner_id": e.LearnerID} }

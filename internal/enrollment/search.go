@@ -9,6 +9,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // IsFlagged matches the enrollments that need a person.
@@ -23,11 +24,14 @@ var SearchIndexes = []mongodb.Index{
 	{Collection: Collection, Name: "by_flag", Keys: []string{"flags.reason"}, Partial: IsFlagged},
 }
 
+// MovementIndexes belong to a released migration, and serve the reports of format 1.
+var MovementIndexes = []mongodb.Index{{Collection: Collection, Name: "by_movement", Keys: []string{"movements.at"}}}
+
 // Filter narrows a list. An empty field matches everything.
 type Filter struct {
 	LearnerID, Email, CourseID string
 	Key                        idempotency.Key
-	Status                     Status
+	Status                     payment.Status
 	// Reference is any name that the provider has for the payment or its parts.
 	Reference string
 	// Period holds the time of payment or, until there is one, of creation.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
 )
 
 // maxUpdateAttempts bounds how often an edit is redone on a newer version.
@@ -24,6 +26,7 @@ func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollmen
 		if err := edit(&next); err != nil || reflect.DeepEqual(e, next) {
 			return e, err
 		}
+		next.followPayment(e)
 		next.Version++
 		saved, err := s.save(ctx, e, next)
 		if err == nil {
@@ -36,31 +39,39 @@ func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollmen
 		if err := mongodb.Backoff(ctx, attempt); err != nil {
 			return e, err
 		}
-		if e, err = s.reload(ctx, e); err != nil {
+		if e, err = s.Reload(ctx, e); err != nil {
 			return e, err
 		}
 	}
 	return e, mongodb.ErrContended
 }
 
+// UpdatePayment is update for the processor.
+func (s *Service) UpdatePayment(ctx context.Context, e Enrollment, edit func(*processor.Record)) (Enrollment, error) {
+	return s.update(ctx, e, func(e *Enrollment) error {
+		edit(&e.Record)
+		return nil
+	})
+}
+
 // countedEnds are the statuses, other than paid, in which a provider ends a payment.
-var countedEnds = map[Status]string{
-	Failed: metrics.PaymentFailed, Expired: metrics.PaymentExpired,
-	Cancelled: metrics.PaymentCancelled, Reversed: metrics.PaymentReversed,
+var countedEnds = map[payment.Status]string{
+	payment.Failed: metrics.PaymentFailed, payment.Expired: metrics.PaymentExpired,
+	payment.Cancelled: metrics.PaymentCancelled, payment.Reversed: metrics.PaymentReversed,
 }
 
 // countOutcome counts a payment's end. Only one save of a version succeeds, so it
 // is counted once however many learn of it.
 func (s *Service) countOutcome(ctx context.Context, before, saved Enrollment) {
 	// A caller's transaction may yet abort or run again. No provider's word is saved in one.
-	if saved.Payment.Gateway == "" || mongodb.InTransaction(ctx) {
+	if saved.Charge.Gateway == "" || mongodb.InTransaction(ctx) {
 		return
 	}
 	// The status would miss a payment first seen along with its refund.
 	if before.PaidAt.IsZero() && !saved.PaidAt.IsZero() {
-		s.cfg.Metrics.Payment(saved.Payment.Gateway, metrics.PaymentPaid)
+		s.cfg.Metrics.Payment(saved.Charge.Gateway, metrics.PaymentPaid)
 	}
 	if outcome, ends := countedEnds[saved.Status]; ends && saved.Status != before.Status {
-		s.cfg.Metrics.Payment(saved.Payment.Gateway, outcome)
+		s.cfg.Metrics.Payment(saved.Charge.Gateway, outcome)
 	}
 }

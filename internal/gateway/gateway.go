@@ -85,6 +85,9 @@ type Notice struct {
 	SignedCents int64 `bson:"signed_cents,omitempty"`
 }
 
+// IsOutflow reports whether the notice is of a refund or a reversal.
+func (n Notice) IsOutflow() bool { return n.Outflow || n.RefundID != "" }
+
 // Direction is the way that money moved, as the business sees it.
 type Direction string
 

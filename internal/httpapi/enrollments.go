@@ -8,7 +8,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 func (s *server) enrollLearner(c *call) error {
@@ -42,7 +43,7 @@ func (s *server) enrollLearner(c *call) error {
 	if err := e.Refusal(); err != nil {
 		return err
 	}
-	if e.Status == enrollment.Pending {
+	if e.Status == payment.Pending {
 		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
 	}
 	return c.answerEnrollment(e)
@@ -55,7 +56,7 @@ func receiptPhone(body wire.EnrollmentRequest) (string, error) {
 	if !body.WhatsappOptIn {
 		return "", nil
 	}
-	return notify.NormalizePhone("phone", body.Phone)
+	return whatsapp.NormalizePhone("phone", body.Phone)
 }
 
 func methodOf(method *wire.PaymentMethod) gateway.Method {
@@ -105,10 +106,10 @@ func (s *server) cancelEnrollment(c *call) error {
 	if err != nil {
 		return err
 	}
-	if e, err = s.Enrollments.Cancel(c.ctx, e, c.caller.id); err != nil {
+	if e, err = s.Enrollments.Payments.Cancel(c.ctx, e, c.caller.id); err != nil {
 		return err
 	}
-	if e.Status == enrollment.Pending {
+	if e.Status == payment.Pending {
 		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
 	}
 	return c.reply(http.StatusOK, c.caller.viewEnrollment(e))
@@ -120,7 +121,7 @@ func (s *server) recheckEnrollment(c *call) error {
 		return err
 	}
 	if c.caller.is(support) || s.rechecks.allow(c.caller.id) {
-		if e, err = s.Enrollments.Recheck(c.ctx, e); err != nil {
+		if e, err = s.Enrollments.Payments.Recheck(c.ctx, e); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/metrics"
+	"github.com/sekali-dev/sekali/internal/payment"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
 )
 
 const enrollRoute = "/api/enrollments"
@@ -54,7 +56,7 @@ func (s *server) countKey(pattern string, replayed bool, err error) {
 func (s *server) countEnrollments(enroll EnrollFunc) EnrollFunc {
 	return func(ctx context.Context, r enrollment.Request) (enrollment.Enrollment, bool, error) {
 		e, replayed, err := enroll(ctx, r)
-		if replayed && e.Status == enrollment.Pending && !e.Payment.Accepted {
+		if replayed && e.Status == payment.Pending && !e.Charge.Accepted {
 			s.Metrics.Key(enrollRoute, metrics.KeyInProgress)
 		} else {
 			s.countKey(enrollRoute, replayed, err)
@@ -63,15 +65,15 @@ func (s *server) countEnrollments(enroll EnrollFunc) EnrollFunc {
 	}
 }
 
-func (s *server) countWebhook(provider string, arrival enrollment.Arrival, err error) {
+func (s *server) countWebhook(provider string, arrival processor.Arrival, err error) {
 	switch {
 	case fault.CodeOf(err) != "":
 		s.Metrics.Webhook(provider, metrics.WebhookRejected)
 	case err != nil:
 		s.Metrics.Webhook(provider, metrics.WebhookFailed)
-	case arrival == enrollment.Foreign:
+	case arrival == processor.Foreign:
 		s.Metrics.Webhook(provider, metrics.WebhookForeign)
-	case arrival == enrollment.Duplicate:
+	case arrival == processor.Duplicate:
 		s.Metrics.Webhook(provider, metrics.WebhookDuplicate)
 	default:
 		s.Metrics.Webhook(provider, metrics.WebhookNew)

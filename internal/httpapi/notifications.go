@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 )
 
 func (s *server) sendNotification(c *call) error {
@@ -14,16 +15,16 @@ func (s *server) sendNotification(c *call) error {
 	if err != nil {
 		return err
 	}
-	phone, err := notify.NormalizePhone("phone", body.Phone)
+	phone, err := whatsapp.NormalizePhone("phone", body.Phone)
 	if err != nil {
 		return err
 	}
-	request := notify.SendRequest{
+	request := whatsapp.SendRequest{
 		Caller: sender, Phone: phone, Template: body.Template, Language: body.Language,
 		Parameters: body.Parameters, NamedParameters: body.NamedParameters,
 	}
-	return once(s, c, request, s.Outbox.Send, func(m notify.Message) error {
-		if m.Status == notify.Queued || m.Status == notify.Unknown {
+	return once(s, c, request, s.WhatsApp.Send, func(m outbox.Message) error {
+		if m.Status == outbox.Queued || m.Status == outbox.Unknown {
 			return c.accepted(notificationPath(m.ID), wireNotification(m))
 		}
 		return c.answerNotification(m)
@@ -56,11 +57,11 @@ func (s *server) listNotifications(c *call) error {
 	return c.reply(http.StatusOK, wire.NotificationList{Data: wireList(page.Items, wireNotification), NextCursor: orNull(page.NextCursor)})
 }
 
-func notificationFilter(c *call) (filter notify.Filter, err error) {
-	if filter.Channel, err = c.oneOf("channel", notify.ChannelWhatsApp, notify.ChannelEvent); err != nil {
+func notificationFilter(c *call) (filter outbox.Filter, err error) {
+	if filter.Channel, err = c.oneOf("channel", outbox.ChannelWhatsApp, outbox.ChannelEvent); err != nil {
 		return filter, err
 	}
-	filter.Status, err = c.oneOf("status", notify.Queued, notify.Unknown, notify.Sent, notify.Delivered, notify.Read, notify.Failed)
+	filter.Status, err = c.oneOf("status", outbox.Queued, outbox.Unknown, outbox.Sent, outbox.Delivered, outbox.Read, outbox.Failed)
 	if err != nil {
 		return filter, err
 	}
@@ -69,7 +70,7 @@ func notificationFilter(c *call) (filter notify.Filter, err error) {
 	return filter, err
 }
 
-func wireNotification(m notify.Message) wire.Notification {
+func wireNotification(m outbox.Message) wire.Notification {
 	return wire.Notification{
 		ID:             m.ID,
 		Channel:        m.Channel,
@@ -80,10 +81,8 @@ func wireNotification(m notify.Message) wire.Notification {
 		EnrollmentID:   m.EnrollmentID,
 		FailureReason:  m.FailureReason,
 		Attempts:       m.Attempts,
-		NeedsAttention: m.NeedsAttention,
+		NeedsAttention: m.Flags().NeedPerson(),
 		CreatedAt:      wireTime(m.CreatedAt),
-		History: wireList(m.History, func(n notify.Note) wire.Event {
-			return wire.Event{At: wireTime(n.At), What: n.What, By: n.By, Detail: n.Detail}
-		}),
+		History:        wireList(m.History, wireEvent),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 func (s *server) refundEnrollment(c *call) error {
@@ -23,7 +24,7 @@ func (s *server) refundEnrollment(c *call) error {
 		Reason:       body.Reason,
 		Manual:       body.Manual,
 	}
-	return once(s, c, request, s.Enrollments.Refund, func(refund enrollment.Refund) error {
+	return once(s, c, request, s.Enrollments.Refund, func(refund payment.Refund) error {
 		if err := refund.Refusal(); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 var searchParameters = []string{
@@ -45,7 +46,7 @@ func (s *server) enrollmentFilter(c *call) (filter enrollment.Filter, err error)
 	if err != nil {
 		return filter, err
 	}
-	filter.Status = enrollment.Status(status)
+	filter.Status = payment.Status(status)
 	if filter.NeedsAttention, err = c.isTrue("needs_attention"); err != nil {
 		return filter, err
 	}

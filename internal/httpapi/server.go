@@ -20,7 +20,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/metrics"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
@@ -56,7 +57,8 @@ type Config struct {
 	Enrollments *enrollment.Service
 	Wallets     *wallet.Ledger
 	Vouchers    *voucher.Book
-	Outbox      *notify.Outbox
+	Outbox      *outbox.Outbox
+	WhatsApp    *whatsapp.Sender
 	Guard       *idempotency.Guard
 	Reports     *report.Reports
 	// Zone is the business's time zone.

@@ -4,8 +4,10 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 func (s *server) grantAccess(c *call) error {
@@ -34,12 +36,13 @@ func (s *server) resolveFlag(c *call) error {
 	if err != nil {
 		return err
 	}
-	request := enrollment.ResolveRequest{
-		Caller: sender, EnrollmentID: c.id(), Flag: enrollment.Reason(body.Flag), Reason: body.Reason,
+	request := enrollment.ResolveRequest{Caller: sender, EnrollmentID: c.id()}
+	request.Resolution = payment.Resolution{
+		Flag: history.Reason(body.Flag), Reason: body.Reason,
 		RefundID: body.RefundID, RefundStatus: gateway.RefundStatus(body.RefundStatus), ProviderRefundID: body.ProviderRefundID,
 	}
 	// Every other flag is about money that the business has or owes.
-	if request.Flag != enrollment.Unresolved && !c.caller.is(finance) {
+	if request.Flag != payment.Unresolved && !c.caller.is(finance) {
 		return fault.New(fault.Forbidden, "Resolving %s needs the role %s.", request.Flag, finance|admin)
 	}
 	return once(s, c, request, s.Enrollments.Resolve, c.answerEnrollment)
@@ -54,7 +57,7 @@ func (s *server) redeliverNotification(c *call) error {
 	if err != nil {
 		return err
 	}
-	return once(s, c, notify.RedeliverRequest(request), s.Outbox.Redeliver, c.answerNotification)
+	return once(s, c, outbox.RedeliverRequest(request), s.Outbox.Redeliver, c.answerNotification)
 }
 
 func (s *server) resolveNotification(c *call) error {
@@ -62,15 +65,15 @@ func (s *server) resolveNotification(c *call) error {
 	if err != nil {
 		return err
 	}
-	return once(s, c, notify.ResolveRequest(request), s.Outbox.Resolve, c.answerNotification)
+	return once(s, c, outbox.ResolveRequest(request), s.Outbox.Resolve, c.answerNotification)
 }
 
-func (c *call) bindStaffRequest() (notify.StaffRequest, error) {
+func (c *call) bindStaffRequest() (outbox.StaffRequest, error) {
 	var body wire.ReasonRequest
 	sender, err := c.bindKeyed(&body)
-	return notify.StaffRequest{Caller: sender, MessageID: c.id(), Reason: body.Reason}, err
+	return outbox.StaffRequest{Caller: sender, MessageID: c.id(), Reason: body.Reason}, err
 }
 
-func (c *call) answerNotification(m notify.Message) error {
+func (c *call) answerNotification(m outbox.Message) error {
 	return c.created(notificationPath(m.ID), wireNotification(m))
 }

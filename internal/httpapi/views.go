@@ -3,7 +3,9 @@ package httpapi
 import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // viewEnrollment is as much of an enrollment as the caller may see.
@@ -19,31 +21,31 @@ func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
 		DiscountCents:     e.DiscountCents,
 		IdempotencyKey:    string(e.Key),
 		PaymentStatus:     wire.PaymentStatus(e.Status),
-		PaymentMethod:     wire.ChosenMethod{Type: string(e.Payment.Method.Type)},
+		PaymentMethod:     wire.ChosenMethod{Type: string(e.Charge.Method.Type)},
 		Channel:           e.Channel(),
 		FailureCode:       string(e.FailureCode),
 		Access:            e.Access,
-		Provider:          e.Payment.Gateway,
-		ProviderReference: e.Payment.Reference,
+		Provider:          e.Charge.Gateway,
+		ProviderReference: e.Charge.Reference,
 		RefundedCents:     e.RefundedCents(),
-		Refunds:           wireList(e.Refunds, func(r enrollment.Refund) wire.Refund { return c.viewRefund(e.ID, r) }),
+		Refunds:           wireList(e.Refunds, func(r payment.Refund) wire.Refund { return c.viewRefund(e.ID, r) }),
 		PaidAt:            orNull(wireTime(e.PaidAt)),
 		CreatedAt:         wireTime(e.CreatedAt),
 	}
-	if e.Status == enrollment.Pending {
+	if e.Status == payment.Pending {
 		out.ExpiresAt, out.NextAction = new(wireTime(e.ExpiresAt)), wireNextAction(e.NextAction)
 	}
 	if c.is(staff) {
-		out.Email, out.ProviderID = e.Email, e.Payment.ProviderID
+		out.Email, out.ProviderID = e.Email, e.Charge.ProviderID
 		out.Flags = wireList(e.Flags, wireFlag)
-		out.Movements = wireList(e.Movements, func(m enrollment.Movement) wire.Movement { return wireMovement(m, e.Detail(m.ReceiptID)) })
+		out.Movements = wireList(e.Movements, func(m payment.Movement) wire.Movement { return wireMovement(m, e.Detail(m.ReceiptID)) })
 		out.History = wireList(e.History, wireEvent)
 	}
 	return out
 }
 
 // viewRefund keeps from the learner who asked for a refund and why.
-func (c caller) viewRefund(enrollmentID string, r enrollment.Refund) wire.Refund {
+func (c caller) viewRefund(enrollmentID string, r payment.Refund) wire.Refund {
 	out := wire.Refund{
 		ID:            r.ID,
 		EnrollmentID:  enrollmentID,
@@ -75,11 +77,11 @@ func wireNextAction(action *gateway.NextAction) *wire.NextAction {
 	}
 }
 
-func wireFlag(f enrollment.Flag) wire.Flag {
+func wireFlag(f history.Flag) wire.Flag {
 	return wire.Flag{Reason: wire.FlagReason(f.Reason), At: wireTime(f.At)}
 }
 
-func wireMovement(m enrollment.Movement, receipt enrollment.ReceiptDetail) wire.Movement {
+func wireMovement(m payment.Movement, receipt payment.ReceiptDetail) wire.Movement {
 	return wire.Movement{
 		Kind:          wire.MovementKind(m.Kind),
 		ID:            m.ID,
@@ -91,6 +93,6 @@ func wireMovement(m enrollment.Movement, receipt enrollment.ReceiptDetail) wire.
 	}
 }
 
-func wireEvent(e enrollment.Event) wire.Event {
+func wireEvent(e history.Event) wire.Event {
 	return wire.Event{At: wireTime(e.At), What: e.What, By: e.By, Detail: e.Detail}
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
 )
 
 // maxWebhookBytes is generous because the merchant's other systems cause events
@@ -25,12 +25,12 @@ func (s *server) receiveWebhook(c *call) error {
 	if err != nil {
 		return err
 	}
-	arrival, err := s.Enrollments.ReceiveWebhook(c.ctx, c.Param("provider"), c.Request().Header, body)
+	arrival, err := s.Enrollments.Payments.ReceiveWebhook(c.ctx, c.Param("provider"), c.Request().Header, body)
 	s.countWebhook(c.Param("provider"), arrival, err)
 	if err != nil {
 		return webhookError(err)
 	}
-	return c.reply(http.StatusOK, wire.WebhookReceipt{Duplicate: arrival == enrollment.Duplicate})
+	return c.reply(http.StatusOK, wire.WebhookReceipt{Duplicate: arrival == processor.Duplicate})
 }
 
 func (s *server) receiveWhatsApp(c *call) error {
@@ -38,14 +38,14 @@ func (s *server) receiveWhatsApp(c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Outbox.ReceiveWhatsApp(c.ctx, c.Request().Header, body); err != nil {
+	if err := s.WhatsApp.ReceiveWebhook(c.ctx, c.Request().Header, body); err != nil {
 		return webhookError(err)
 	}
 	return c.NoContent(http.StatusOK)
 }
 
 func (s *server) verifyWhatsApp(c *call) error {
-	challenge, err := s.Outbox.VerifyWhatsApp(c.query.Get("hub.mode"), c.query.Get("hub.verify_token"), c.query.Get("hub.challenge"))
+	challenge, err := s.WhatsApp.VerifyWebhook(c.query.Get("hub.mode"), c.query.Get("hub.verify_token"), c.query.Get("hub.challenge"))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@
 //   - No label value comes from a caller, so the series are fixed at the start.
 //   - Every series starts at zero, because rate() misses the event that creates one.
 //   - What cannot be read is left out, and never reported as zero.
+//   - It knows no feature and no database: each tells it what to count.
 package metrics
 
 import (
@@ -25,8 +26,8 @@ var latencyBuckets = []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10,
 type Metrics struct {
 	registry *prometheus.Registry
 
-	requests, keys, providerErrors, setupFaults, payments, recoveries, webhooks *prometheus.CounterVec
-	requestSeconds, providerSeconds                                             *prometheus.HistogramVec
+	requests, keys, providerErrors, setupFaults, payments, recoveries, webhooks, panics *prometheus.CounterVec
+	requestSeconds, providerSeconds                                                     *prometheus.HistogramVec
 
 	// These are filled while the instance is wired, and only read afterwards.
 	routes    map[route]bool
@@ -55,6 +56,7 @@ func New() *Metrics {
 		payments:        counter("sekali_payments_total", "Payments whose outcome was saved.", "provider", "outcome"),
 		recoveries:      counter("sekali_recoveries_total", "Times that a provider was asked what became of a payment or a refund.", "trigger", "outcome"),
 		webhooks:        counter("sekali_webhooks_total", "Webhooks from payment providers.", "provider", "outcome"),
+		panics:          counter("sekali_job_panics_total", "Jobs that panicked and were put off.", "kind"),
 	}
 	m.AddRoute(unmatched.method, unmatched.pattern)
 	startAtZero(m.recoveries, ByWorker, recoveryOutcomes)

@@ -1,23 +1,121 @@
 package mongodb
 
 import (
-	"reflect"
-	"strings"
+	"fmt"
+	"slices"
+	"strconv"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
-// Changed lists the top-level fields in which two versions of a document differ,
-// for $set. Sending only those spares the server most of an update's work, and
-// leaves alone any field that a newer release has added. Every field must have a
-// bson tag, and an inlined one must not change.
-func Changed[T any](before, after T) (set bson.D) {
-	was, is := reflect.ValueOf(&before).Elem(), reflect.ValueOf(&after).Elem()
-	for i := range is.NumField() {
-		if !reflect.DeepEqual(was.Field(i).Addr().Interface(), is.Field(i).Addr().Interface()) {
-			name, _, _ := strings.Cut(is.Type().Field(i).Tag.Get("bson"), ",")
-			set = append(set, bson.E{Key: name, Value: is.Field(i).Interface()})
+// Changes turn one stored version of a document into the next. They name only the
+// values that differ, at any depth. That spares the server most of an update's
+// work, and leaves alone every field that a newer release has added.
+type Changes struct {
+	set, unset bson.D
+	// holed are the lists that lose an element, inner ones first.
+	holed []string
+}
+
+// Changed compares two versions as they would be stored. A list's element is known
+// by its first field, so that it keeps its other fields when a neighbour goes.
+func Changed[T any](before, after T) (c Changes, err error) {
+	was, err := bson.Marshal(before)
+	if err != nil {
+		return c, fmt.Errorf("encode the stored version: %w", err)
+	}
+	is, err := bson.Marshal(after)
+	if err != nil {
+		return c, fmt.Errorf("encode the next version: %w", err)
+	}
+	c.document("", was, is)
+	return c, nil
+}
+
+// Update makes the changes, but leaves a null where a list has lost an element.
+func (c Changes) Update() (update bson.D) {
+	if c.set != nil {
+		update = append(update, bson.E{Key: "$set", Value: c.set})
+	}
+	if c.unset != nil {
+		update = append(update, bson.E{Key: "$unset", Value: c.unset})
+	}
+	return update
+}
+
+// Compactions remove those nulls, and belong in one transaction with Update. MongoDB
+// cannot remove an element by its position in one step.
+func (c Changes) Compactions() (updates []bson.M) {
+	for _, path := range c.holed {
+		updates = append(updates, bson.M{"$pull": bson.M{path: nil}})
+	}
+	return updates
+}
+
+// document compares what Marshal has just made, so reading it cannot fail.
+func (c *Changes) document(prefix string, was, is bson.Raw) {
+	gone, _ := was.Elements()
+	fields, _ := is.Elements()
+	for _, field := range fields {
+		var old bson.RawValue
+		name := field.Key()
+		if i := slices.IndexFunc(gone, func(e bson.RawElement) bool { return e.Key() == name }); i >= 0 {
+			old = gone[i].Value()
+			gone = slices.Delete(gone, i, i+1)
+		}
+		c.value(prefix+name, old, field.Value())
+	}
+	for _, field := range gone {
+		c.unset = append(c.unset, bson.E{Key: prefix + field.Key(), Value: ""})
+	}
+}
+
+func (c *Changes) value(path string, was, is bson.RawValue) {
+	switch {
+	case was.Equal(is):
+	case was.Type == bson.TypeEmbeddedDocument && is.Type == bson.TypeEmbeddedDocument:
+		c.document(path+".", was.Document(), is.Document())
+	case isListOfDocuments(was) && isListOfDocuments(is):
+		c.list(path, was.Array(), is.Array())
+	default:
+		c.set = append(c.set, bson.E{Key: path, Value: is})
+	}
+}
+
+func (c *Changes) list(path string, was, is bson.RawArray) {
+	stored, _ := was.Values()
+	wanted, _ := is.Values()
+	at := func(position int) string { return path + "." + strconv.Itoa(position) }
+	holes := false
+	for position, element := range stored {
+		if len(wanted) > 0 && firstField(element).Equal(firstField(wanted[0])) {
+			c.value(at(position), element, wanted[0])
+			wanted = wanted[1:]
+		} else {
+			c.unset, holes = append(c.unset, bson.E{Key: at(position), Value: ""}), true
 		}
 	}
-	return set
+	for i, element := range wanted {
+		c.set = append(c.set, bson.E{Key: at(len(stored) + i), Value: element})
+	}
+	if holes {
+		c.holed = append(c.holed, path)
+	}
+}
+
+func isListOfDocuments(v bson.RawValue) bool {
+	list, isList := v.ArrayOK()
+	if !isList {
+		return false
+	}
+	first, err := list.IndexErr(0)
+	return err == nil && first.Type == bson.TypeEmbeddedDocument
+}
+
+func firstField(document bson.RawValue) bson.RawValue {
+	first, err := document.Document().IndexErr(0)
+	if err != nil {
+		return bson.RawValue{}
+	}
+	return first.Value()
 }

@@ -52,6 +52,14 @@ var ErrRestart = mongo.CommandError{Message: "restart the transaction", Labels: 
 // IsWriteConflict reports whether another open transaction holds the document.
 func IsWriteConflict(err error) bool { return hasCode(err, codeWriteConflict) }
 
+// IsOnlyDuplicates reports whether an unordered insert has stored, on a majority,
+// every document but those that were there already.
+func IsOnlyDuplicates(err error) bool {
+	bulk, ok := errors.AsType[mongo.BulkWriteException](err)
+	return ok && bulk.WriteConcernError == nil && len(bulk.WriteErrors) > 0 &&
+		!slices.ContainsFunc(bulk.WriteErrors, func(e mongo.BulkWriteError) bool { return !mongo.IsDuplicateKeyError(e.WriteError) })
+}
+
 // IsOutOfMemory reports whether a sort or a group outgrew its memory on a server
 // that may not use its disk for one, such as Atlas Free or Flex. Such a stage
 // fails before it gives its first result.

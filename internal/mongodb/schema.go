@@ -14,11 +14,14 @@ import (
 
 const migrationsCollection = "migrations"
 
-// Migration is one version of the schema: the indexes that it adds.
+// Migration is one version of the schema: the indexes and the records that it adds.
 type Migration struct {
 	Version int
 	Name    string
 	Indexes []Index
+	// Fill, if set, runs once the indexes exist. It must carry on where an
+	// interrupted run stopped, and be safe to run on several instances at once.
+	Fill func(context.Context, *DB) error
 }
 
 // Schema is every migration, oldest first.
@@ -55,8 +58,8 @@ func (s Schema) Status(ctx context.Context, db *DB) ([]MigrationStatus, error) {
 }
 
 // Up applies the pending migrations. Instances that start together need no
-// lock: building an index twice is harmless, and a migration is marked only after
-// all of its indexes exist.
+// lock: doing a step twice is harmless, and a migration is marked only after its
+// last step.
 func (s Schema) Up(ctx context.Context, db *DB) error {
 	statuses, err := s.Status(ctx, db)
 	if err != nil {
@@ -68,6 +71,11 @@ func (s Schema) Up(ctx context.Context, db *DB) error {
 		}
 		for _, index := range status.Indexes {
 			if err := index.create(ctx, db); err != nil {
+				return fmt.Errorf("migration %d: %w", status.Version, err)
+			}
+		}
+		if status.Fill != nil {
+			if err := status.Fill(ctx, db); err != nil {
 				return fmt.Errorf("migration %d: %w", status.Version, err)
 			}
 		}

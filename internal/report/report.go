@@ -1,7 +1,7 @@
 // Package report exports what finance needs.
 //
 // Invariants:
-//   - A report only reads, and holds one batch of rows in memory.
+//   - A report reads the journal in the order of its index, one batch at a time.
 //   - A movement recorded before an export began is in it exactly once.
 //   - No cell of text is a formula or a number to a spreadsheet.
 package report
@@ -17,38 +17,34 @@ import (
 	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
-	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/journal"
 )
 
 const (
 	// Timeout bounds one export. As a context's deadline, it replaces the
 	// driver's limit on each operation.
 	Timeout = 15 * time.Minute
-	// MaxExports bounds the sorts that one instance has MongoDB run beside payments.
+	// MaxExports bounds the reads that one instance has MongoDB run beside payments.
 	MaxExports = 2
-	// BatchRows is how many rows are fetched, and so held, at a time.
-	BatchRows = 1000
 	// busyPause is suggested to a caller who is turned away.
 	busyPause = 10 * time.Second
 )
 
-// Indexes serve the reports.
-var Indexes = []mongodb.Index{{Collection: enrollment.Collection, Name: "by_movement", Keys: []string{"movements.at"}}}
-
 // Reports reads the records.
 type Reports struct {
-	db      *mongodb.DB
-	zone    *time.Location
-	exports *semaphore.Weighted
+	journal     *journal.Journal
+	enrollments *enrollment.Service
+	zone        *time.Location
+	exports     *semaphore.Weighted
 }
 
 // New returns Reports that write times in zone.
-func New(db *mongodb.DB, zone *time.Location) *Reports {
-	return &Reports{db: db, zone: zone, exports: semaphore.NewWeighted(MaxExports)}
+func New(j *journal.Journal, enrollments *enrollment.Service, zone *time.Location) *Reports {
+	return &Reports{journal: j, enrollments: enrollments, zone: zone, exports: semaphore.NewWeighted(MaxExports)}
 }
 
 // Movements writes the period's movements as CSV, oldest first. It writes nothing
-// until MongoDB has sorted the first of them. If it fails after that, the file's last line
+// until it has read the first of them. If it fails after that, the file's last line
 // says so, provided that w still takes it.
 func (r *Reports) Movements(ctx context.Context, w io.Writer, period calendar.Period, format Format) error {
 	if !r.exports.TryAcquire(1) {
@@ -60,12 +56,16 @@ func (r *Reports) Movements(ctx context.Context, w io.Writer, period calendar.Pe
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 
+	// During an upgrade, the former release records movements without their rows.
+	if _, err := r.enrollments.CatchUpJournal(ctx); err != nil {
+		return fmt.Errorf("export the movements: %w", err)
+	}
 	file, begun := newSheet(w, format), false
 	err := file.write(header)
 	if err == nil {
-		err = r.eachRow(ctx, period, func(next row) error {
+		err = r.journal.Read(ctx, period, func(next journal.Row) error {
 			begun = true
-			return file.write(next.cells(r.zone, format))
+			return file.write(cells(next, r.zone, format))
 		})
 	}
 	if err == nil {

@@ -19,13 +19,13 @@ const GatewayName = "balance"
 
 // Gateway presents the ledger as a payment provider, so that paying by balance is
 // committed, charged, recorded and recovered by the same steps as any payment.
-func (l *Ledger) Gateway() gateway.PaymentGateway { return till{l} }
+func (l *Ledger) Gateway() gateway.PaymentGateway { return balanceGateway{l} }
 
-type till struct{ ledger *Ledger }
+type balanceGateway struct{ ledger *Ledger }
 
-func (till) Name() string { return GatewayName }
+func (balanceGateway) Name() string { return GatewayName }
 
-func (till) Check(method gateway.Method, amount money.Money) error {
+func (balanceGateway) Check(method gateway.Method, amount money.Money) error {
 	switch {
 	case method.Type != gateway.Balance:
 		return fault.Invalid("payment_method.type", "A wallet pays only by balance.")
@@ -35,34 +35,34 @@ func (till) Check(method gateway.Method, amount money.Money) error {
 	return nil
 }
 
-func (till) CheckRefund(gateway.Payment, gateway.Refund) error { return nil }
+func (balanceGateway) CheckRefund(gateway.Payment, gateway.Refund) error { return nil }
 
 // A reference has one posting for ever, by a unique index.
-func (till) Deduplicates(gateway.Payment) bool     { return true }
-func (till) DeduplicatesRefund(time.Duration) bool { return true }
+func (balanceGateway) Deduplicates(gateway.Payment) bool     { return true }
+func (balanceGateway) DeduplicatesRefund(time.Duration) bool { return true }
 
-func (t till) Charge(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
-	return t.decide(ctx, payment, func(ctx context.Context, p Posting) (Posting, error) {
-		payer, err := t.ledger.open(ctx, payment.LearnerID)
+func (g balanceGateway) Charge(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
+	return g.decide(ctx, payment, func(ctx context.Context, p Posting) (Posting, error) {
+		payer, err := g.ledger.open(ctx, payment.LearnerID)
 		if err != nil {
 			return p, err
 		}
-		return t.ledger.post(ctx, p, payer, Wallet{})
+		return g.ledger.post(ctx, p, payer, Wallet{})
 	})
 }
 
 // Cancel takes the purchase's place, so that a charge still on its way moves nothing.
-func (t till) Cancel(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
-	return t.decide(ctx, payment, func(ctx context.Context, p Posting) (Posting, error) {
-		p.Refused, p.CreatedAt = refusedAsCancelled, t.ledger.now()
-		return p, insert(ctx, t.ledger.postings, p)
+func (g balanceGateway) Cancel(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
+	return g.decide(ctx, payment, func(ctx context.Context, p Posting) (Posting, error) {
+		p.Refused, p.CreatedAt = refusedAsCancelled, g.ledger.now()
+		return p, insert(ctx, g.ledger.postings, p)
 	})
 }
 
 // decide has store write the payment's purchase, unless it has one already.
-func (t till) decide(ctx context.Context, payment gateway.Payment, store func(context.Context, Posting) (Posting, error)) (report gateway.Report, err error) {
-	err = t.ledger.db.Transact(ctx, func(ctx context.Context) (err error) {
-		if report, err = t.Lookup(ctx, payment); err != nil || report.Status != gateway.NotFound {
+func (g balanceGateway) decide(ctx context.Context, payment gateway.Payment, store func(context.Context, Posting) (Posting, error)) (report gateway.Report, err error) {
+	err = g.ledger.db.Transact(ctx, func(ctx context.Context) (err error) {
+		if report, err = g.Lookup(ctx, payment); err != nil || report.Status != gateway.NotFound {
 			return err
 		}
 		purchase, err := store(ctx, postingFor(payment, Purchase, payment.Reference(), payment.Amount))
@@ -75,9 +75,9 @@ func (t till) decide(ctx context.Context, payment gateway.Payment, store func(co
 	return report, nil
 }
 
-func (t till) Lookup(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
+func (g balanceGateway) Lookup(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
 	// The learner may have used the same key for a transfer, which has no reference.
-	postings, err := mongodb.FindAll[Posting](ctx, t.ledger.postings,
+	postings, err := mongodb.FindAll[Posting](ctx, g.ledger.postings,
 		bson.M{"owner": payment.LearnerID, "idempotency_key": payment.Key, "reference": bson.M{"$gt": ""}})
 	if err != nil {
 		return gateway.Report{}, err
@@ -87,9 +87,9 @@ func (t till) Lookup(ctx context.Context, payment gateway.Payment) (gateway.Repo
 
 // Refund keeps a purchase's refunds within its amount. They all write the same
 // wallet, so two cannot both count on what is left.
-func (t till) Refund(ctx context.Context, payment gateway.Payment, refund gateway.Refund) (report gateway.RefundReport, err error) {
-	err = t.ledger.db.Transact(ctx, func(ctx context.Context) error {
-		paid, err := t.Lookup(ctx, payment)
+func (g balanceGateway) Refund(ctx context.Context, payment gateway.Payment, refund gateway.Refund) (report gateway.RefundReport, err error) {
+	err = g.ledger.db.Transact(ctx, func(ctx context.Context) error {
+		paid, err := g.Lookup(ctx, payment)
 		if err != nil {
 			return err
 		}
@@ -101,11 +101,11 @@ func (t till) Refund(ctx context.Context, payment gateway.Payment, refund gatewa
 			report = gateway.RefundReport{Status: gateway.RefundFailed, Reference: refund.Reference, Reason: "exceeds_payment"}
 			return nil
 		}
-		payer, err := t.ledger.open(ctx, payment.LearnerID)
+		payer, err := g.ledger.open(ctx, payment.LearnerID)
 		if err != nil {
 			return err
 		}
-		p, err := t.ledger.post(ctx, postingFor(payment, Refund, refund.Reference, refund.Amount), Wallet{}, payer)
+		p, err := g.ledger.post(ctx, postingFor(payment, Refund, refund.Reference, refund.Amount), Wallet{}, payer)
 		report = refundReportOf(p)
 		return err
 	})

@@ -10,12 +10,13 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
 const fillBatch = 5_000
 
-// fill stores copies of one real paid enrollment, each with ids of its own, so
+// fill stores copies of one real paid enrollment and its journal row, each with ids of its own, so
 // that every index is as large and as scattered as sales would have made it.
 func (l *load) fill(ctx context.Context, count int) error {
 	if err := l.each(ctx, 1, func(_ int, c *client) error { return c.buy(l.newPurchase()) }); err != nil {
@@ -26,16 +27,26 @@ func (l *load) fill(ctx context.Context, count int) error {
 	if err != nil {
 		return err
 	}
+	rows := l.server.db.Collection(journal.Collection)
+	row, journaled, err := mongodb.FindOne[journal.Row](ctx, rows, bson.M{})
+	if err != nil {
+		return err
+	}
 	for stored := 1; stored < count; stored += fillBatch {
 		batch := make([]enrollment.Enrollment, min(fillBatch, count-stored))
+		batchRows := make([]journal.Row, len(batch))
 		for i := range batch {
 			e.ID, e.LearnerID, e.Key = mongodb.NewID(), learnerID(rand.N(learnerCount)), idempotency.Key(uuid.NewString())
-			e.Payment.Reference, e.Payment.ProviderID = uuid.NewString(), uuid.NewString()
-			e.Payment.KnownAs = []string{e.Payment.Reference, e.Payment.ProviderID}
-			batch[i] = e
+			e.Charge.Reference, e.Charge.ProviderID = uuid.NewString(), uuid.NewString()
+			e.Charge.KnownAs = []string{e.Charge.Reference, e.Charge.ProviderID}
+			row.ID, row.EnrollmentID, row.LearnerID = journal.RowID(e.ID, 0), e.ID, e.LearnerID
+			batch[i], batchRows[i] = e, row
 		}
 		slow, cancel := context.WithTimeout(ctx, replyTimeout)
 		_, err := enrollments.InsertMany(slow, batch)
+		if err == nil && journaled {
+			_, err = rows.InsertMany(slow, batchRows)
+		}
 		if cancel(); err != nil {
 			return fmt.Errorf("store enrollments: %w", err)
 		}

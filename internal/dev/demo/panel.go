@@ -10,6 +10,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
@@ -63,10 +64,10 @@ func (s *server) pay(c echo.Context) error {
 		return err
 	}
 	for _, e := range latest.Items {
-		if e.Status != enrollment.Pending {
+		if e.Status != payment.Pending {
 			continue
 		}
-		if _, err := s.api.Enrollments.Recheck(ctx, e); err != nil {
+		if _, err := s.api.Enrollments.Payments.Recheck(ctx, e); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,7 @@
 // one transaction that inserts, re-reads on error 11000, charges and marks paid.
 //
 // It is the baseline of the benchmark, and the design that the chaos run has to
-// catch. It checks no price and counts no seat, which only makes it faster.
+// catch. It checks no price, counts no seat and keeps no journal, which only makes it faster.
 package naive
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // Design enrolls into Sekali's collection, under the same indexes and write concern.
@@ -38,27 +39,28 @@ func (d Design) Enroll(ctx context.Context, r enrollment.Request) (e enrollment.
 	}
 	defer session.EndSession(ctx)
 	_, err = session.WithTransaction(ctx, func(ctx context.Context) (any, error) {
-		payment := gateway.Payment{
+		order := gateway.Payment{
 			LearnerID: r.LearnerID, Key: r.Key, Method: r.Method, Amount: money.Money{Cents: r.AmountCents, Currency: money.IDR},
 			CreatedAt: time.Now(), ExpiresAt: time.Now().Add(time.Hour),
 		}
-		e = enrollment.Enrollment{
-			ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, CourseID: r.CourseID, Amount: payment.Amount,
-			Status: enrollment.Pending, CreatedAt: payment.CreatedAt,
-			Payment: enrollment.Payment{Gateway: d.Provider.Name(), Reference: payment.Reference(), Method: gateway.Method{Type: r.Method.Type}},
+		e = enrollment.Enrollment{CourseID: r.CourseID}
+		e.Payment = payment.Payment{
+			ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Amount: order.Amount, Status: payment.Pending, CreatedAt: order.CreatedAt,
+			Charge: payment.Charge{Gateway: d.Provider.Name(), Reference: order.Reference(), Method: gateway.Method{Type: r.Method.Type}},
 		}
 		if _, err := enrollments.InsertOne(ctx, e); mongo.IsDuplicateKeyError(err) {
 			return nil, enrollments.FindOne(ctx, byKey).Decode(&e)
 		} else if err != nil {
 			return nil, err
 		}
-		report, err := d.Provider.Charge(ctx, payment)
+		report, err := d.Provider.Charge(ctx, order)
 		if err != nil || len(report.Receipts) == 0 {
 			return nil, err
 		}
-		e.Status, e.Access, e.PaidAt = enrollment.Paid, true, time.Now()
+		e.Status, e.Access, e.PaidAt = payment.Paid, true, time.Now()
 		id := report.Receipts[0].ID
-		e.Movements = []enrollment.Movement{{Kind: enrollment.Received, ID: id, ReceiptID: id, Amount: e.Amount, At: e.PaidAt}}
+		// The mark keeps the journal's worker from doing, at its expense, what this design leaves out.
+		e.Movements = []payment.Movement{{Kind: payment.KindPayment, ID: id, ReceiptID: id, Amount: e.Amount, At: e.PaidAt, Journaled: true}}
 		return enrollments.UpdateOne(ctx, bson.M{"_id": e.ID}, bson.M{"$set": bson.M{
 			"payment_status": e.Status, "access": true, "paid_at": e.PaidAt, "movements": e.Movements,
 		}})

@@ -1,0 +1,134 @@
+// Package journal lists every movement of money, in the order in which it happened.
+//
+// Invariants:
+//   - A movement has one row, and a row is never changed or deleted.
+//   - A row commits with the change that records its movement. Only what format 1
+//     recorded is added afterwards.
+//   - A row needs no other record to be understood, and says what was known when it
+//     was written.
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sekali-dev/sekali/internal/calendar"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// Collection holds the rows.
+const Collection = "journal"
+
+const (
+	// BatchRows is how many rows a reader fetches, and so holds, at a time.
+	BatchRows = 1000
+	timeIndex = "by_time"
+)
+
+// Indexes serve Read.
+var Indexes = []mongodb.Index{{Collection: Collection, Name: timeIndex, Keys: []string{"at", "_id"}, Hinted: true}}
+
+// Row is one movement, and what finance needs to know of its sale.
+type Row struct {
+	ID string `bson:"_id"`
+	// At is when the money moved, and RecordedAt when we learned of it.
+	At         time.Time `bson:"at"`
+	RecordedAt time.Time `bson:"recorded_at"`
+
+	Kind       string `bson:"kind"`
+	MovementID string `bson:"movement_id"`
+	ReceiptID  string `bson:"receipt_id"`
+	// Amount is negative for money that goes out.
+	Amount money.Money `bson:",inline"`
+
+	EnrollmentID string `bson:"enrollment_id"`
+	LearnerID    string `bson:"learner_id"`
+	CourseID     string `bson:"course_id"`
+	CourseTitle  string `bson:"course_title"`
+	VoucherCode  string `bson:"voucher_code,omitempty"`
+	// DiscountCents is only on the payment that bought the course, so that it sums.
+	DiscountCents int64 `bson:"discount_cents,omitempty"`
+
+	Method    string `bson:"method"`
+	Channel   string `bson:"channel,omitempty"`
+	Provider  string `bson:"provider"`
+	Reference string `bson:"reference"`
+
+	// Refund is set on a refund and on its return.
+	Refund *Refund `bson:"refund,omitempty"`
+}
+
+// Refund is why and how money was given back.
+type Refund struct {
+	Reason string `bson:"reason,omitempty"`
+	Manual bool   `bson:"manual"`
+}
+
+// RowID names the movement at a position of an enrollment's list, which is only
+// appended to. The padding makes rows of one instant sort as they were recorded.
+func RowID(enrollmentID string, position int) string {
+	return fmt.Sprintf("%s:%04d", enrollmentID, position)
+}
+
+// Journal stores and reads the rows.
+type Journal struct{ rows *mongo.Collection }
+
+// New returns the database's Journal.
+func New(db *mongodb.DB) *Journal { return &Journal{db.Collection(Collection)} }
+
+// Append stores rows in the transaction that records their movements.
+func (j *Journal) Append(ctx context.Context, rows []Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	if !mongodb.InTransaction(ctx) {
+		return errors.New("a journal row must commit with its movement")
+	}
+	if _, err := j.rows.InsertMany(ctx, rows); err != nil {
+		return fmt.Errorf("append to the journal: %w", err)
+	}
+	return nil
+}
+
+// AddMissing stores rows of movements that are committed already, and leaves alone
+// those that it has.
+func (j *Journal) AddMissing(ctx context.Context, rows []Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	_, err := j.rows.InsertMany(ctx, rows, options.InsertMany().SetOrdered(false))
+	if err != nil && !mongodb.IsOnlyDuplicates(err) {
+		return fmt.Errorf("add to the journal: %w", err)
+	}
+	return nil
+}
+
+// Read gives visit the period's rows, oldest first. It walks an index, so the first
+// row comes at once however many follow, and none is repeated or passed over
+// because of what is written meanwhile.
+func (j *Journal) Read(ctx context.Context, period calendar.Period, visit func(Row) error) error {
+	inOrder := options.Find().SetSort(bson.D{{Key: "at", Value: 1}, {Key: "_id", Value: 1}}).SetHint(timeIndex).SetBatchSize(BatchRows)
+	cursor, err := j.rows.Find(ctx, bson.M{"at": mongodb.Within(period)}, inOrder)
+	if err != nil {
+		return err
+	}
+	// The server ends by itself, after ten minutes, a cursor that cannot be closed.
+	defer func() { _ = cursor.Close(context.WithoutCancel(ctx)) }()
+	for cursor.Next(ctx) {
+		var row Row
+		if err := cursor.Decode(&row); err != nil {
+			return err
+		}
+		if err := visit(row); err != nil {
+			return err
+		}
+	}
+	return cursor.Err()
+}

@@ -1,0 +1,115 @@
+// Package events tells the business's learning platform what happened.
+//
+// An event is sent at least once. Its id and body never change, so the receiver can
+// drop repeats.
+package events
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/calendar"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/outbox"
+)
+
+// The types of event.
+const (
+	AccessBegan     = "access.began"
+	AccessEnded     = "access.ended"
+	RefundCompleted = "refund.completed"
+)
+
+// retryPolicy outlasts a platform that is down for a weekend.
+var retryPolicy = outbox.RetryPolicy{ShortestWait: outbox.ShortestRetry, LongestWait: 6 * time.Hour, GiveUpAfter: 72 * time.Hour}
+
+// Sender writes and sends the events.
+type Sender struct {
+	channel *outbox.Channel
+	// platform is nil when events are off.
+	platform *platform
+	// pace holds every event back while the platform asks for a pause.
+	pace *gateway.Budget
+}
+
+// New checks the settings. With none, events are off.
+func New(box *outbox.Outbox, cfg Config) (*Sender, error) {
+	platform, err := newPlatform(cfg)
+	if err != nil {
+		return nil, err
+	}
+	channel := box.Channel(outbox.ChannelEvent, platform != nil)
+	return &Sender{channel: channel, platform: platform, pace: gateway.NewBudget(0, channel.Now)}, nil
+}
+
+// Data is what an event is about.
+type Data struct {
+	EnrollmentID string      `json:"enrollment_id"`
+	LearnerID    string      `json:"learner_id"`
+	Email        string      `json:"email,omitempty"`
+	CourseID     string      `json:"course_id"`
+	RefundID     string      `json:"refund_id,omitempty"`
+	Amount       money.Money `json:"-"`
+}
+
+type eventBody struct {
+	Type      string `json:"type"`
+	Timestamp string `json:"timestamp"`
+	Data      struct {
+		Data
+		AmountCents *int64 `json:"amount_cents,omitempty"`
+		Currency    string `json:"currency,omitempty"`
+	} `json:"data"`
+}
+
+// Message returns the event, if events are on, for the outbox to store.
+func (s *Sender) Message(kind string, data Data) []outbox.Message {
+	if s.platform == nil {
+		return nil
+	}
+	m := s.channel.NewMessage()
+	body := eventBody{Type: kind, Timestamp: m.CreatedAt.UTC().Format(time.RFC3339)}
+	body.Data.Data = data
+	if data.Amount.Currency != "" {
+		body.Data.AmountCents, body.Data.Currency = &data.Amount.Cents, data.Amount.Currency
+	}
+	// Strings and integers always encode.
+	text, _ := json.Marshal(body)
+	m.EventType, m.EnrollmentID, m.Body = kind, data.EnrollmentID, string(text)
+	return []outbox.Message{m}
+}
+
+// RunOnce sends the events that are due, and returns how many there were.
+func (s *Sender) RunOnce(ctx context.Context) (int, error) {
+	return s.channel.SendDue(ctx, s.pace.Urgent(), s.send)
+}
+
+// send writes nothing before the call, since sending an event twice is harmless.
+func (s *Sender) send(ctx context.Context, h *outbox.Hold) error {
+	call, cancel, err := h.Call(ctx)
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	m := h.Record
+	m.AttemptedAt = s.channel.Now()
+	answer := s.platform.post(call, m)
+	if answer.reason == "" {
+		attempt := bson.M{"attempts": m.Attempts + 1, "attempted_at": m.AttemptedAt}
+		return s.channel.Write(ctx, s.channel.Advance(m.Filter(), outbox.Delivered, "", attempt))
+	}
+	if err := s.channel.CountAttempt(ctx, h, outbox.Queued); err != nil {
+		return err
+	}
+	if answer.gone {
+		s.channel.Warn(ctx, "notification refused", h.Record, answer.reason)
+		return s.channel.Fail(ctx, h, answer.reason)
+	}
+	asked := retryPolicy
+	asked.ShortestWait = calendar.Spacing(answer.wait, asked.ShortestWait, asked.LongestWait)
+	return s.channel.Retry(ctx, h, asked, answer.reason)
+}

@@ -1,0 +1,88 @@
+package processor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
+)
+
+// MaxProviderCalls is how many requests may wait on one provider at once, on one
+// instance. The workers have their own, much smaller, bound.
+const MaxProviderCalls = 512
+
+// provider is a gateway and its share of the instance. Each has its own, so one
+// that stalls stops no payment through another.
+type provider struct {
+	gateway.PaymentGateway
+	// notifier is nil if the provider sends no webhooks.
+	notifier gateway.Notifier
+	slots    *semaphore.Weighted
+	budget   *gateway.Budget
+}
+
+func newProviders(cfg Config) map[string]provider {
+	providers := map[string]provider{}
+	for _, g := range append(slices.Clip(cfg.Gateways), cfg.Balance) {
+		notifier, sendsWebhooks := g.(gateway.Notifier)
+		cfg.Metrics.AddProvider(g.Name(), sendsWebhooks)
+		budget := gateway.NewBudget(cfg.CallsPerSecond[g.Name()], cfg.Now)
+		providers[g.Name()] = provider{timed(g, cfg.Metrics), notifier, semaphore.NewWeighted(MaxProviderCalls), budget}
+	}
+	return providers
+}
+
+// providerFor is the gateway that takes new payments by a method.
+func (p *Processor[S]) providerFor(method gateway.Method) gateway.PaymentGateway {
+	if method.Type == gateway.Balance {
+		return p.cfg.Balance
+	}
+	return p.cfg.Gateways[0]
+}
+
+func (p *Processor[S]) provider(name string) (provider, error) {
+	found, ok := p.providers[name]
+	if !ok {
+		return found, fmt.Errorf("the gateway %q has payments but is no longer configured", name)
+	}
+	return found, nil
+}
+
+// logFaults tells operators what went wrong in a call, where only they can mend it
+// or where the caller goes on regardless.
+func (p *Processor[S]) logFaults(ctx context.Context, r Record, report gateway.Report, err error) {
+	wrapped, _ := errors.AsType[*gateway.SetupFault](errors.Join(err, report.Incomplete))
+	if setup := cmp.Or(report.Setup, wrapped); setup != nil {
+		p.cfg.Metrics.SetupFault(r.Charge.Gateway)
+		p.cfg.Logger.ErrorContext(ctx, "the provider refuses the account's set-up",
+			"provider", r.Charge.Gateway, "code", setup.Code, "fix", setup.Fix, "enrollment_id", r.ID)
+	} else if report.Incomplete != nil {
+		p.cfg.Logger.WarnContext(ctx, "the provider's report is incomplete", "enrollment_id", r.ID, "error", report.Incomplete)
+	}
+}
+
+// AcquireSlot reserves the calls that a new payment will need, or refuses at once.
+// It comes before the insert, so that a refusal has stored nothing.
+func (p *Processor[S]) AcquireSlot(method gateway.Method, amountCents int64) (release func(), err error) {
+	if amountCents == 0 {
+		return func() {}, nil
+	}
+	return p.acquireSlot(p.providerFor(method).Name())
+}
+
+func (p *Processor[S]) acquireSlot(name string) (release func(), err error) {
+	provider, ok := p.providers[name]
+	if !ok {
+		return func() {}, nil
+	}
+	if !provider.slots.TryAcquire(1) {
+		return nil, fault.New(fault.Unavailable, "The payment provider is slow and too many requests are waiting for it. Try again with the same key.")
+	}
+	return func() { provider.slots.Release(1) }, nil
+}
