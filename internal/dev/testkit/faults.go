@@ -11,6 +11,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
+// Committed is the traced step after which a write exists, whoever knows of it.
+const Committed = "after commitTransaction"
+
 // life is the steps that an instance has taken, and the one that will kill it.
 type life struct {
 	mu      sync.Mutex

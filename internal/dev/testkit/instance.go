@@ -1,12 +1,14 @@
 package testkit
 
 import (
+	"context"
 	"crypto/rand"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"sync"
+	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -93,7 +95,7 @@ func (w *World) TryStart(options ...Option) (*Instance, error) {
 	if c.sandbox {
 		w.sandboxed = true
 	} else if len(c.simulators) == 0 {
-		wiring.Gateways = []gateway.PaymentGateway{line{Gateway: sandbox.New(), provider: w.Provider, step: in.step}}
+		wiring.Gateways = []gateway.PaymentGateway{connection{Gateway: sandbox.New(), provider: w.Provider, step: in.step}}
 	}
 	if in.App, err = app.New(w.t.Context(), settings, wiring); err != nil {
 		if in.proxy != nil {
@@ -185,4 +187,13 @@ func (in *Instance) WorkAfter(d time.Duration) {
 	in.world.t.Helper()
 	in.world.Clock.Advance(d)
 	in.Work()
+}
+
+// Serve runs the instance as production does, workers included, until stop.
+func (in *Instance) Serve(t testing.TB) (stop context.CancelFunc, stopped <-chan error) {
+	t.Helper()
+	listener := Listen(t)
+	in.URL = "http://" + listener.Addr().String()
+	ctx, stop := context.WithCancel(t.Context())
+	return stop, Go(func() error { return in.App.Serve(ctx, listener) })
 }

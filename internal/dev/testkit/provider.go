@@ -11,13 +11,13 @@ import (
 	"github.com/sekali-dev/sekali/internal/money"
 )
 
-// Moment is a point in a charge at which a test can step in.
-type Moment string
+// ChargeStage is a point in a charge at which a test can step in.
+type ChargeStage string
 
 // The two sides of the instant at which the provider takes the money.
 const (
-	BeforeCharge Moment = "before charge"
-	AfterCharge  Moment = "after charge"
+	BeforeCharge ChargeStage = "before charge"
+	AfterCharge  ChargeStage = "after charge"
 )
 
 var errNoAnswer = errors.New("testkit: the provider did not answer")
@@ -30,12 +30,12 @@ var errNoAnswer = errors.New("testkit: the provider did not answer")
 type Provider struct {
 	mu           sync.Mutex
 	journal      map[string]*entry // By reference, the only name that a provider knows.
-	hooks        map[Moment][]func(context.Context) error
+	hooks        map[ChargeStage][]func(context.Context) error
 	deduplicates bool
 }
 
 func newProvider() *Provider {
-	return &Provider{journal: map[string]*entry{}, hooks: map[Moment][]func(context.Context) error{}, deduplicates: true}
+	return &Provider{journal: map[string]*entry{}, hooks: map[ChargeStage][]func(context.Context) error{}, deduplicates: true}
 }
 
 type entry struct {
@@ -52,24 +52,24 @@ func (p *Provider) SetDeduplicates(deduplicates bool) {
 	p.deduplicates = deduplicates
 }
 
-// Next runs hook at the given moment of the next charge to get there. An error
+// Next runs hook at the given stage of the next charge to get there. An error
 // from it ends that charge with an unknown outcome.
-func (p *Provider) Next(moment Moment, hook func(context.Context) error) {
+func (p *Provider) Next(stage ChargeStage, hook func(context.Context) error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.hooks[moment] = append(p.hooks[moment], hook)
+	p.hooks[stage] = append(p.hooks[stage], hook)
 }
 
 // LoseNext loses the next charge on its way there, or its reply on the way back.
-func (p *Provider) LoseNext(moment Moment) {
-	p.Next(moment, func(context.Context) error { return errNoAnswer })
+func (p *Provider) LoseNext(stage ChargeStage) {
+	p.Next(stage, func(context.Context) error { return errNoAnswer })
 }
 
-// HoldNext stops the next charge at the given moment until the hold is released.
+// HoldNext stops the next charge at the given stage until the hold is released.
 // If the caller has given up by then, the charge goes no further.
-func (p *Provider) HoldNext(moment Moment) *Hold {
+func (p *Provider) HoldNext(stage ChargeStage) *Hold {
 	hold := &Hold{reached: make(chan struct{}), released: make(chan struct{})}
-	p.Next(moment, func(ctx context.Context) error {
+	p.Next(stage, func(ctx context.Context) error {
 		close(hold.reached)
 		select {
 		case <-hold.released:
@@ -129,14 +129,14 @@ func (e *entry) collect() {
 	e.report.Receipts = append(e.report.Receipts, gateway.Receipt{ID: id, Amount: e.payment.Amount})
 }
 
-func (p *Provider) runHook(ctx context.Context, moment Moment) error {
+func (p *Provider) runHook(ctx context.Context, stage ChargeStage) error {
 	p.mu.Lock()
-	hooks := p.hooks[moment]
+	hooks := p.hooks[stage]
 	if len(hooks) == 0 {
 		p.mu.Unlock()
 		return ctx.Err()
 	}
-	p.hooks[moment] = hooks[1:]
+	p.hooks[stage] = hooks[1:]
 	p.mu.Unlock()
 	return hooks[0](ctx)
 }
@@ -180,53 +180,53 @@ func (p *Provider) find(payment gateway.Payment, closePending bool) gateway.Repo
 	return e.report
 }
 
-// line is one instance's connection to the Provider. It stands in for the
+// connection links one instance to the Provider. It stands in for the
 // sandbox, and goes dead with its instance.
-type line struct {
+type connection struct {
 	// The sandbox answers for refunds.
 	*sandbox.Gateway
 	provider *Provider
 	step     func(name string) bool
 }
 
-func (line) Name() string                            { return sandbox.Name }
-func (line) Check(gateway.Method, money.Money) error { return nil }
+func (connection) Name() string                            { return sandbox.Name }
+func (connection) Check(gateway.Method, money.Money) error { return nil }
 
-func (l line) Deduplicates(gateway.Payment) bool {
-	l.provider.mu.Lock()
-	defer l.provider.mu.Unlock()
-	return l.provider.deduplicates
+func (c connection) Deduplicates(gateway.Payment) bool {
+	c.provider.mu.Lock()
+	defer c.provider.mu.Unlock()
+	return c.provider.deduplicates
 }
 
-func (l line) Charge(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
-	findable := l.provider.find(payment, false).Status != gateway.NotFound
-	if err := l.pass(ctx, BeforeCharge); err != nil {
+func (c connection) Charge(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
+	findable := c.provider.find(payment, false).Status != gateway.NotFound
+	if err := c.pass(ctx, BeforeCharge); err != nil {
 		return gateway.Report{}, err
 	}
-	report := l.provider.decide(payment, findable)
-	if err := l.pass(ctx, AfterCharge); err != nil {
+	report := c.provider.decide(payment, findable)
+	if err := c.pass(ctx, AfterCharge); err != nil {
 		return gateway.Report{}, err
 	}
 	return report, nil
 }
 
-func (l line) pass(ctx context.Context, moment Moment) error {
-	if !l.step(string(moment)) {
+func (c connection) pass(ctx context.Context, stage ChargeStage) error {
+	if !c.step(string(stage)) {
 		return errNoAnswer
 	}
-	return l.provider.runHook(ctx, moment)
+	return c.provider.runHook(ctx, stage)
 }
 
-func (l line) Lookup(_ context.Context, payment gateway.Payment) (gateway.Report, error) {
-	if !l.step("before lookup") {
+func (c connection) Lookup(_ context.Context, payment gateway.Payment) (gateway.Report, error) {
+	if !c.step("before lookup") {
 		return gateway.Report{}, errNoAnswer
 	}
-	return l.provider.find(payment, false), nil
+	return c.provider.find(payment, false), nil
 }
 
-func (l line) Cancel(_ context.Context, payment gateway.Payment) (gateway.Report, error) {
-	if !l.step("before cancel") {
+func (c connection) Cancel(_ context.Context, payment gateway.Payment) (gateway.Report, error) {
+	if !c.step("before cancel") {
 		return gateway.Report{}, errNoAnswer
 	}
-	return l.provider.find(payment, true), nil
+	return c.provider.find(payment, true), nil
 }

@@ -99,3 +99,10 @@ func (r Reply) Invalid(t testing.TB, field string) {
 	require.NotNil(t, problem.Errors, r)
 	require.Contains(t, *problem.Errors, field, r)
 }
+
+// Unavailable requires a 503 that tells the client when to retry, with the same key.
+func (r Reply) Unavailable(t testing.TB) {
+	t.Helper()
+	require.Equal(t, sekali.RetrySameKey, r.Refused(t, http.StatusServiceUnavailable, "unavailable").Retry)
+	require.NotEmpty(t, r.Header.Get("Retry-After"))
+}

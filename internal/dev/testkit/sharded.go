@@ -44,7 +44,7 @@ func meetServer(ctx context.Context) (err error) {
 // another costs seconds.
 func Rerun(t *testing.T, dir string, tests ...string) {
 	t.Helper()
-	args := []string{"test", "-v", "-count=1", "-vet=off", "-parallel=1", "-run", "^" + strings.Join(tests, "$|^") + "$"}
+	args := []string{"test", "-v", "-count=1", "-parallel=1", "-run", "^" + strings.Join(tests, "$|^") + "$"}
 	// Built as this package was, they find their dependencies compiled.
 	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")

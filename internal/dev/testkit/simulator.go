@@ -38,7 +38,7 @@ func Through(simulators ...*Simulator) Option {
 }
 
 // connect returns the settings that point the instance at the simulator. Each
-// instance has a port of its own, so that its line can go dead with it.
+// instance has a port of its own, so that its connection can go dead with it.
 func (in *Instance) connect(s *Simulator) map[string]string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !in.step("before provider " + r.Method) {

@@ -2,6 +2,7 @@ package testkit
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -19,6 +20,9 @@ const (
 	Price    = 25_000_000
 )
 
+// SampleKey is a well-formed key for a test that needs a fixed one.
+const SampleKey = "0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20"
+
 // tokenLife outlasts any time that a test lets pass.
 const tokenLife = 365 * 24 * time.Hour
 
@@ -27,6 +31,12 @@ type User struct {
 	*sekali.Client
 	ctx context.Context
 }
+
+// Learner returns the id of the ith learner of a crowd.
+func Learner(i int) string { return fmt.Sprintf("learner-%d", i) }
+
+// NewKey returns an idempotency key that nobody has used.
+func NewKey() string { return uuid.NewString() }
 
 // As returns a user with the given id and roles.
 func (in *Instance) As(id string, roles ...string) User {
@@ -55,6 +65,13 @@ func Terms() sekali.CourseRequest {
 	return sekali.CourseRequest{Title: "Go from scratch", PriceCents: Price}
 }
 
+// TermsWithSeats is Terms with a limit on seats.
+func TermsWithSeats(seats int64) sekali.CourseRequest {
+	terms := Terms()
+	terms.Seats = &seats
+	return terms
+}
+
 // Sell has an admin create or replace a course.
 func (in *Instance) Sell(id string, terms sekali.CourseRequest) {
 	t := in.world.t
@@ -79,6 +96,13 @@ func CardOrder(token string) sekali.EnrollmentRequest {
 func QRISOrder() sekali.EnrollmentRequest {
 	order := Order()
 	order.PaymentMethod = &sekali.PaymentMethod{Type: sekali.PaymentMethodTypeQris}
+	return order
+}
+
+// VirtualAccountOrder is an Order to be paid by bank transfer.
+func VirtualAccountOrder() sekali.EnrollmentRequest {
+	order := Order()
+	order.PaymentMethod = &sekali.PaymentMethod{Type: sekali.PaymentMethodTypeVirtualAccount, Bank: new("bca")}
 	return order
 }
 

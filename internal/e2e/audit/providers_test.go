@@ -10,19 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/app"
 	"github.com/sekali-dev/sekali/internal/audit"
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/dev/sim/providers"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
-	"github.com/sekali-dev/sekali/internal/gateway"
-	"github.com/sekali-dev/sekali/internal/idempotency"
 )
-
-func reference(e sekali.Enrollment) string {
-	return gateway.Payment{LearnerID: e.LearnerID, Key: idempotency.Key(e.IdempotencyKey)}.Reference()
-}
 
 func TestSumsThatDifferAtTheProviderAreNamed(t *testing.T) {
 	t.Parallel()
@@ -49,7 +42,7 @@ func TestSumsThatDifferAtTheProviderAreNamed(t *testing.T) {
 				unpaid = testkit.CardOrder(sim.TokenChallenge)
 			}
 			bought, waiting := learner.Enroll(testkit.CardOrder("tok_visa")).Paid(t), learner.Enroll(unpaid).Pending(t)
-			require.NoError(t, provider.Pay(reference(waiting), sim.Payment{}))
+			require.NoError(t, provider.Pay(testkit.Reference(waiting), sim.Payment{}))
 			assert.Equal(t, audit.Counts{Enrollments: 2, Pending: 1, LookedUp: 2, Settling: 1}, s.requireClean(thatDay), "a worker is due for the payment")
 
 			restore := s.keep("enrollments")

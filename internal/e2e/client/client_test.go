@@ -83,12 +83,12 @@ func TestALostReplyGivesOneCharge(t *testing.T) {
 
 func TestATokenThatExpiresBetweenRetriesGivesOneCharge(t *testing.T) {
 	n := connect(t)
-	n.carry = func(turn int, send func()) error {
-		if turn == 1 {
+	n.carry = func(attempt int, send func()) error {
+		if attempt == 1 {
 			// Tokens are judged by the wall clock, so the cached one is aged by hand.
 			n.token = testkit.Tokens.Mint(learner, time.Now().Add(-time.Hour))
 		}
-		return loseFirst(turn, send)
+		return loseFirst(attempt, send)
 	}
 	testkit.Read(n.client.EnrollLearner(t.Context(), nil, testkit.Order())).Paid(t)
 	require.Equal(t, []int{201, 401, 201}, n.statuses)
@@ -113,8 +113,8 @@ func TestA409ThenAReplayGivesOneTransfer(t *testing.T) {
 
 	// The first send meets a twin's lock, and the twin finishes before the second.
 	var original sekali.Posting
-	n.carry = func(turn int, send func()) error {
-		if turn > 1 {
+	n.carry = func(attempt int, send func()) error {
+		if attempt > 1 {
 			send()
 			return nil
 		}
@@ -136,8 +136,8 @@ func TestA409ThenAReplayGivesOneTransfer(t *testing.T) {
 func TestAPendingPaymentIsPolledToPaid(t *testing.T) {
 	n := connect(t)
 	var pending sekali.Enrollment
-	n.carry = func(turn int, send func()) error {
-		if turn == 3 {
+	n.carry = func(attempt int, send func()) error {
+		if attempt == 3 {
 			n.Provider.PayPending()
 			testkit.OK[sekali.Enrollment](t, n.instance.As(learner).Recheck(pending.ID))
 		}

@@ -20,7 +20,7 @@ func TestTooManyUnknownCodesRefuseEveryCodeUntilTheWindowEnds(t *testing.T) {
 	s, bought := open(t), halved(testkit.Order())
 	s.issue(halfOff())
 	s.learner.Enroll(bought).Paid(t)
-	elsewhere := s.Start().As(learner(1))
+	elsewhere := s.Start().As(testkit.Learner(1))
 	// The window runs from the first unknown code, not from that right one.
 	s.Clock.Advance(time.Minute)
 	for i := 0; i < voucher.MaxGuesses; i += 2 {
@@ -46,7 +46,7 @@ func TestTooManyUnknownCodesRefuseEveryCodeUntilTheWindowEnds(t *testing.T) {
 func TestParallelGuessesStopExactlyAtTheLimit(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	users := []testkit.User{s.learner, s.Start().As(learner(1))}
+	users := []testkit.User{s.learner, s.Start().As(testkit.Learner(1))}
 
 	statuses := map[int]int{}
 	for _, reply := range testkit.Race(4*voucher.MaxGuesses, func(i int) testkit.Reply { return s.quote(users[i%2], wrong(i)) }) {

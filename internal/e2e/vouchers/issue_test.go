@@ -116,7 +116,7 @@ func TestKilledAtAnyStepOfIssuing(t *testing.T) {
 		t.Run(fmt.Sprint(i, " ", step), func(t *testing.T) {
 			t.Parallel()
 			s, victim, work := stage(t)
-			committed := slices.Contains(victim.KillAt(i, work), "after commitTransaction")
+			committed := slices.Contains(victim.KillAt(i, work), testkit.Committed)
 			require.Len(t, s.Documents("vouchers"), map[bool]int{true: count}[committed])
 
 			s.Clock.Advance(time.Hour)

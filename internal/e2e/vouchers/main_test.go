@@ -46,9 +46,7 @@ func openIn(t *testing.T, w *testkit.World, options ...testkit.Option) *shop {
 	return s
 }
 
-func learner(i int) string { return fmt.Sprintf("learner-%d", i) }
-
-func (s *shop) buyer(i int) testkit.User { return s.api.As(learner(i)) }
+func (s *shop) buyer(i int) testkit.User { return s.api.As(testkit.Learner(i)) }
 
 func halfOff() sekali.VoucherRequest {
 	return sekali.VoucherRequest{Code: new(code), PercentOff: new(int64(50))}

@@ -46,14 +46,14 @@ func (s *shop) race(buyers int, who func(i int) string, winners int, reason stri
 func TestTwoHundredBuyersGetExactlyTenDiscounts(t *testing.T) {
 	s := open(t)
 	s.issue(limitedTo(10))
-	s.race(200, learner, 10, "used up")
+	s.race(200, testkit.Learner, 10, "used up")
 }
 
 func TestOneOfTwoBuyersGetsASingleUse(t *testing.T) {
 	t.Parallel()
 	s := open(t)
 	s.issue(limitedTo(1))
-	s.race(2, learner, 1, "used up")
+	s.race(2, testkit.Learner, 1, "used up")
 }
 
 func TestLimitPerLearnerHoldsAcrossCoursesAndInstances(t *testing.T) {
@@ -61,13 +61,13 @@ func TestLimitPerLearnerHoldsAcrossCoursesAndInstances(t *testing.T) {
 	s, request := open(t), halfOff()
 	request.MaxUsesPerLearner = new(int64(2))
 	s.issue(request)
-	s.race(24, func(i int) string { return learner(i % 3) }, 3*2, "as often as it allows")
+	s.race(24, func(i int) string { return testkit.Learner(i % 3) }, 3*2, "as often as it allows")
 }
 
 func TestTwinIsNeverRefusedBecauseOfItsOwnUse(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	users := []testkit.User{s.learner, s.Start().As(learner(1))}
+	users := []testkit.User{s.learner, s.Start().As(testkit.Learner(1))}
 	requests := []sekali.VoucherRequest{limitedTo(1), oncePerLearner(), limitedTo(1), oncePerLearner()}
 	for _, request := range requests {
 		request.Code = nil
@@ -172,7 +172,7 @@ func TestKilledAtAnyStepOfADeclinedPurchaseLosesNoUse(t *testing.T) {
 		s := open(t)
 		s.issue(oncePerLearner())
 		victim := s.Start(testkit.Fragile)
-		return s, victim, func() { victim.As(learner(1)).Enroll(halved(testkit.CardOrder(sandbox.TokenDeclined))) }
+		return s, victim, func() { victim.As(testkit.Learner(1)).Enroll(halved(testkit.CardOrder(sandbox.TokenDeclined))) }
 	}
 	_, rehearsal, work := stage(t)
 	steps := rehearsal.Trace(work)
@@ -181,7 +181,7 @@ func TestKilledAtAnyStepOfADeclinedPurchaseLosesNoUse(t *testing.T) {
 
 	for i, step := range steps {
 		// Until a commit, every step of a transaction is the same to a survivor.
-		if step != useTaken && step != "after commitTransaction" && step != string(testkit.AfterCharge) {
+		if step != useTaken && step != testkit.Committed && step != string(testkit.AfterCharge) {
 			continue
 		}
 		t.Run(fmt.Sprint(i, " ", step), func(t *testing.T) {

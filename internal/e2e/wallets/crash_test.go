@@ -12,8 +12,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 )
 
-const committed = "after commitTransaction"
-
 // request is one intent, which any instance can be sent.
 type request func(*testkit.Instance) testkit.Reply
 
@@ -25,7 +23,7 @@ func atEveryStep(t *testing.T, cents int64, prepare func(bank, holder) request) 
 	b := newBank(t)
 	rehearsal, work := b.Start(testkit.Fragile), prepare(b, b.open("learner-0", 2*price))
 	steps := rehearsal.Trace(func() { work(rehearsal) })
-	require.Subset(t, steps, []string{"after update wallets", "after insert ledger_entries", committed})
+	require.Subset(t, steps, []string{"after update wallets", "after insert ledger_entries", testkit.Committed})
 
 	for i, step := range steps {
 		t.Log("killed ", step)
@@ -33,7 +31,7 @@ func atEveryStep(t *testing.T, cents int64, prepare func(bank, holder) request) 
 		work := prepare(b, h)
 		before := b.wallet(h).BalanceCents
 
-		survived := slices.Contains(victim.KillAt(i, func() { work(victim) }), committed)
+		survived := slices.Contains(victim.KillAt(i, func() { work(victim) }), testkit.Committed)
 		b.api.WorkAfter(testkit.Lease)
 		if survived {
 			b.expect(h, before+cents)
@@ -52,14 +50,14 @@ func atEveryStep(t *testing.T, cents int64, prepare func(bank, holder) request) 
 
 func TestKilledAtAnyStepOfACredit(t *testing.T) {
 	atEveryStep(t, part, func(_ bank, h holder) request {
-		key := newKey()
+		key := testkit.NewKey()
 		return func(in *testkit.Instance) testkit.Reply { return credit(in, h.account, key, part) }
 	})
 }
 
 func TestKilledAtAnyStepOfATransfer(t *testing.T) {
 	atEveryStep(t, -part, func(b bank, h holder) request {
-		to, key := b.open("recipient-1", 0), newKey()
+		to, key := b.open("recipient-1", 0), testkit.NewKey()
 		return func(in *testkit.Instance) testkit.Reply { return transfer(in.As(h.id), to.account, key, part) }
 	})
 }
@@ -73,7 +71,7 @@ func TestKilledAtAnyStepOfABalancePurchase(t *testing.T) {
 
 func TestKilledAtAnyStepOfARefundToABalance(t *testing.T) {
 	atEveryStep(t, part, func(b bank, h holder) request {
-		bought, key := h.Enroll(balanceOrder()).Paid(b.t), newKey()
+		bought, key := h.Enroll(balanceOrder()).Paid(b.t), testkit.NewKey()
 		return func(in *testkit.Instance) testkit.Reply { return refund(in, bought.ID, key, part) }
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -59,7 +58,7 @@ func (b bank) open(id string, cents int64) holder {
 
 func (b bank) topUp(h holder, cents int64) {
 	b.t.Helper()
-	posted(b.t, credit(b.api, h.account, newKey(), cents))
+	posted(b.t, credit(b.api, h.account, testkit.NewKey(), cents))
 }
 
 func (b bank) wallet(h holder) sekali.Wallet {
@@ -76,8 +75,6 @@ func (b bank) statement(h holder, params sekali.ListWalletEntriesParams) sekali.
 	b.t.Helper()
 	return testkit.OK[sekali.WalletEntryList](b.t, testkit.Read(h.ListWalletEntries(b.t.Context(), &params)))
 }
-
-func newKey() string { return uuid.NewString() }
 
 func finance(in *testkit.Instance) testkit.User { return in.As("finance-1", "finance") }
 

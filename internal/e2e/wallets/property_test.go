@@ -35,7 +35,7 @@ type market struct {
 func (m *market) draw() intent {
 	i, n := m.random.IntN(len(m.holders)), len(m.holders)
 	h, other := m.holders[i], m.holders[(i+1+m.random.IntN(n-1))%n]
-	key, cents := newKey(), part*(1+m.random.Int64N(5))
+	key, cents := testkit.NewKey(), part*(1+m.random.Int64N(5))
 	switch dice := m.random.IntN(8); {
 	case dice < 1:
 		return intent{kind: "credit", effect: map[string]int64{h.id: cents},

@@ -17,7 +17,7 @@ import (
 func TestABalancePaysForACourseAndTakesItsRefunds(t *testing.T) {
 	t.Parallel()
 	b := newBank(t)
-	h, order, key := b.open("learner-1", price), balanceOrder(), newKey()
+	h, order, key := b.open("learner-1", price), balanceOrder(), testkit.NewKey()
 
 	bought := h.Enroll(order).Paid(t)
 	assert.Equal(t, bought.ID, h.Enroll(order).Paid(t).ID)
@@ -28,7 +28,7 @@ func TestABalancePaysForACourseAndTakesItsRefunds(t *testing.T) {
 	assert.Equal(t, first.ID, refund(b.api, bought.ID, key, part).Refunded(t).ID)
 	b.expect(h, part)
 
-	refund(b.api, bought.ID, newKey(), price-part).Refunded(t)
+	refund(b.api, bought.ID, testkit.NewKey(), price-part).Refunded(t)
 	b.expect(h, price)
 	assert.Equal(t, sekali.PaymentStatusRefunded, testkit.OK[sekali.Enrollment](t, h.Recheck(bought.ID)).PaymentStatus)
 	assert.Zero(t, b.Provider.Charges())
@@ -47,7 +47,7 @@ func TestAUserWithNoWalletYetHasTooLittle(t *testing.T) {
 	t.Parallel()
 	b := newBank(t)
 	requireTooLittle(t, b.api.As("learner-2").Enroll(balanceOrder()))
-	requireTooLittle(t, transfer(b.api.As("learner-3"), b.open("learner-1", 0).account, newKey(), part))
+	requireTooLittle(t, transfer(b.api.As("learner-3"), b.open("learner-1", 0).account, testkit.NewKey(), part))
 }
 
 func TestABalanceDoesNotPayInAnotherCurrency(t *testing.T) {
@@ -68,16 +68,16 @@ func paymentOf(h holder, order sekali.EnrollmentRequest) gateway.Payment {
 func TestALateChargeRepeatsTheFirstAnswer(t *testing.T) {
 	t.Parallel()
 	b := newBank(t)
-	h, till := b.open("learner-1", price), b.api.App.Wallets.Gateway()
+	h, balanceGateway := b.open("learner-1", price), b.api.App.Wallets.Gateway()
 	paid, declined, cancelled := balanceOrder(), balanceOrder(), balanceOrder()
 	h.Enroll(paid).Paid(t)
 	requireTooLittle(t, h.Enroll(declined))
-	_, err := till.Cancel(t.Context(), paymentOf(h, cancelled))
+	_, err := balanceGateway.Cancel(t.Context(), paymentOf(h, cancelled))
 	require.NoError(t, err)
 	b.topUp(h, price)
 
 	for status, order := range map[gateway.Status]sekali.EnrollmentRequest{gateway.Paid: paid, gateway.Declined: declined, gateway.Closed: cancelled} {
-		report, err := till.Charge(t.Context(), paymentOf(h, order))
+		report, err := balanceGateway.Charge(t.Context(), paymentOf(h, order))
 		require.NoError(t, err)
 		assert.Equal(t, status, report.Status)
 		assert.NotEmpty(t, report.ProviderID)
@@ -88,7 +88,7 @@ func TestALateChargeRepeatsTheFirstAnswer(t *testing.T) {
 func TestTheLedgerRefundsAReferenceOnceAndNoMoreThanWasPaid(t *testing.T) {
 	t.Parallel()
 	b := newBank(t)
-	h, order, key := b.open("learner-1", price), balanceOrder(), newKey()
+	h, order, key := b.open("learner-1", price), balanceOrder(), testkit.NewKey()
 	bought := h.Enroll(order).Paid(t)
 	require.Equal(t, http.StatusCreated, refund(b.api, bought.ID, key, part).Status)
 

@@ -51,7 +51,7 @@ func TestRacingTwinsMoveMoneyOnce(t *testing.T) {
 	b := newBank(t)
 	apis, from, to := b.pair(), b.open("learner-1", 0), b.open("learner-2", 0)
 	twins := func(request func(in *testkit.Instance, key string) testkit.Reply) string {
-		key := newKey()
+		key := testkit.NewKey()
 		return requireOneRecord(t, race(apis, 5, func(in *testkit.Instance, _ int) testkit.Reply { return request(in, key) }))
 	}
 
@@ -109,7 +109,7 @@ func TestOppositeTransfersAllFinishWithNoRetry(t *testing.T) {
 	apis, holders := b.pair(), [2]holder{b.open("learner-1", price), b.open("learner-2", price)}
 	for range 5 {
 		for _, reply := range testkit.Race(4, func(i int) testkit.Reply {
-			return transfer(apis[i/2].As(holders[i%2].id), holders[1-i%2].account, newKey(), part)
+			return transfer(apis[i/2].As(holders[i%2].id), holders[1-i%2].account, testkit.NewKey(), part)
 		}) {
 			posted(t, reply)
 		}

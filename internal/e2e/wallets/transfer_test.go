@@ -24,7 +24,7 @@ func TestACreditAndATransferShowOnBothStatements(t *testing.T) {
 	from, to := b.open("learner-1", price), b.open("learner-2", 0)
 	const notes = `=1+1 <b>$set</b> "makan siang" 🍜`
 
-	p := posted(t, send(from.User, newKey(), sekali.TransferRequest{RecipientAccount: to.account, AmountCents: part, Notes: new(notes)}))
+	p := posted(t, send(from.User, testkit.NewKey(), sekali.TransferRequest{RecipientAccount: to.account, AmountCents: part, Notes: new(notes)}))
 
 	assert.Equal(t, sekali.Posting{
 		ID: p.ID, Kind: "transfer", SenderAccount: &from.account, RecipientAccount: to.account, Notes: new(notes),
@@ -81,22 +81,22 @@ func TestOnlyFinanceCreditsAndOnlyUsersHaveWallets(t *testing.T) {
 	request := sekali.CreditRequest{AmountCents: part, Reason: "Prize"}
 
 	for _, u := range []testkit.User{h.User, b.api.As("support-1", "support"), b.api.As("service-1", "service")} {
-		creditAs(u, h.account, newKey(), request).Refused(t, http.StatusForbidden, "forbidden")
+		creditAs(u, h.account, testkit.NewKey(), request).Refused(t, http.StatusForbidden, "forbidden")
 	}
 	for _, reply := range []testkit.Reply{
-		creditAs(nobody, h.account, newKey(), request), transfer(nobody, h.account, newKey(), part),
+		creditAs(nobody, h.account, testkit.NewKey(), request), transfer(nobody, h.account, testkit.NewKey(), part),
 		testkit.Read(nobody.GetWallet(t.Context())), testkit.Read(nobody.ListWalletEntries(t.Context(), nil)),
 	} {
 		reply.Refused(t, http.StatusUnauthorized, "unauthenticated")
 	}
-	posted(t, creditAs(b.api.As("admin-1", "admin"), h.account, newKey(), request))
+	posted(t, creditAs(b.api.As("admin-1", "admin"), h.account, testkit.NewKey(), request))
 	b.expect(h, part)
 }
 
 func TestBadInputNamesItsCauseAndLeavesTheKeyUnspent(t *testing.T) {
 	t.Parallel()
 	b := newBank(t)
-	from, to, key := b.open("learner-1", price), b.open("learner-2", 0), newKey()
+	from, to, key := b.open("learner-1", price), b.open("learner-2", 0), testkit.NewKey()
 	typo := fmt.Sprint(to.account[:11], (to.account[11]-'0'+1)%10)
 
 	for account, cause := range map[string]string{
@@ -125,7 +125,7 @@ func TestBadInputNamesItsCauseAndLeavesTheKeyUnspent(t *testing.T) {
 func TestARetryReplaysHoweverItIsWrittenAndHoweverLate(t *testing.T) {
 	t.Parallel()
 	b := newBank(t)
-	from, to, key := b.open("learner-1", price), b.open("learner-2", 0), newKey()
+	from, to, key := b.open("learner-1", price), b.open("learner-2", 0), testkit.NewKey()
 	grouped := func(mark string) string { return to.account[:4] + mark + to.account[4:8] + mark + to.account[8:] }
 	sent, credited := transfer(from.User, grouped("-"), key, price), credit(b.api, grouped(" "), key, part)
 	require.False(t, sent.Replayed() || credited.Replayed())
@@ -147,7 +147,7 @@ func TestARetryReplaysHoweverItIsWrittenAndHoweverLate(t *testing.T) {
 func TestADelayedTwinCannotSucceedAfterATopUp(t *testing.T) {
 	t.Parallel()
 	b := newBank(t)
-	from, to, key, order := b.open("learner-1", price-100), b.open("learner-2", 0), newKey(), balanceOrder()
+	from, to, key, order := b.open("learner-1", price-100), b.open("learner-2", 0), testkit.NewKey(), balanceOrder()
 	requireTooLittle(t, transfer(from.User, to.account, key, price))
 	requireTooLittle(t, from.Enroll(order))
 
@@ -161,7 +161,7 @@ func TestADelayedTwinCannotSucceedAfterATopUp(t *testing.T) {
 		}
 	}
 	b.expect(from, price)
-	posted(t, transfer(from.User, to.account, newKey(), price))
+	posted(t, transfer(from.User, to.account, testkit.NewKey(), price))
 	b.expect(from, 0)
 }
 
@@ -172,10 +172,10 @@ func TestAFullWalletTakesOnlyRefunds(t *testing.T) {
 	bought := full.Enroll(balanceOrder()).Paid(t)
 	b.topUp(full, wallet.MaxBalanceCents)
 
-	credit(b.api, full.account, newKey(), 100).Invalid(t, "amount_cents")
-	transfer(other.User, full.account, newKey(), 100).Invalid(t, "amount_cents")
-	refund(b.api, bought.ID, newKey(), price).Refunded(t)
+	credit(b.api, full.account, testkit.NewKey(), 100).Invalid(t, "amount_cents")
+	transfer(other.User, full.account, testkit.NewKey(), 100).Invalid(t, "amount_cents")
+	refund(b.api, bought.ID, testkit.NewKey(), price).Refunded(t)
 
-	posted(t, transfer(full.User, other.account, newKey(), part))
+	posted(t, transfer(full.User, other.account, testkit.NewKey(), part))
 	b.expect(full, wallet.MaxBalanceCents+price-part)
 }
