@@ -78,7 +78,7 @@ func TestKeptDataHasOneServerAndSurvivesAChangeOfPort(t *testing.T) {
 	// Holding the old port forces a new one. If something else has it, so much the better.
 	if old, err := net.Listen("tcp", options.Client().ApplyURI(first.URI).Hosts[0]); err == nil {
 		defer func() { _ = old.Close() }()
-		go hangUp(old)
+		go acceptAndClose(old)
 	}
 
 	second, client := startMongoDB(t, opts)
@@ -128,7 +128,7 @@ func listen(t *testing.T) net.Listener {
 	return listener
 }
 
-func hangUp(listener net.Listener) {
+func acceptAndClose(listener net.Listener) {
 	for {
 		conn, err := listener.Accept()
 		if err != nil {
