@@ -1,0 +1,2567 @@
+openapi: 3.0.3
+info:
+  title: Sekali
+  version: 1.0.0
+  description: |
+    Enrollment and payment for businesses that sell courses: one intent, at most
+    one charge, and no charge without a record.
+
+    Make one UUID when the learner decides to buy, and send it with every retry.
+    Each error says in `retry` whether to keep that key.
+
+    Amounts are integers in ISO 4217 minor units. IDR has two, so `25000000` is
+    Rp250.000. In a request, `null` or `""` for an optional field means the same
+    as leaving it out, except for the amount of a refund.
+servers:
+  - url: /
+    description: The server that serves this document
+security:
+  - bearer: []
+tags:
+  - name: Enrollments
+    description: Buying a course, exactly once.
+  - name: Refunds
+    description: Giving money back, exactly once.
+  - name: Wallets
+    description: Balances, credits and transfers.
+  - name: Vouchers
+    description: Discounts and their limits.
+  - name: Notifications
+    description: Paid WhatsApp messages, and events for the learning platform.
+  - name: Support
+    description: Putting things right by hand.
+  - name: Reports
+    description: Closing the month.
+  - name: Webhooks
+    description: Where payment providers and WhatsApp report.
+  - name: Courses
+    description: The catalogue, its prices and who has access.
+  - name: Operations
+    description: Probes for a load balancer or an orchestrator.
+
+paths:
+  /api/enrollments:
+    post:
+      operationId: enrollLearner
+      tags: [Enrollments]
+      summary: Enroll and pay
+      description: |
+        Enrolls the token's `sub`. Sending the same key again never charges
+        again: it gives the enrollment as it stands now, with
+        `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
+        its twin and is never refused because of it.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: The key, bare or in double quotes, in place of the body's `idempotency_key`. If both are sent they must agree.
+          schema: {type: string}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/EnrollmentRequest'}
+            examples:
+              hosted:
+                summary: On the provider's page (the sandbox pays at once)
+                value:
+                  course_id: go-101
+                  amount_cents: 25000000
+                  idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+              card:
+                summary: By card
+                value:
+                  course_id: go-101
+                  amount_cents: 25000000
+                  idempotency_key: 5d2c8a47-91e3-4b06-a7f5-c48e0d6b1392
+                  payment_method: {type: card, token: tok_visa}
+      responses:
+        '201':
+          description: Paid. A replay gives the enrollment as it stands now, so read `payment_status`.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                paid: {$ref: '#/components/examples/Paid'}
+        '202':
+          description: Pending. The payer must follow `next_action`, or the outcome is not known yet. Poll `Location`, and keep the key.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                pending: {$ref: '#/components/examples/Pending'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '402': {$ref: '#/components/responses/PaymentRefused'}
+        '409': {$ref: '#/components/responses/Conflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/EnrollmentRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listEnrollments
+      tags: [Enrollments]
+      summary: List enrollments
+      description: A learner sees their own. `support`, `finance` and `admin` see everyone's. For `from` and `to`, an enrollment's time is `paid_at`, or `created_at` until it is paid.
+      parameters:
+        - name: idempotency_key
+          in: query
+          description: Finds the enrollment made with this key, after a lost reply.
+          schema: {type: string}
+        - name: email
+          in: query
+          description: The `email` of the buyer's token, in any letter case.
+          schema: {type: string}
+        - name: course_id
+          in: query
+          description: The course that was bought.
+          schema: {type: string}
+        - name: payment_status
+          in: query
+          description: Where the payment stands.
+          schema: {$ref: '#/components/schemas/PaymentStatus'}
+        - name: provider_reference
+          in: query
+          description: Sekali's name for the order, or the provider's id for the payment or for one of its refunds.
+          schema: {type: string}
+        - name: needs_attention
+          in: query
+          description: Staff only. `true` lists the enrollments that have a flag.
+          schema: {type: boolean}
+        - $ref: '#/components/parameters/From'
+        - $ref: '#/components/parameters/To'
+        - $ref: '#/components/parameters/LearnerID'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of enrollments.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/EnrollmentList'}
+              examples:
+                enrollmentList: {$ref: '#/components/examples/EnrollmentList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}:
+    get:
+      operationId: getEnrollment
+      tags: [Enrollments]
+      summary: Read an enrollment
+      description: Open to its learner and to `support`, `finance` and `admin`. Anyone else gets a 404.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+      responses:
+        '200':
+          description: The enrollment as it stands now.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                paid: {$ref: '#/components/examples/Paid'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/cancel:
+    post:
+      operationId: cancelEnrollment
+      tags: [Enrollments]
+      summary: Cancel an unpaid enrollment
+      description: |
+        Open to its learner and to `support`. The provider is asked first, and the
+        seat is freed only once the order can no longer be paid. It needs no body
+        and is safe to repeat.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+      responses:
+        '200':
+          description: Cancelled, or it had already failed or expired.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                cancelled: {$ref: '#/components/examples/Cancelled'}
+        '202':
+          description: The provider has not confirmed yet. The server keeps asking; poll `Location`.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                pending: {$ref: '#/components/examples/Pending'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotCancellable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/recheck:
+    post:
+      operationId: recheckEnrollment
+      tags: [Enrollments]
+      summary: Ask the provider now
+      description: |
+        Open to its learner and to `support`. It is for an "I have paid" button;
+        to poll, read the enrollment instead. It needs no body. A provider that
+        cannot be asked gives a 503.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+      responses:
+        '200':
+          description: The enrollment as it stands now, which may still be pending.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                paid: {$ref: '#/components/examples/Paid'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/refunds:
+    post:
+      operationId: refundEnrollment
+      tags: [Refunds]
+      summary: Refund in full or in part
+      description: |
+        Needs the role `finance`. Sending the same key again never refunds again:
+        it repeats the first answer, with `X-Idempotency-Replay: true`.
+        Refunding all that was paid ends access and frees the seat.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/RefundRequest'}
+            examples:
+              full:
+                summary: All that is left
+                value: {}
+              partial:
+                summary: A part
+                value: {amount_cents: 5000000, reason: One session was called off}
+              manual:
+                summary: Money already sent back outside the provider
+                value: {manual: true, reason: Bank transfer 20260116-0042}
+      responses:
+        '201':
+          description: The money has gone back.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Refund'}
+              examples:
+                refunded: {$ref: '#/components/examples/Refunded'}
+        '202':
+          description: Pending at the provider, or the outcome is not known yet. Poll `Location` and read `refunds`, and keep the key.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Refund'}
+              examples:
+                refundPending: {$ref: '#/components/examples/RefundPending'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '402': {$ref: '#/components/responses/RefundDeclined'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotRefundable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/RefundRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/wallet:
+    get:
+      operationId: getWallet
+      tags: [Wallets]
+      summary: Read your wallet
+      description: The wallet of the token's `sub`, opened on first use.
+      responses:
+        '200':
+          description: The wallet.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Wallet'}
+              examples:
+                wallet: {$ref: '#/components/examples/Wallet'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/wallet/entries:
+    get:
+      operationId: listWalletEntries
+      tags: [Wallets]
+      summary: List your wallet's entries
+      description: Every change of the balance, newest first.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of entries.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/WalletEntryList'}
+              examples:
+                walletEntryList: {$ref: '#/components/examples/WalletEntryList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/wallets/{account}/credits:
+    post:
+      operationId: creditWallet
+      tags: [Wallets]
+      summary: Add to a balance
+      description: Needs the role `finance`. Sending the same key again never credits again.
+      parameters:
+        - $ref: '#/components/parameters/Account'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/CreditRequest'}
+            example: {amount_cents: 50000000, reason: Bank transfer 20260115-0007}
+      responses:
+        '201':
+          description: Credited.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Posting'}
+              examples:
+                credit: {$ref: '#/components/examples/Credit'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/RequestInProgress'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/transfers:
+    post:
+      operationId: createTransfer
+      tags: [Wallets]
+      summary: Send balance to another account
+      description: Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/TransferRequest'}
+            example: {recipient_account: '153923387614', amount_cents: 5000000, notes: For the workshop}
+      responses:
+        '201':
+          description: The money has moved.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Posting'}
+              examples:
+                transfer: {$ref: '#/components/examples/Transfer'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '402': {$ref: '#/components/responses/InsufficientFunds'}
+        '409': {$ref: '#/components/responses/RequestInProgress'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/vouchers:
+    post:
+      operationId: issueVoucher
+      tags: [Vouchers]
+      summary: Issue a voucher
+      description: Needs the role `admin`. Sending the same key again gives the same voucher.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/VoucherRequest'}
+            example: {code: HEMAT50, percent_off: 50, max_uses: 100, valid_until: '2026-12-12'}
+      responses:
+        '201':
+          description: Issued.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Voucher'}
+              examples:
+                voucher: {$ref: '#/components/examples/Voucher'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/VoucherConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listVouchers
+      tags: [Vouchers]
+      summary: List vouchers
+      description: Needs the role `admin`. Withdrawn vouchers are listed too.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of vouchers.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/VoucherList'}
+              examples:
+                voucherList: {$ref: '#/components/examples/VoucherList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/vouchers/bulk:
+    post:
+      operationId: issueVouchers
+      tags: [Vouchers]
+      summary: Issue many vouchers
+      description: |
+        Needs the role `admin`. Makes `count` generated codes with the same terms, all or
+        none. Sending the same key again gives the same codes.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/VoucherRequest'}
+            example: {count: 2, amount_off_cents: 5000000, max_uses: 1}
+      responses:
+        '201':
+          description: Issued.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/VoucherBatch'}
+              examples:
+                voucherBatch: {$ref: '#/components/examples/VoucherBatch'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/VoucherConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/vouchers/{code}:
+    get:
+      operationId: getVoucher
+      tags: [Vouchers]
+      summary: Read a voucher
+      description: Needs the role `admin`. A learner tries a code on the quote route.
+      parameters:
+        - $ref: '#/components/parameters/VoucherCode'
+      responses:
+        '200':
+          description: The voucher as it stands now.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Voucher'}
+              examples:
+                voucher: {$ref: '#/components/examples/Voucher'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/vouchers/{code}/withdraw:
+    post:
+      operationId: withdrawVoucher
+      tags: [Vouchers]
+      summary: Withdraw a voucher
+      description: |
+        Needs the role `admin`. Enrollments that already hold a use keep their discount.
+        It needs no body and is safe to repeat.
+      parameters:
+        - $ref: '#/components/parameters/VoucherCode'
+      responses:
+        '200':
+          description: Withdrawn.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Voucher'}
+              examples:
+                withdrawnVoucher: {$ref: '#/components/examples/WithdrawnVoucher'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications:
+    post:
+      operationId: sendNotification
+      tags: [Notifications]
+      summary: Send a WhatsApp template
+      description: |
+        Needs the role `support`. Each message is billed, and sending the same key again
+        never sends another.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/NotificationRequest'}
+            example: {phone: 0812-3456-7890, template: class_reminder, parameters: [Go from scratch, '19.00']}
+      responses:
+        '201':
+          description: WhatsApp has answered. Read `status`, which may be `failed`.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                notification: {$ref: '#/components/examples/Notification'}
+        '202':
+          description: Queued, or the outcome is not known yet. Poll `Location`, and keep the key.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                queuedNotification: {$ref: '#/components/examples/QueuedNotification'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/NotificationConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listNotifications
+      tags: [Notifications]
+      summary: List messages and events
+      description: Needs the role `support`.
+      parameters:
+        - name: channel
+          in: query
+          description: Only `whatsapp` or only `event`.
+          schema: {type: string}
+        - name: status
+          in: query
+          description: Only this status.
+          schema: {type: string}
+        - name: enrollment_id
+          in: query
+          description: Only those that this enrollment caused.
+          schema: {type: string}
+        - name: needs_attention
+          in: query
+          description: With `true`, only those that need a person.
+          schema: {type: boolean}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of messages and events.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/NotificationList'}
+              examples:
+                notificationList: {$ref: '#/components/examples/NotificationList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications/{id}:
+    get:
+      operationId: getNotification
+      tags: [Notifications]
+      summary: Read a message or an event
+      description: Needs the role `support`.
+      parameters:
+        - $ref: '#/components/parameters/NotificationID'
+      responses:
+        '200':
+          description: As it stands now.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                notification: {$ref: '#/components/examples/Notification'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses/{id}/grants:
+    post:
+      operationId: grantAccess
+      tags: [Support]
+      summary: Grant access by hand
+      description: |
+        Needs the role `support`. It makes an enrollment that costs nothing and takes a
+        seat, even in a course that is not on sale. Its history says who granted it and why.
+      parameters:
+        - $ref: '#/components/parameters/CourseID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/GrantRequest'}
+            example: {learner_id: learner-1, reason: Paid by bank transfer 20260116-0042}
+      responses:
+        '201':
+          description: The new enrollment.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                done: {$ref: '#/components/examples/Paid'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/GrantConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/end-access:
+    post:
+      operationId: endAccess
+      tags: [Support]
+      summary: End access by hand
+      description: |
+        Needs the role `support`. It frees the seat and moves no money, so
+        `payment_status` stays as it is.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: The account was shared}
+      responses:
+        '201':
+          description: The enrollment, without access.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                done: {$ref: '#/components/examples/Paid'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/resolve:
+    post:
+      operationId: resolveFlag
+      tags: [Support]
+      summary: Resolve a flag
+      description: |
+        Needs the role `support` or `finance`, and `finance` for any flag but `unresolved`.
+        It calls no provider: try `recheck` first. Resolving `unresolved` on a pending
+        payment says that nothing was paid, and cancels it; money that turns up later is
+        still recorded. Resolving `amount_mismatch` on one cancels it and keeps the money.
+        `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ResolveRequest'}
+            example: {flag: unresolved, reason: The provider's dashboard has no such order}
+      responses:
+        '201':
+          description: The enrollment as it now stands.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                done: {$ref: '#/components/examples/Cancelled'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications/{id}/redeliver:
+    post:
+      operationId: redeliverNotification
+      tags: [Support]
+      summary: Send a message or an event again
+      description: |
+        Needs the role `support`. An event that is no longer queued is queued again with
+        the same id and body. A WhatsApp message that needs attention is resolved, and a
+        copy with a new id is queued, which is billed.
+      parameters:
+        - $ref: '#/components/parameters/NotificationID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: The platform is back}
+      responses:
+        '201':
+          description: What was queued.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                done: {$ref: '#/components/examples/QueuedNotification'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications/{id}/resolve:
+    post:
+      operationId: resolveNotification
+      tags: [Support]
+      summary: Resolve a message or an event
+      description: |
+        Needs the role `support`. It clears `needs_attention` and sends nothing.
+      parameters:
+        - $ref: '#/components/parameters/NotificationID'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: The learner has it}
+      responses:
+        '201':
+          description: The message or event.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Notification'}
+              examples:
+                done: {$ref: '#/components/examples/Notification'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/reports/movements.csv:
+    get:
+      operationId: getMovementsReport
+      tags: [Reports]
+      summary: Export every payment, refund and reversal
+      description: |
+        Needs the role `finance`. There is one row for each sum that moved in the
+        period, oldest first. It streams, and a failure part-way breaks the
+        connection, so a file that downloaded without an error is whole.
+      parameters:
+        - $ref: '#/components/parameters/From'
+        - $ref: '#/components/parameters/To'
+        - name: separator
+          in: query
+          description: Excel with Indonesian settings needs `semicolon`.
+          schema: {type: string, enum: [comma, semicolon], default: comma}
+        - name: bom
+          in: query
+          description: Starts the file with a byte-order mark, by which Excel knows UTF-8.
+          schema: {type: boolean, default: false}
+      responses:
+        '200':
+          description: The report, with a header row.
+          content:
+            text/csv:
+              schema: {type: string}
+              example: |
+                time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual
+                2027-01-01 00:30:00,payment,25000000,IDR,250000,go-101,Go from scratch,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /webhooks/whatsapp:
+    post:
+      operationId: receiveWhatsApp
+      tags: [Webhooks]
+      summary: Receive WhatsApp's message statuses
+      description: The header `X-Hub-Signature-256` is checked on the raw bytes, in place of a token. It is a 404 while WhatsApp is not configured.
+      security: []
+      requestBody:
+        required: true
+        content:
+          '*/*':
+            schema: {type: string, format: binary}
+            example: '{"object":"whatsapp_business_account","entry":[{"changes":[{"field":"messages","value":{"statuses":[{"id":"wamid.HBgNNjI4","status":"delivered","timestamp":"1768467600"}]}}]}]}'
+      responses:
+        '200':
+          description: Recorded, seen before, or about a message that is not Sekali's.
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/InvalidSignature'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: verifyWhatsApp
+      tags: [Webhooks]
+      summary: Answer WhatsApp's subscription check
+      description: Meta calls this once, when the webhook is set up. Other parameters are ignored.
+      security: []
+      parameters:
+        - name: hub.mode
+          in: query
+          description: Always `subscribe`.
+          schema: {type: string}
+        - name: hub.verify_token
+          in: query
+          description: Must equal `SEKALI_WHATSAPP_VERIFY_TOKEN`.
+          schema: {type: string}
+        - name: hub.challenge
+          in: query
+          description: The text to send back.
+          schema: {type: string}
+      responses:
+        '200':
+          description: The challenge.
+          content:
+            text/plain:
+              schema: {type: string}
+              example: '1158201444'
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '500': {$ref: '#/components/responses/InternalError'}
+
+  /webhooks/{provider}:
+    post:
+      operationId: receiveWebhook
+      tags: [Webhooks]
+      summary: Receive a provider's event
+      description: |
+        The provider's own proof is checked on the raw bytes, in place of a token.
+        Any content type and any query string are taken. An event is stored
+        before the 200, and its status is then fetched from the provider, unless
+        it only announces a sum that is already recorded.
+      security: []
+      parameters:
+        - name: provider
+          in: path
+          required: true
+          description: "`midtrans`, `xendit` or `stripe`. One that is not configured is a 404."
+          schema: {type: string}
+      requestBody:
+        required: true
+        content:
+          '*/*':
+            schema: {type: string, format: binary}
+            examples:
+              stripe:
+                summary: Part of a Stripe event
+                value: '{"id":"evt_1Qh2","type":"payment_intent.succeeded","data":{"object":{"id":"pi_3Qh2","object":"payment_intent"}}}'
+      responses:
+        '200':
+          description: Stored, seen before, or about an order that is not Sekali's.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/WebhookReceipt'}
+              examples:
+                webhookReceipt: {$ref: '#/components/examples/WebhookReceipt'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/InvalidSignature'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses:
+    get:
+      operationId: listCourses
+      tags: [Courses]
+      summary: List courses
+      description: Needs no token.
+      security: []
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of courses.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CourseList'}
+              examples:
+                courseList: {$ref: '#/components/examples/CourseList'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses/{id}:
+    parameters:
+      - $ref: '#/components/parameters/CourseID'
+    put:
+      operationId: putCourse
+      tags: [Courses]
+      summary: Create or replace a course
+      description: Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/CourseRequest'}
+            example:
+              title: Go from scratch
+              price_cents: 25000000
+              seats: 100
+      responses:
+        '200':
+          description: Replaced.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Course'}
+              examples:
+                course: {$ref: '#/components/examples/Course'}
+        '201':
+          description: Created.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Course'}
+              examples:
+                course: {$ref: '#/components/examples/Course'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: getCourse
+      tags: [Courses]
+      summary: Read a course
+      description: Needs no token.
+      security: []
+      responses:
+        '200':
+          description: The course.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Course'}
+              examples:
+                course: {$ref: '#/components/examples/Course'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses/{id}/quote:
+    get:
+      operationId: getQuote
+      tags: [Courses]
+      summary: Get the total to pay
+      description: Show this total to the learner, then send it as `amount_cents` when enrolling.
+      parameters:
+        - $ref: '#/components/parameters/CourseID'
+        - name: voucher_code
+          in: query
+          description: A voucher to apply. One that cannot be used is a 422, and too many unknown codes are a 429.
+          schema: {type: string}
+      responses:
+        '200':
+          description: The total.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Quote'}
+              examples:
+                quote: {$ref: '#/components/examples/Quote'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/Conflict'}
+        '422': {$ref: '#/components/responses/QuoteRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/courses/{id}/access:
+    get:
+      operationId: getAccess
+      tags: [Courses]
+      summary: Check access to a course
+      description: Answers for the token's `sub`. Staff and `service` may ask about any learner.
+      parameters:
+        - $ref: '#/components/parameters/CourseID'
+        - $ref: '#/components/parameters/LearnerID'
+      responses:
+        '200':
+          description: Whether the learner holds a paid enrollment in the course.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Access'}
+              examples:
+                access: {$ref: '#/components/examples/Access'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Operations]
+      summary: Liveness
+      description: Answers while the process serves HTTP, whatever the state of MongoDB.
+      security: []
+      responses:
+        '200':
+          description: The process is alive.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Health'}
+              examples:
+                healthy: {$ref: '#/components/examples/Healthy'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Operations]
+      summary: Readiness
+      description: Answers 200 while MongoDB can be reached.
+      security: []
+      responses:
+        '200':
+          description: Ready for traffic.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Health'}
+              examples:
+                healthy: {$ref: '#/components/examples/Healthy'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      bearerFormat: JWT
+      description: A JWT from your identity provider, with `sub` and `exp`.
+
+  parameters:
+    EnrollmentID:
+      name: id
+      in: path
+      required: true
+      description: The enrollment's id.
+      schema: {type: string}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      required: true
+      description: |
+        A 36-character UUID in any letter case, bare or in double quotes. It is kept
+        for ever, for each user. A retry gets the first answer byte for byte while
+        that is stored, 24 hours by default, and the record as it stands after that.
+      schema: {type: string}
+    CourseID:
+      name: id
+      in: path
+      required: true
+      description: The course's id, chosen by the business.
+      schema: {type: string}
+      example: go-101
+    Account:
+      name: account
+      in: path
+      required: true
+      description: The wallet's account number.
+      schema: {type: string}
+    VoucherCode:
+      name: code
+      in: path
+      required: true
+      description: The voucher's code, in any letter case.
+      schema: {type: string}
+      example: HEMAT50
+    NotificationID:
+      name: id
+      in: path
+      required: true
+      description: The id of the message or event.
+      schema: {type: string}
+    LearnerID:
+      name: learner_id
+      in: query
+      description: The learner to ask about. Naming anyone but yourself needs a role.
+      schema: {type: string, maxLength: 255}
+    From:
+      name: from
+      in: query
+      description: The first day, in the business's time zone, or an RFC 3339 time.
+      schema: {type: string}
+      example: '2027-01-01'
+    To:
+      name: to
+      in: query
+      description: The last day, which is included, or an RFC 3339 time.
+      schema: {type: string}
+      example: '2027-01-31'
+    Limit:
+      name: limit
+      in: query
+      description: The most items on a page.
+      schema: {type: integer, minimum: 1, maximum: 100, default: 20}
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the page before.
+      schema: {type: string}
+
+  headers:
+    Location:
+      description: The path where the record can be read.
+      schema: {type: string}
+    Replay:
+      description: Present when the key had been seen before.
+      schema: {type: string, enum: ['true']}
+    RetryAfter:
+      description: Seconds to wait before asking again.
+      schema: {type: integer}
+
+  schemas:
+    EnrollmentRequest:
+      type: object
+      additionalProperties: false
+      required: [course_id, amount_cents]
+      properties:
+        course_id:
+          type: string
+          x-oapi-codegen-extra-tags: {validate: 'required'}
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 1000000000000
+          description: The total that the learner saw and agreed to. It must equal the server's price.
+          x-oapi-codegen-extra-tags: {validate: 'required,min=0,max=1000000000000'}
+        idempotency_key:
+          type: string
+          description: A 36-character UUID in any letter case, not the nil UUID. Required unless the `Idempotency-Key` header is sent.
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,idempotency_key'}
+        voucher_code:
+          type: string
+          maxLength: 64
+          x-oapi-codegen-extra-tags: {validate: 'max=64'}
+        payment_method: {$ref: '#/components/schemas/PaymentMethod'}
+        phone:
+          type: string
+          description: Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=WhatsappOptIn true'}
+        whatsapp_opt_in:
+          type: boolean
+          description: The learner agreed to a receipt on WhatsApp. It needs `phone`.
+
+    PaymentMethod:
+      type: object
+      description: How to pay. Left out, it means the provider's hosted page.
+      additionalProperties: false
+      required: [type]
+      properties:
+        type:
+          type: string
+          enum: [card, qris, virtual_account, ewallet, balance, hosted]
+          x-oapi-codegen-extra-tags: {validate: 'required,oneof=card qris virtual_account ewallet balance hosted'}
+        token:
+          type: string
+          maxLength: 512
+          description: The provider's card token. For `card` only, which needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Type card,excluded_unless=Type card,max=512,text'}
+        bank:
+          type: string
+          maxLength: 32
+          description: A bank such as `bca`, in any letter case. For `virtual_account` only, which needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Type virtual_account,excluded_unless=Type virtual_account,max=32,text'}
+        wallet:
+          type: string
+          maxLength: 32
+          description: A wallet such as `gopay`, in any letter case. For `ewallet` only, which needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Type ewallet,excluded_unless=Type ewallet,max=32,text'}
+
+    Enrollment:
+      type: object
+      required: [id, learner_id, course_id, amount_cents, currency, amount_display, idempotency_key, payment_status, payment_method, access, refunded_cents, refunds, paid_at, created_at]
+      properties:
+        id: {type: string}
+        learner_id: {type: string}
+        course_id: {type: string}
+        amount_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string, description: The amount as a buyer reads it.}
+        voucher_code: {type: string, description: "The voucher that was applied, if any."}
+        discount_cents: {type: integer, format: int64, description: What the voucher took off. Absent when that is nothing.}
+        idempotency_key: {type: string, description: In lower case.}
+        payment_status: {$ref: '#/components/schemas/PaymentStatus'}
+        payment_method: {$ref: '#/components/schemas/ChosenMethod'}
+        failure_code:
+          type: string
+          description: Why a `failed` payment failed, such as `payment_declined` or `insufficient_funds`.
+        next_action: {$ref: '#/components/schemas/NextAction'}
+        expires_at:
+          type: string
+          format: date-time
+          description: The end of the time to pay and of the hold on the seat. Present while `pending`.
+        access: {type: boolean, description: Whether this enrollment opens the course.}
+        provider: {type: string, description: The provider that the payment began with. Absent when there was nothing to pay.}
+        provider_reference: {type: string, description: "Sekali's name for the order, as the provider's dashboard shows it."}
+        refunded_cents: {type: integer, format: int64, description: The sum of the refunds that succeeded.}
+        refunds:
+          type: array
+          items: {$ref: '#/components/schemas/Refund'}
+        paid_at: {type: string, format: date-time, nullable: true}
+        created_at: {type: string, format: date-time}
+        email: {type: string, description: "Staff only. From the buyer's token."}
+        provider_id: {type: string, description: "Staff only. The provider's own id for the payment, once it is known."}
+        flags:
+          type: array
+          description: Staff only. What needs a person.
+          items: {$ref: '#/components/schemas/Flag'}
+        movements:
+          type: array
+          description: Staff only. Every sum that changed hands, in the order it was recorded.
+          items: {$ref: '#/components/schemas/Movement'}
+        history:
+          type: array
+          description: Staff only. What happened, oldest first.
+          items: {$ref: '#/components/schemas/Event'}
+
+    Flag:
+      type: object
+      required: [reason, at]
+      properties:
+        reason:
+          type: string
+          enum: [unresolved, amount_mismatch, refund_due, refund_unresolved, refund_failed, over_refunded, reinstated]
+        at: {type: string, format: date-time}
+
+    Movement:
+      type: object
+      required: [kind, id, amount_cents, currency, amount_display, at]
+      properties:
+        kind:
+          type: string
+          enum: [payment, refund, reversal, refund_returned, reversal_returned]
+        id: {type: string, description: "The provider's id for the sum, or the refund's id for a manual refund."}
+        amount_cents: {type: integer, format: int64, description: Negative for money going out.}
+        currency: {type: string}
+        amount_display: {type: string}
+        at: {type: string, format: date-time}
+
+    Event:
+      type: object
+      required: [at, what, by]
+      properties:
+        at: {type: string, format: date-time}
+        what: {type: string, description: "A payment status, a flag's reason or a step such as `refund_requested`."}
+        by: {type: string, description: "A user's id, `provider` or `system`."}
+        detail: {type: string, description: For people to read. Its wording may change.}
+
+    RefundRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          description: Left out, it means all that is left. `null`, `""` and 0 are refused, so that a blank form never refunds everything.
+          x-oapi-codegen-extra-tags: {validate: 'max=1000000000000'}
+        reason:
+          type: string
+          maxLength: 250
+          description: One line, seen by staff and the provider. A manual refund needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Manual true,max=250,text'}
+        manual:
+          type: boolean
+          description: Records money that was sent back outside the provider, which is not called.
+
+    Refund:
+      type: object
+      required: [id, enrollment_id, amount_cents, currency, amount_display, status, manual, created_at, completed_at]
+      properties:
+        id: {type: string}
+        enrollment_id: {type: string}
+        amount_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string}
+        status:
+          type: string
+          enum: [pending, succeeded, failed]
+        manual: {type: boolean}
+        created_at: {type: string, format: date-time}
+        completed_at: {type: string, format: date-time, nullable: true, description: Null while pending.}
+        reason: {type: string, description: Staff only.}
+        by: {type: string, description: "Staff only. The user who asked, or `provider` for a refund made in its dashboard."}
+        idempotency_key: {type: string, description: Staff only.}
+        failure_reason: {type: string, description: "Staff only. The provider's code for a failure."}
+
+    ReasonRequest:
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says why. Staff see it beside your id.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+
+    GrantRequest:
+      type: object
+      additionalProperties: false
+      required: [learner_id, reason]
+      properties:
+        learner_id:
+          type: string
+          maxLength: 255
+          description: The `sub` of the learner's tokens.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=255,text'}
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says why. Staff see it beside your id.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+
+    ResolveRequest:
+      type: object
+      additionalProperties: false
+      required: [flag, reason]
+      properties:
+        flag:
+          type: string
+          description: The flag's `reason`, such as `refund_due`.
+          x-oapi-codegen-extra-tags: {validate: 'required,oneof=unresolved amount_mismatch refund_due refund_unresolved refund_failed over_refunded reinstated'}
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says why. Staff see it beside your id.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+        refund_id:
+          type: string
+          description: The pending refund. For `refund_unresolved` only, which needs it.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,max=64'}
+        refund_status:
+          type: string
+          description: "`succeeded` or `failed`, as the provider's dashboard shows it. For `refund_unresolved` only, which needs it."
+          x-oapi-codegen-extra-tags: {validate: 'required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,omitempty,oneof=succeeded failed'}
+        provider_refund_id:
+          type: string
+          maxLength: 255
+          description: The provider's id for a refund that succeeded, exactly as it gives it. It keeps a later webhook from counting the refund again.
+          x-oapi-codegen-extra-tags: {validate: 'required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,max=255,text'}
+
+    WebhookReceipt:
+      type: object
+      required: [duplicate]
+      properties:
+        duplicate: {type: boolean, description: Whether the event or the payment that it announces had been stored before.}
+
+    PaymentStatus:
+      type: string
+      enum: [pending, paid, failed, expired, cancelled, partially_refunded, refunded, reversed]
+
+    ChosenMethod:
+      type: object
+      required: [type]
+      properties:
+        type:
+          type: string
+          description: The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand.
+
+    NextAction:
+      type: object
+      description: What the payer must do. Present only while there is something to do.
+      required: [type]
+      properties:
+        type:
+          type: string
+          enum: [redirect, qr_code, virtual_account, deep_link]
+        url: {type: string, description: The page or the app link to open.}
+        qr_string: {type: string, description: The text to draw as a QR code.}
+        bank: {type: string}
+        account_number: {type: string}
+        biller_code: {type: string, description: Goes with the account number where the bank asks for both.}
+
+    EnrollmentList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Enrollment'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    CourseRequest:
+      type: object
+      additionalProperties: false
+      required: [title, price_cents]
+      properties:
+        title:
+          type: string
+          maxLength: 200
+          x-oapi-codegen-extra-tags: {validate: 'required,max=200,text'}
+        price_cents:
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 1000000000000
+          description: 0 makes the course free. An IDR price is a multiple of 100.
+          x-oapi-codegen-extra-tags: {validate: 'required,min=0,max=1000000000000'}
+        currency:
+          type: string
+          description: An ISO 4217 code in any letter case. The default is `IDR`.
+        seats:
+          type: integer
+          format: int64
+          minimum: 0
+          maximum: 1000000000
+          description: Left out, seats are unlimited.
+          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=0,max=1000000000'}
+        on_sale:
+          type: boolean
+          description: The default is true.
+        repurchase:
+          type: string
+          enum: [allowed, once]
+          description: With `allowed`, the default, a second key is a second purchase.
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,oneof=allowed once'}
+
+    Course:
+      type: object
+      required: [id, title, price_cents, currency, amount_display, seats, seats_left, on_sale, repurchase]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        price_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string, description: The price as a buyer reads it.}
+        seats: {type: integer, format: int64, nullable: true, description: Null when unlimited.}
+        seats_left: {type: integer, format: int64, nullable: true, description: Null when unlimited. A pending payment holds a seat.}
+        on_sale: {type: boolean}
+        repurchase:
+          type: string
+          enum: [allowed, once]
+
+    CourseList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Course'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    Quote:
+      type: object
+      required: [course_id, price_cents, price_display, discount_cents, discount_display, amount_cents, currency, amount_display]
+      properties:
+        course_id: {type: string}
+        price_cents: {type: integer, format: int64, description: The price before any voucher.}
+        price_display: {type: string}
+        voucher_code: {type: string, description: "The voucher that was applied, if any."}
+        discount_cents: {type: integer, format: int64}
+        discount_display: {type: string}
+        amount_cents: {type: integer, format: int64, description: The total to pay.}
+        currency: {type: string}
+        amount_display: {type: string}
+
+    Wallet:
+      type: object
+      required: [account, balance_cents, currency, amount_display]
+      properties:
+        account: {type: string, description: The number that others send to.}
+        balance_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string, description: The balance as a buyer reads it.}
+
+    WalletEntry:
+      type: object
+      required: [id, kind, amount_cents, currency, amount_display, balance_after_cents, created_at]
+      properties:
+        id: {type: string}
+        kind: {type: string, description: "`credit`, `transfer`, `purchase` or `refund`."}
+        amount_cents: {type: integer, format: int64, description: Negative for money going out.}
+        currency: {type: string}
+        amount_display: {type: string}
+        balance_after_cents: {type: integer, format: int64}
+        counterparty: {type: string, description: The other account of a transfer.}
+        notes: {type: string}
+        created_at: {type: string, format: date-time}
+
+    WalletEntryList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/WalletEntry'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    CreditRequest:
+      type: object
+      additionalProperties: false
+      required: [amount_cents, reason]
+      properties:
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          description: In IDR, so a multiple of 100.
+          x-oapi-codegen-extra-tags: {validate: 'required,min=1,max=1000000000000'}
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says where the money came from.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+
+    TransferRequest:
+      type: object
+      additionalProperties: false
+      required: [recipient_account, amount_cents]
+      properties:
+        recipient_account:
+          type: string
+          maxLength: 64
+          description: The `account` of another wallet. Spaces and hyphens in it are ignored.
+          x-oapi-codegen-extra-tags: {validate: 'required,max=64'}
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          description: In IDR, so a multiple of 100.
+          x-oapi-codegen-extra-tags: {validate: 'required,min=1,max=1000000000000'}
+        notes:
+          type: string
+          maxLength: 250
+          description: One line, seen by both sides.
+          x-oapi-codegen-extra-tags: {validate: 'max=250,text'}
+
+    Posting:
+      type: object
+      description: One movement of balance.
+      required: [id, kind, recipient_account, amount_cents, currency, amount_display, created_at]
+      properties:
+        id: {type: string}
+        kind: {type: string, description: "`credit` or `transfer`."}
+        sender_account: {type: string, description: Absent for a credit.}
+        recipient_account: {type: string}
+        amount_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string}
+        notes: {type: string, description: "A transfer's notes, or a credit's reason."}
+        created_at: {type: string, format: date-time}
+
+    VoucherRequest:
+      type: object
+      description: Give `percent_off` or `amount_off_cents`, not both.
+      additionalProperties: false
+      properties:
+        code:
+          type: string
+          maxLength: 64
+          description: Stored in upper case. Left out, one is generated. Not for bulk.
+          x-oapi-codegen-extra-tags: {validate: 'max=64'}
+        count:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000
+          description: How many to issue. The bulk route needs 2 or more, and the other takes only 1.
+        percent_off:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 100
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,min=1,max=100'}
+        amount_off_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          x-oapi-codegen-extra-tags: {validate: 'omitempty,min=1,max=1000000000000'}
+        currency:
+          type: string
+          description: The ISO 4217 code of `amount_off_cents`, in any letter case. The default is `IDR`.
+        course_ids:
+          type: array
+          description: Left out or empty, the voucher is good for every course.
+          items: {type: string}
+        valid_from:
+          type: string
+          description: An RFC 3339 time, or a date, which means the start of that day in the business's time zone.
+        valid_until:
+          type: string
+          description: An RFC 3339 time, or a date, which means the end of that day in the business's time zone.
+        max_uses:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000
+          description: For all learners together. Left out, there is no limit; 0 is refused.
+          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=1,max=1000000000'}
+        max_uses_per_learner:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000
+          description: For each learner. Left out, there is no limit; 0 is refused.
+          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=1,max=1000000000'}
+
+    Voucher:
+      type: object
+      required: [code, course_ids, valid_from, valid_until, max_uses, max_uses_per_learner, uses, created_at, withdrawn_at]
+      properties:
+        code: {type: string}
+        percent_off: {type: integer, format: int64}
+        amount_off_cents: {type: integer, format: int64}
+        currency: {type: string, description: Present with `amount_off_cents`.}
+        amount_display: {type: string, description: Present with `amount_off_cents`.}
+        course_ids:
+          type: array
+          description: Empty for every course.
+          items: {type: string}
+        valid_from: {type: string, format: date-time, nullable: true}
+        valid_until: {type: string, format: date-time, nullable: true}
+        max_uses: {type: integer, format: int64, nullable: true, description: Null when unlimited.}
+        max_uses_per_learner: {type: integer, format: int64, nullable: true, description: Null when unlimited.}
+        uses: {type: integer, format: int64, description: A pending payment holds a use.}
+        created_at: {type: string, format: date-time}
+        withdrawn_at: {type: string, format: date-time, nullable: true}
+
+    VoucherBatch:
+      type: object
+      required: [data]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Voucher'}
+
+    VoucherList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Voucher'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    NotificationRequest:
+      type: object
+      additionalProperties: false
+      required: [phone, template]
+      properties:
+        phone:
+          type: string
+          description: Indonesian unless it starts with another country's code.
+          x-oapi-codegen-extra-tags: {validate: 'required'}
+        template:
+          type: string
+          description: The name of a template that Meta has approved.
+          x-oapi-codegen-extra-tags: {validate: 'required'}
+        language:
+          type: string
+          description: The template's language, such as `id` or `en_US`. The default is `SEKALI_WHATSAPP_LANGUAGE`.
+        parameters:
+          type: array
+          description: The values of the template's body, in order.
+          items: {type: string}
+
+    Notification:
+      type: object
+      description: A WhatsApp message, or an event for the learning platform.
+      required: [id, channel, status, attempts, needs_attention, created_at]
+      properties:
+        id: {type: string}
+        channel: {type: string, description: "`whatsapp` or `event`."}
+        status: {type: string, description: "`queued`, `unknown`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`."}
+        phone: {type: string, description: In E.164.}
+        template: {type: string}
+        event_type: {type: string}
+        enrollment_id: {type: string, description: The enrollment that caused it.}
+        failure_reason: {type: string}
+        attempts: {type: integer}
+        needs_attention: {type: boolean, description: Whether it needs a person.}
+        history:
+          type: array
+          description: What staff did about it, oldest first. The latest 50 are kept.
+          items: {$ref: '#/components/schemas/Event'}
+        created_at: {type: string, format: date-time}
+
+    NotificationList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Notification'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    Access:
+      type: object
+      required: [access]
+      properties:
+        access: {type: boolean}
+
+    Health:
+      type: object
+      required: [status]
+      properties:
+        status: {type: string}
+
+    Problem:
+      type: object
+      description: An RFC 9457 problem.
+      required: [title, status, code, detail, retry, request_id]
+      properties:
+        title: {type: string, description: The name of the HTTP status.}
+        status: {type: integer}
+        code: {type: string, description: A stable name for the refusal. Each response lists its own.}
+        detail: {type: string, description: The cause in a sentence. Its wording may change.}
+        retry: {$ref: '#/components/schemas/Retry'}
+        errors:
+          type: object
+          description: Each field at fault, in dotted form, with its messages. Present on every 422.
+          additionalProperties:
+            type: array
+            items: {type: string}
+        enrollment_id: {type: string, description: The enrollment that the refusal is about.}
+        request_id: {type: string, description: Also in the `X-Request-Id` header and in the server's log.}
+
+    Retry:
+      type: string
+      enum: [same_key, new_key, never]
+      description: |
+        - `same_key`: keep the key. Remove the cause, or wait, and send it again.
+        - `new_key`: no money moved or will move under this key. Another attempt needs a new one.
+        - `never`: repeating the request cannot help.
+
+  responses:
+    MalformedRequest:
+      description: "`malformed_request`: the body is not one JSON object, or repeats a key."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Bad Request
+            status: 400
+            code: malformed_request
+            detail: The key "amount_cents" appears twice in the body.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    Unauthenticated:
+      description: "`unauthenticated`: the bearer token is missing, expired or not valid."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unauthorized
+            status: 401
+            code: unauthenticated
+            detail: The token has expired.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    PaymentRefused:
+      description: "`payment_declined` or `insufficient_funds`: no money moved. The key is spent and replays this refusal."
+      headers:
+        X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Payment Required
+            status: 402
+            code: payment_declined
+            detail: The payment was declined.
+            retry: new_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+    Forbidden:
+      description: "`forbidden`: the token lacks the role."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Forbidden
+            status: 403
+            code: forbidden
+            detail: This needs the role admin.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    NotFound:
+      description: "`not_found`: there is no such record, or it belongs to another learner."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Not Found
+            status: 404
+            code: not_found
+            detail: There is no such course.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    Conflict:
+      description: "`course_full`, `course_not_on_sale` or `already_enrolled`: nothing was stored and the key is unspent."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: course_full
+            detail: The course has no seats left.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    BodyTooLarge:
+      description: "`body_too_large`: the body is over 16 KiB, or over 1 MiB for a webhook."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Request Entity Too Large
+            status: 413
+            code: body_too_large
+            detail: The body must be at most 16384 bytes.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    UnsupportedMediaType:
+      description: "`unsupported_media_type`: the body is not declared as JSON in UTF-8."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unsupported Media Type
+            status: 415
+            code: unsupported_media_type
+            detail: "Send the body as UTF-8 JSON with Content-Type: application/json."
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    ValidationFailed:
+      description: "`validation_failed`: `errors` names each field or parameter at fault."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: validation_failed
+            detail: limit must be a whole number from 1 to 100.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            errors:
+              limit: [limit must be a whole number from 1 to 100.]
+    EnrollmentRejected:
+      description: "`validation_failed`, `price_mismatch` or `voucher_refused`: nothing was stored and the key is unspent. `idempotency_key_reused`: the key belongs to another intent, named by `enrollment_id`."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: validation_failed
+            detail: amount_cents is required.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            errors:
+              amount_cents: [amount_cents is required.]
+    NotCancellable:
+      description: "`not_cancellable`: money has arrived, so only a refund can undo it."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_cancellable
+            detail: This enrollment has been paid for, so it can only be refunded.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+    BadKeyOrBody:
+      description: "`invalid_idempotency_key`: the header is missing or is not one UUID. `malformed_request`: the body is not one JSON object, or repeats a key."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Bad Request
+            status: 400
+            code: invalid_idempotency_key
+            detail: The Idempotency-Key header is required. Make one UUID and send it with every retry.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    RefundDeclined:
+      description: "`refund_declined`: no money went back. The key is spent and replays this refusal."
+      headers:
+        X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Payment Required
+            status: 402
+            code: refund_declined
+            detail: The provider did not make the refund (insufficient_balance). No money went back.
+            retry: new_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    NotRefundable:
+      description: "`not_refundable`: nothing has been paid, or the enrollment has 50 refunds. Nothing was stored and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_refundable
+            detail: Nothing has been paid for this enrollment.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+    RefundRejected:
+      description: "`validation_failed`, `refund_exceeds_payment` or `refund_not_supported`: nothing was stored and the key is unspent. `idempotency_key_reused`: the key belongs to another intent."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: refund_exceeds_payment
+            detail: Rp200.000 is left to refund, counting refunds that are still pending.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+            errors:
+              amount_cents: ['Rp200.000 is left to refund, counting refunds that are still pending.']
+    RequestInProgress:
+      description: "`request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: request_in_progress
+            detail: A request with this key is still running.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    NotApplicable:
+      description: "`not_applicable`: the record is not in a state that allows this, and nothing was stored. `not_configured`: that sender is off. Or `request_in_progress`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_applicable
+            detail: This enrollment has no refund_due flag.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    GrantConflict:
+      description: "`already_enrolled` or `course_full`: nothing was stored. A pending order in a course that is bought once counts as enrolled. Or `request_in_progress`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: already_enrolled
+            detail: The learner already has access to this course.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    VoucherConflict:
+      description: "`voucher_code_taken`: nothing was stored and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: voucher_code_taken
+            detail: There is already a voucher with this code.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    NotificationConflict:
+      description: "`not_configured`: this server has no WhatsApp settings. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_configured
+            detail: WhatsApp is not configured.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    InsufficientFunds:
+      description: "`insufficient_funds`: no money moved. The key is spent and replays this refusal, even after a top-up."
+      headers:
+        X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Payment Required
+            status: 402
+            code: insufficient_funds
+            detail: The balance is too low.
+            retry: new_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    KeyedRequestRejected:
+      description: "`validation_failed`: nothing was stored and the key is unspent. `idempotency_key_reused`: the key belongs to another route or payload."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: idempotency_key_reused
+            detail: This key was already used for a different request.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+            errors:
+              idempotency_key: [This key was already used for a different request.]
+    QuoteRejected:
+      description: "`voucher_refused`: the voucher is unknown or cannot be used here. `validation_failed`: `errors` names each parameter at fault."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unprocessable Entity
+            status: 422
+            code: voucher_refused
+            detail: There is no such voucher.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+            errors:
+              voucher_code: [There is no such voucher.]
+    InvalidSignature:
+      description: "`invalid_signature`: the provider's proof is missing or wrong."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unauthorized
+            status: 401
+            code: invalid_signature
+            detail: The signature does not match.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    RateLimited:
+      description: "`rate_limited`: this user sent too many requests, or tried too many unknown voucher codes."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Too Many Requests
+            status: 429
+            code: rate_limited
+            detail: Too many requests. Wait a second and send it again.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    InternalError:
+      description: "`internal_error`: the outcome is unknown."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Internal Server Error
+            status: 500
+            code: internal_error
+            detail: The request failed on our side. It is safe to send it again unchanged.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    Unavailable:
+      description: "`unavailable`: the database, the identity provider or the payment provider cannot be reached, and the outcome is unknown."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Service Unavailable
+            status: 503
+            code: unavailable
+            detail: The service is unavailable for now. It is safe to send the request again unchanged.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+
+  examples:
+    Course:
+      summary: A course with limited seats
+      value:
+        id: go-101
+        title: Go from scratch
+        price_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+        seats: 100
+        seats_left: 42
+        on_sale: true
+        repurchase: allowed
+    CourseList:
+      summary: The last page
+      value:
+        data:
+          - id: go-101
+            title: Go from scratch
+            price_cents: 25000000
+            currency: IDR
+            amount_display: Rp250.000
+            seats: 100
+            seats_left: 42
+            on_sale: true
+            repurchase: allowed
+        next_cursor: null
+    Quote:
+      summary: Half price with a voucher
+      value:
+        course_id: go-101
+        price_cents: 25000000
+        price_display: Rp250.000
+        voucher_code: HEMAT50
+        discount_cents: 12500000
+        discount_display: Rp125.000
+        amount_cents: 12500000
+        currency: IDR
+        amount_display: Rp125.000
+    Access:
+      summary: A learner who has paid
+      value:
+        access: true
+    Paid:
+      summary: Paid by card
+      value:
+        id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        learner_id: learner-1
+        course_id: go-101
+        amount_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+        idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+        payment_status: paid
+        payment_method: {type: card}
+        access: true
+        provider: midtrans
+        provider_reference: 6f1d2b9c-3a84-5e07-b5c1-92d7e4a0f863
+        refunded_cents: 0
+        refunds: []
+        created_at: '2026-01-15T03:00:00Z'
+        paid_at: '2026-01-15T03:00:01Z'
+    Pending:
+      summary: Waiting for a bank transfer
+      value:
+        id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        learner_id: learner-1
+        course_id: go-101
+        amount_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+        idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+        payment_status: pending
+        payment_method: {type: virtual_account}
+        access: false
+        provider: midtrans
+        provider_reference: 6f1d2b9c-3a84-5e07-b5c1-92d7e4a0f863
+        refunded_cents: 0
+        refunds: []
+        created_at: '2026-01-15T03:00:00Z'
+        paid_at: null
+        expires_at: '2026-01-15T04:00:00Z'
+        next_action: {type: virtual_account, bank: bca, account_number: '80777012345678'}
+    Cancelled:
+      summary: Cancelled before it was paid
+      value:
+        id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        learner_id: learner-1
+        course_id: go-101
+        amount_cents: 25000000
+        currency: IDR
+        amount_display: Rp250.000
+        idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+        payment_status: cancelled
+        payment_method: {type: virtual_account}
+        access: false
+        provider: midtrans
+        provider_reference: 6f1d2b9c-3a84-5e07-b5c1-92d7e4a0f863
+        refunded_cents: 0
+        refunds: []
+        created_at: '2026-01-15T03:00:00Z'
+        paid_at: null
+    Refunded:
+      summary: A part refunded
+      value:
+        id: 019b5c21-4e0a-7b13-8c5d-a17e9f3b2d60
+        enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        amount_cents: 5000000
+        currency: IDR
+        amount_display: Rp50.000
+        status: succeeded
+        manual: false
+        created_at: '2026-01-16T08:00:00Z'
+        completed_at: '2026-01-16T08:00:01Z'
+        reason: One session was called off
+        by: finance-1
+        idempotency_key: 8a41e7d3-0c65-4f29-b1d8-5e3c7a9f0246
+    RefundPending:
+      summary: A refund on its way
+      value:
+        id: 019b5c21-4e0a-7b13-8c5d-a17e9f3b2d60
+        enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        amount_cents: 5000000
+        currency: IDR
+        amount_display: Rp50.000
+        status: pending
+        manual: false
+        created_at: '2026-01-16T08:00:00Z'
+        completed_at: null
+        reason: One session was called off
+        by: finance-1
+        idempotency_key: 8a41e7d3-0c65-4f29-b1d8-5e3c7a9f0246
+    Wallet:
+      summary: A wallet with a balance
+      value:
+        account: '315114897255'
+        balance_cents: 45000000
+        currency: IDR
+        amount_display: Rp450.000
+    WalletEntryList:
+      summary: The last page
+      value:
+        data:
+          - id: 315114897255-000000000002
+            kind: transfer
+            amount_cents: -5000000
+            currency: IDR
+            amount_display: -Rp50.000
+            balance_after_cents: 45000000
+            counterparty: '153923387614'
+            notes: For the workshop
+            created_at: '2026-01-15T03:00:00Z'
+        next_cursor: null
+    Credit:
+      summary: A top-up
+      value:
+        id: 019b5c70-6b27-7d85-9f14-e2a8c3d50b96
+        kind: credit
+        recipient_account: '315114897255'
+        amount_cents: 50000000
+        currency: IDR
+        amount_display: Rp500.000
+        notes: Bank transfer 20260115-0007
+        created_at: '2026-01-15T03:00:00Z'
+    Transfer:
+      summary: A transfer
+      value:
+        id: 019b5c88-12d4-7e69-b3a0-6c5f8e2d7a14
+        kind: transfer
+        sender_account: '315114897255'
+        recipient_account: '153923387614'
+        amount_cents: 5000000
+        currency: IDR
+        amount_display: Rp50.000
+        notes: For the workshop
+        created_at: '2026-01-15T03:00:00Z'
+    Voucher:
+      summary: Half price
+      value:
+        code: HEMAT50
+        percent_off: 50
+        course_ids: []
+        valid_from: null
+        valid_until: '2026-12-12T16:59:59Z'
+        max_uses: 100
+        max_uses_per_learner: null
+        uses: 0
+        created_at: '2026-01-15T03:00:00Z'
+        withdrawn_at: null
+    WithdrawnVoucher:
+      summary: Withdrawn
+      value:
+        code: HEMAT50
+        percent_off: 50
+        course_ids: []
+        valid_from: null
+        valid_until: '2026-12-12T16:59:59Z'
+        max_uses: 100
+        max_uses_per_learner: null
+        uses: 0
+        created_at: '2026-01-15T03:00:00Z'
+        withdrawn_at: '2026-01-16T08:00:00Z'
+    VoucherList:
+      summary: The last page
+      value:
+        data:
+          - code: HEMAT50
+            percent_off: 50
+            course_ids: []
+            valid_from: null
+            valid_until: '2026-12-12T16:59:59Z'
+            max_uses: 100
+            max_uses_per_learner: null
+            uses: 0
+            created_at: '2026-01-15T03:00:00Z'
+            withdrawn_at: null
+        next_cursor: null
+    VoucherBatch:
+      summary: Two single-use codes
+      value:
+        data:
+          - code: 3CE6C479P3RN9N
+            amount_off_cents: 5000000
+            currency: IDR
+            amount_display: Rp50.000
+            course_ids: []
+            valid_from: null
+            valid_until: null
+            max_uses: 1
+            max_uses_per_learner: null
+            uses: 0
+            created_at: '2026-01-15T03:00:00Z'
+            withdrawn_at: null
+          - code: WFKDJFEXEXTXAX
+            amount_off_cents: 5000000
+            currency: IDR
+            amount_display: Rp50.000
+            course_ids: []
+            valid_from: null
+            valid_until: null
+            max_uses: 1
+            max_uses_per_learner: null
+            uses: 0
+            created_at: '2026-01-15T03:00:00Z'
+            withdrawn_at: null
+    Notification:
+      summary: Accepted by WhatsApp
+      value:
+        id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
+        channel: whatsapp
+        status: sent
+        phone: '+6281234567890'
+        template: class_reminder
+        attempts: 1
+        needs_attention: false
+        created_at: '2026-01-15T03:00:00Z'
+    QueuedNotification:
+      summary: Waiting to be sent
+      value:
+        id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
+        channel: whatsapp
+        status: queued
+        phone: '+6281234567890'
+        template: class_reminder
+        attempts: 0
+        needs_attention: false
+        created_at: '2026-01-15T03:00:00Z'
+    NotificationList:
+      summary: The last page
+      value:
+        data:
+          - id: 019b5d02-8f31-7c44-a6e2-0b7d9c4f1a35
+            channel: whatsapp
+            status: sent
+            phone: '+6281234567890'
+            template: class_reminder
+            attempts: 1
+            needs_attention: false
+            created_at: '2026-01-15T03:00:00Z'
+        next_cursor: null
+    WebhookReceipt:
+      summary: A new event
+      value:
+        duplicate: false
+    EnrollmentList:
+      summary: The last page
+      value:
+        data:
+          - id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+            learner_id: learner-1
+            course_id: go-101
+            amount_cents: 25000000
+            currency: IDR
+            amount_display: Rp250.000
+            idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+            payment_status: paid
+            payment_method: {type: card}
+            access: true
+            provider: midtrans
+            provider_reference: 6f1d2b9c-3a84-5e07-b5c1-92d7e4a0f863
+            refunded_cents: 0
+            refunds: []
+            created_at: '2026-01-15T03:00:00Z'
+            paid_at: '2026-01-15T03:00:01Z'
+        next_cursor: null
+    Healthy:
+      summary: Healthy
+      value:
+        status: ok
