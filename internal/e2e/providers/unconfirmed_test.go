@@ -49,7 +49,7 @@ func TestAnnouncedMoneyThatNoLookupConfirmsIsFlaggedInAnyState(t *testing.T) {
 		prepare   func(*shop.Shop) sekali.Enrollment
 		move      func(*shop.Shop, sekali.Enrollment)
 	}{
-		"a payment that is awaited": {shop.All, (*shop.Shop).open, pay(sim.Payment{})},
+		"a payment that is awaited": {shop.All, (*shop.Shop).Open, pay(sim.Payment{})},
 		"a payment after the deadline": {shop.Indonesian, func(s *shop.Shop) sekali.Enrollment {
 			e := s.Open()
 			s.PassDeadline(e)
@@ -62,7 +62,7 @@ func TestAnnouncedMoneyThatNoLookupConfirmsIsFlaggedInAnyState(t *testing.T) {
 			s.Notify()
 			return e
 		}, pay(sim.Payment{Again: true})},
-		"a refund": {shop.All, (*shop.Shop).buy, func(s *shop.Shop, e sekali.Enrollment) {
+		"a refund": {shop.All, (*shop.Shop).Buy, func(s *shop.Shop, e sekali.Enrollment) {
 			require.NoError(s.T, s.Simulator.RefundInDashboard(testkit.Reference(e), shop.Part))
 		}},
 		"a card's void": {shop.OnlyMidtrans, func(s *shop.Shop) sekali.Enrollment { return s.Learner.Enroll(shop.Card()).Paid(s.T) }, func(s *shop.Shop, e sekali.Enrollment) {
@@ -75,7 +75,7 @@ func TestAnnouncedMoneyThatNoLookupConfirmsIsFlaggedInAnyState(t *testing.T) {
 		}, func(s *shop.Shop, e sekali.Enrollment) {
 			require.NoError(s.T, s.Simulator.Provider.(*staleProvider).Provider.(interface{ WinDispute(string) error }).WinDispute(testkit.Reference(e)))
 		}},
-		"a chargeback": {shop.Reversing, (*shop.Shop).buy, func(s *shop.Shop, e sekali.Enrollment) {
+		"a chargeback": {shop.Reversing, (*shop.Shop).Buy, func(s *shop.Shop, e sekali.Enrollment) {
 			require.NoError(s.T, s.Simulator.Reverse(testkit.Reference(e)))
 		}},
 	} {
