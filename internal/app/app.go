@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -115,8 +116,8 @@ func (a *App) newServer(settings Settings, options Options) *http.Server {
 	})
 }
 
-func (s Settings) auth() httpapi.Auth {
-	return httpapi.Auth{Secret: s.JWTSecret, JWKSURL: s.JWTJWKSURL, Issuer: s.JWTIssuer, Audience: s.JWTAudience, RolesClaim: s.JWTRolesClaim}
+func (s Settings) auth() auth.Config {
+	return auth.Config{Secret: s.JWTSecret, JWKSURL: s.JWTJWKSURL, Issuer: s.JWTIssuer, Audience: s.JWTAudience, RolesClaim: s.JWTRolesClaim}
 }
 
 func openDatabase(ctx context.Context, settings Database) (*mongodb.DB, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/mongodb"
@@ -68,7 +69,7 @@ func refusalOf(err error) *fault.Error {
 		return fault.New(fault.NotFound, "There is no such route. /docs lists them.")
 	case errors.Is(err, echo.ErrMethodNotAllowed):
 		return fault.New(fault.MethodNotAllowed, "This route takes only the methods in the Allow header.")
-	case mongodb.IsUnavailable(err), errors.Is(err, errKeysUnreachable), errors.Is(err, errNotReady), errors.Is(err, errWebhookNotStored),
+	case mongodb.IsUnavailable(err), errors.Is(err, auth.ErrKeysUnreachable), errors.Is(err, errNotReady), errors.Is(err, errWebhookNotStored),
 		errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return fault.New(fault.Unavailable, "The service is unavailable for now. It is safe to send the request again unchanged.")
 	}

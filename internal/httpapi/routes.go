@@ -112,25 +112,3 @@ func (s *server) guard(r route) echo.HandlerFunc {
 		return r.handle(&call{Context: c, ctx: ctx, caller: who, query: query})
 	}
 }
-
-// admit identifies the caller and checks their rate and their roles. Open
-// routes have no rate limit: behind a proxy all anonymous callers look alike,
-// so one of them could shut out the rest.
-func (s *server) admit(c echo.Context, needed roles) (caller, error) {
-	if needed == anyone {
-		return caller{}, nil
-	}
-	who, err := s.tokens.verify(c.Request().Header.Get(echo.HeaderAuthorization))
-	if err != nil {
-		return caller{}, err
-	}
-	c.Set(userKey, who.id)
-	// A service asks on behalf of every learner, so one user's rate cannot fit it.
-	if who.roles&service == 0 && !s.limiter.allow(who.id) {
-		return caller{}, fault.New(fault.RateLimited, "Too many requests. Wait a second and send it again.")
-	}
-	if !who.is(needed) {
-		return caller{}, fault.New(fault.Forbidden, "This needs the role %s.", needed|admin)
-	}
-	return who, nil
-}

@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
+	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
@@ -64,7 +65,7 @@ type Config struct {
 	// Ready reports whether the database can be reached.
 	Ready func(context.Context) error
 
-	Auth        Auth
+	Auth        auth.Config
 	CORSOrigins []string
 	// RateLimit is in requests per second and user. Zero turns it off.
 	RateLimit float64
@@ -82,7 +83,7 @@ func gatewayTime(callTimeout time.Duration) time.Duration { return gatewayCalls 
 
 type server struct {
 	Config
-	tokens   *verifier
+	tokens   *auth.Verifier
 	limiter  *limiter
 	rechecks *limiter
 	inFlight atomic.Int64
@@ -105,7 +106,7 @@ func NewServer(config Config) *http.Server {
 	}
 	s := &server{
 		Config:   config,
-		tokens:   newVerifier(config.Auth, config.Now),
+		tokens:   auth.NewVerifier(config.Auth, config.Now),
 		limiter:  newLimiter(config.RateLimit, config.Now),
 		rechecks: newBurstLimiter(1/recheckInterval.Seconds(), recheckBurst, config.Now),
 	}

@@ -14,12 +14,13 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-json-experiment/json"
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sekali-dev/sekali/api"
+	"github.com/sekali-dev/sekali/internal/auth"
+	"github.com/sekali-dev/sekali/internal/dev/token"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 )
 
@@ -34,8 +35,8 @@ type rig struct {
 
 func newRig(config Config) *rig {
 	r := &rig{now: time.Now()}
-	if config.Auth == (Auth{}) {
-		config.Auth = Auth{Secret: testSecret, RolesClaim: "roles"}
+	if config.Auth == (auth.Config{}) {
+		config.Auth = auth.Config{Secret: testSecret, RolesClaim: "roles"}
 	}
 	config.Now = func() time.Time { return r.now }
 	config.Logger = slog.New(slog.NewJSONHandler(&r.log, nil))
@@ -62,7 +63,7 @@ func problemIn(t *testing.T, reply *httptest.ResponseRecorder) (problem wire.Pro
 
 func bearerFor(t *testing.T, subject string, roles ...string) string {
 	t.Helper()
-	return sign(t, jwt.SigningMethodHS256, []byte(testSecret), "", jwt.MapClaims{"sub": subject, "roles": roles})
+	return "Bearer " + token.Issuer{Secret: testSecret}.Mint(subject, time.Now().Add(time.Hour), roles...)
 }
 
 func TestRouteTableAgreesWithTheDocument(t *testing.T) {

@@ -1,4 +1,4 @@
-package httpapi
+package auth
 
 import (
 	"context"
@@ -12,12 +12,12 @@ import (
 
 // Examine checks that there is a key to verify tokens with. Only a token could show
 // that the issuer, the audience and the roles claim are right.
-func (a Auth) Examine(ctx context.Context) []gateway.Finding {
-	if a.JWKSURL == "" {
+func (c Config) Examine(ctx context.Context) []gateway.Finding {
+	if c.JWKSURL == "" {
 		return []gateway.Finding{{Subject: "secret", Detail: "long enough for HS256; whether your issuer signs with it is not checked"}}
 	}
 	finding := gateway.Finding{Subject: "keys"}
-	switch n, err := countSigningKeys(ctx, a.JWKSURL); {
+	switch n, err := countSigningKeys(ctx, c.JWKSURL); {
 	case err != nil:
 		// The library's error quotes the URL, whose query may hold a secret.
 		finding.Err = fmt.Errorf("no key set came within %s: set SEKALI_JWT_JWKS_URL to the jwks_uri in your identity provider's /.well-known/openid-configuration, and see that this host can reach it", keysFetchTimeout)

@@ -1,4 +1,4 @@
-package httpapi
+package auth
 
 import (
 	"errors"
@@ -23,7 +23,8 @@ const (
 	maxKeySetBytes   = 1 << 20
 )
 
-var errKeysUnreachable = errors.New("fetch the JWKS")
+// ErrKeysUnreachable means that a token could not be checked, not that it is bad.
+var ErrKeysUnreachable = errors.New("fetch the JWKS")
 
 // keySet follows an identity provider's signing keys. It does its own
 // refreshing because keyfunc's reports a failed fetch as an unknown key.
@@ -63,7 +64,7 @@ func (s *keySet) key(token *jwt.Token) (any, error) {
 	<-s.fetches.DoChan("", s.refresh)
 	latest = s.latest.Load()
 	if latest.err != nil {
-		return nil, fmt.Errorf("%w: %w", errKeysUnreachable, latest.err)
+		return nil, fmt.Errorf("%w: %w", ErrKeysUnreachable, latest.err)
 	}
 	return latest.keys.Keyfunc(token)
 }

@@ -1,10 +1,12 @@
-package httpapi
+package auth
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/rsa"
+	"errors"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -22,7 +24,9 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 )
 
-// sign returns an Authorization header. The token lasts an hour unless claims
+const testSecret = "0123456789abcdef0123456789abcdef"
+
+// sign returns a token that lasts an hour unless claims
 // say otherwise, and a nil claim is left out.
 func sign(t *testing.T, method jwt.SigningMethod, key any, keyID string, claims jwt.MapClaims) string {
 	t.Helper()
@@ -33,7 +37,7 @@ func sign(t *testing.T, method jwt.SigningMethod, key any, keyID string, claims 
 	token.Header["kid"] = keyID
 	text, err := token.SignedString(key)
 	require.NoError(t, err)
-	return "Bearer " + text
+	return text
 }
 
 // identityProvider serves a JWKS on loopback, or a 502 while it has none.
@@ -85,68 +89,68 @@ func TestIdentityProvidersWorkBySettingsAlone(t *testing.T) {
 	for name, c := range map[string]struct {
 		algorithm, audience, rolesClaim string
 		claims                          jwt.MapClaims
-		want                            roles
+		want                            Roles
 	}{
 		"Auth0": {"RS256", "https://api.example.com", "https://example.com/roles", jwt.MapClaims{
 			"sub": "auth0|64f1", "aud": []string{"https://api.example.com", "https://id.example.com/userinfo"},
 			"https://example.com/roles": []string{"finance", "support"},
-		}, finance | support},
+		}, Finance | Support},
 		"Keycloak": {"RS256", "sekali", "realm_access.roles", jwt.MapClaims{
 			"sub": "f:1c0b:learner-1", "aud": []string{"sekali", "account"},
 			"realm_access": object{"roles": []string{"offline_access", "admin"}},
-		}, admin},
+		}, Admin},
 		"Supabase with signing keys": {"ES256", "authenticated", "app_metadata.roles", jwt.MapClaims{
 			"sub": "learner-1", "aud": "authenticated", "role": "authenticated",
 			"app_metadata": object{"roles": []string{"support"}}, "user_metadata": object{"roles": []string{"admin"}},
-		}, support},
+		}, Support},
 		"Supabase with a secret and no roles": {"HS256", "authenticated", "app_metadata.roles", jwt.MapClaims{
 			"sub": "learner-1", "aud": "authenticated", "app_metadata": object{"provider": "email"},
 		}, 0},
 		"Firebase": {"RS256", "project-1", "role", jwt.MapClaims{
 			"sub": "Zx81bQ", "aud": "project-1", "role": "service", "firebase": object{"sign_in_provider": "password"},
-		}, service},
+		}, Service},
 	} {
 		t.Run(name, func(t *testing.T) {
-			auth := Auth{JWKSURL: provider.url, Issuer: "https://id.example.com/", Audience: c.audience, RolesClaim: c.rolesClaim}
+			config := Config{JWKSURL: provider.url, Issuer: "https://id.example.com/", Audience: c.audience, RolesClaim: c.rolesClaim}
 			if c.algorithm == "HS256" {
-				auth.JWKSURL, auth.Secret = "", testSecret
+				config.JWKSURL, config.Secret = "", testSecret
 			}
-			c.claims["iss"], c.claims["email"] = auth.Issuer, "learner-1@example.com"
-			got, err := newVerifier(auth, time.Now).verify(sign(t, jwt.GetSigningMethod(c.algorithm), keys[c.algorithm], c.algorithm, c.claims))
+			c.claims["iss"], c.claims["email"] = config.Issuer, "learner-1@example.com"
+			got, err := NewVerifier(config, time.Now).Verify(sign(t, jwt.GetSigningMethod(c.algorithm), keys[c.algorithm], c.algorithm, c.claims))
 			require.NoError(t, err)
-			assert.Equal(t, caller{id: c.claims["sub"].(string), email: "learner-1@example.com", roles: learner | c.want}, got)
+			assert.Equal(t, Caller{ID: c.claims["sub"].(string), Email: "learner-1@example.com", Roles: Learner | c.want}, got)
 		})
 	}
 }
 
 func TestBadTokensAreRefusedWithTheirCause(t *testing.T) {
-	v := newVerifier(Auth{Secret: testSecret, Issuer: "us", Audience: "sekali"}, time.Now)
+	v := NewVerifier(Config{Secret: testSecret, Issuer: "us", Audience: "sekali"}, time.Now)
 	good := jwt.MapClaims{"sub": "learner-1", "iss": "us", "aud": "sekali"}
 	with := func(name string, value any) string {
 		claims := maps.Clone(good)
 		claims[name] = value
 		return sign(t, jwt.SigningMethodHS256, []byte(testSecret), "", claims)
 	}
-	_, err := v.verify(strings.Replace(with("name", "any"), "Bearer", "bearer", 1))
+	_, err := v.Verify(with("name", "any"))
 	require.NoError(t, err)
 
-	for name, c := range map[string]struct{ header, cause string }{
-		"no header":       {"", "Authorization"},
-		"not a JWT":       {"Bearer undefined", "not a JWT"},
-		"expired":         {with("exp", time.Now().Add(-time.Hour).Unix()), "expired"},
-		"no expiry":       {with("exp", nil), "exp"},
-		"early":           {with("nbf", time.Now().Add(time.Hour).Unix()), "not valid yet"},
-		"other issuer":    {with("iss", "them"), "issuer"},
-		"other audience":  {with("aud", "them"), "audience"},
-		"no audience":     {with("aud", nil), "aud"},
-		"no subject":      {with("sub", nil), "sub"},
-		"numeric subject": {with("sub", 7), "sub"},
-		"long subject":    {with("sub", strings.Repeat("a", maxSubjectBytes+1)), "sub"},
-		"other secret":    {sign(t, jwt.SigningMethodHS256, []byte("other"), "", good), "not signed"},
-		"other algorithm": {sign(t, jwt.SigningMethodHS512, []byte(testSecret), "", good), "not signed"},
-		"unsigned":        {sign(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "", good), "not signed"},
+	for name, c := range map[string]struct{ token, cause string }{
+		"not a JWT":        {"undefined", "not a JWT"},
+		"expired":          {with("exp", time.Now().Add(-time.Hour).Unix()), "expired"},
+		"no expiry":        {with("exp", nil), "exp"},
+		"early":            {with("nbf", time.Now().Add(time.Hour).Unix()), "not valid yet"},
+		"other issuer":     {with("iss", "them"), "issuer"},
+		"other audience":   {with("aud", "them"), "audience"},
+		"no audience":      {with("aud", nil), "aud"},
+		"no subject":       {with("sub", nil), "sub"},
+		"numeric subject":  {with("sub", 7), "sub"},
+		"long subject":     {with("sub", strings.Repeat("a", maxSubjectBytes+1)), "sub"},
+		"two-line subject": {with("sub", "a\nb"), "sub"},
+		"other secret":     {sign(t, jwt.SigningMethodHS256, []byte("other"), "", good), "not signed"},
+		"other algorithm":  {sign(t, jwt.SigningMethodHS512, []byte(testSecret), "", good), "not signed"},
+		"unsigned":         {sign(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "", good), "not signed"},
 	} {
-		_, err := v.verify(c.header)
+		_, err := v.Verify(c.token)
 		assert.Equal(t, fault.Unauthenticated, fault.CodeOf(err), name)
 		assert.ErrorContains(t, err, c.cause, name)
 	}
@@ -155,12 +159,16 @@ func TestBadTokensAreRefusedWithTheirCause(t *testing.T) {
 func TestKeySetFollowsOutagesAndRotation(t *testing.T) {
 	provider, first, second := newIdentityProvider(t), newECKey(t), newECKey(t)
 	now := time.Now()
-	v := newVerifier(Auth{JWKSURL: provider.url}, func() time.Time { return now })
+	v := NewVerifier(Config{JWKSURL: provider.url}, func() time.Time { return now })
 	answer := func(method jwt.SigningMethod, key any, keyID string) fault.Code {
-		if _, err := v.verify(sign(t, method, key, keyID, jwt.MapClaims{"sub": "learner-1"})); err != nil {
-			return refusalOf(err).Code
+		_, err := v.Verify(sign(t, method, key, keyID, jwt.MapClaims{"sub": "learner-1"}))
+		switch {
+		case err == nil:
+			return ""
+		case errors.Is(err, ErrKeysUnreachable):
+			return fault.Unavailable
 		}
-		return ""
+		return cmp.Or(fault.CodeOf(err), fault.Internal)
 	}
 	es256 := jwt.SigningMethodES256
 

@@ -1,9 +1,15 @@
-package httpapi
+// Package auth says who a token speaks for, and with which roles.
+//
+// It only verifies tokens that an identity provider issued, and does not know how
+// one reached the server. A refusal never quotes the token, and an outage of the
+// provider is never reported as a bad token.
+package auth
 
 import (
 	"errors"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/golang-jwt/jwt/v5"
 
@@ -18,9 +24,9 @@ const (
 	clockSkew = 30 * time.Second
 )
 
-// Auth says which bearer tokens to trust. Exactly one of Secret and JWKSURL is
+// Config says which bearer tokens to trust. Exactly one of Secret and JWKSURL is
 // set. An empty Issuer or Audience is not checked.
-type Auth struct {
+type Config struct {
 	Secret   string
 	JWKSURL  string
 	Issuer   string
@@ -29,63 +35,61 @@ type Auth struct {
 	RolesClaim string
 }
 
-type verifier struct {
+// Verifier checks tokens. It is safe for concurrent use.
+type Verifier struct {
 	parser     *jwt.Parser
 	key        jwt.Keyfunc
 	rolesClaim string
 }
 
-// newVerifier uses now only to age the key set. A token's own times are
+// NewVerifier uses now only to age the key set. A token's own times are
 // compared with the wall clock, which is the one that its issuer reads.
-func newVerifier(auth Auth, now func() time.Time) *verifier {
+func NewVerifier(config Config, now func() time.Time) *Verifier {
 	// The two lists share no algorithm, so a public key can never be used as
 	// an HMAC secret.
 	algorithms := []string{"HS256"}
-	secret := []byte(auth.Secret)
+	secret := []byte(config.Secret)
 	key := func(*jwt.Token) (any, error) { return secret, nil }
-	if auth.JWKSURL != "" {
+	if config.JWKSURL != "" {
 		algorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
-		key = newKeySet(auth.JWKSURL, now).key
+		key = newKeySet(config.JWKSURL, now).key
 	}
 	options := []jwt.ParserOption{
 		jwt.WithValidMethods(algorithms),
 		jwt.WithExpirationRequired(),
 		jwt.WithLeeway(clockSkew),
-		jwt.WithIssuer(auth.Issuer),
+		jwt.WithIssuer(config.Issuer),
 	}
-	if auth.Audience != "" {
-		options = append(options, jwt.WithAudience(auth.Audience))
+	if config.Audience != "" {
+		options = append(options, jwt.WithAudience(config.Audience))
 	}
-	return &verifier{parser: jwt.NewParser(options...), key: key, rolesClaim: auth.RolesClaim}
+	return &Verifier{parser: jwt.NewParser(options...), key: key, rolesClaim: config.RolesClaim}
 }
 
-// verify returns the caller that an Authorization header speaks for.
-func (v *verifier) verify(header string) (caller, error) {
-	scheme, token, _ := strings.Cut(header, " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return caller{}, fault.New(fault.Unauthenticated, "Send a token in the header Authorization: Bearer TOKEN.")
-	}
+// Verify returns the caller that a token speaks for. Its error is
+// fault.Unauthenticated, or else wraps ErrKeysUnreachable.
+func (v *Verifier) Verify(token string) (Caller, error) {
 	claims := jwt.MapClaims{}
-	if _, err := v.parser.ParseWithClaims(strings.TrimSpace(token), claims, v.key); err != nil {
-		return caller{}, tokenError(err)
+	if _, err := v.parser.ParseWithClaims(token, claims, v.key); err != nil {
+		return Caller{}, tokenError(err)
 	}
 	subject, _ := claims["sub"].(string)
-	if subject == "" || len(subject) > maxSubjectBytes || !isText(subject) {
-		return caller{}, fault.New(fault.Unauthenticated, "The token's sub must be a string of 1 to %d bytes with no control characters.", maxSubjectBytes)
+	if subject == "" || len(subject) > maxSubjectBytes || strings.ContainsFunc(subject, unicode.IsControl) {
+		return Caller{}, fault.New(fault.Unauthenticated, "The token's sub must be a string of 1 to %d bytes with no control characters.", maxSubjectBytes)
 	}
 	// The email only helps staff find a learner, so an odd one blocks no sale.
 	email, _ := claims["email"].(string)
-	if len(email) > maxEmailBytes || !isText(email) {
+	if len(email) > maxEmailBytes || strings.ContainsFunc(email, unicode.IsControl) {
 		email = ""
 	}
-	return caller{id: subject, email: email, roles: learner | rolesIn(claims, v.rolesClaim)}, nil
+	return Caller{ID: subject, Email: email, Roles: Learner | rolesIn(claims, v.rolesClaim)}, nil
 }
 
 // tokenError names the cause in our own words, which never quote the token.
 func tokenError(err error) error {
 	var cause string
 	switch {
-	case errors.Is(err, errKeysUnreachable):
+	case errors.Is(err, ErrKeysUnreachable):
 		// The token may be good, and a 401 would sign its user out.
 		return err
 	case errors.Is(err, jwt.ErrTokenMalformed):

@@ -1,0 +1,72 @@
+package auth
+
+import (
+	"slices"
+	"strings"
+)
+
+// Caller is who a token speaks for.
+type Caller struct {
+	ID string
+	// Email is empty if the token has none that is fit to store.
+	Email string
+	Roles Roles
+}
+
+// Roles is a set of roles.
+type Roles uint8
+
+// The roles combine with |.
+const (
+	// Anyone marks what needs no token. No caller holds it.
+	Anyone Roles = 1 << iota
+	// Learner is held by every valid token.
+	Learner
+	Support
+	Finance
+	Service
+	Admin
+
+	Staff = Support | Finance | Admin
+)
+
+// roleNames are the roles that a token can grant.
+var roleNames = map[string]Roles{"support": Support, "finance": Finance, "service": Service, "admin": Admin}
+
+// Satisfy reports whether r holds any of the wanted roles. An admin may do all.
+func (r Roles) Satisfy(wanted Roles) bool { return r&(wanted|Admin) != 0 }
+
+// String names the roles as a refusal does: "admin or finance".
+func (r Roles) String() string {
+	var names []string
+	for name, role := range roleNames {
+		if r&role != 0 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, " or ")
+}
+
+// rolesIn reads a claim that is a list of names or a single name. The exact
+// name is tried before the dotted path because Auth0 names claims by URL.
+func rolesIn(claims map[string]any, claim string) Roles {
+	value, found := claims[claim]
+	if !found {
+		value = claims
+		for name := range strings.SplitSeq(claim, ".") {
+			object, _ := value.(map[string]any)
+			value = object[name]
+		}
+	}
+	names, isList := value.([]any)
+	if !isList {
+		names = []any{value}
+	}
+	var granted Roles
+	for _, name := range names {
+		text, _ := name.(string)
+		granted |= roleNames[text]
+	}
+	return granted
+}

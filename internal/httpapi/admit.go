@@ -1,0 +1,65 @@
+package httpapi
+
+import (
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/sekali-dev/sekali/internal/auth"
+	"github.com/sekali-dev/sekali/internal/fault"
+)
+
+type roles = auth.Roles
+
+// Short names keep each row of the route table on one line.
+const (
+	anyone  = auth.Anyone
+	learner = auth.Learner
+	support = auth.Support
+	finance = auth.Finance
+	service = auth.Service
+	admin   = auth.Admin
+	staff   = auth.Staff
+)
+
+// caller is an auth.Caller on which the views hang, since what a reply shows
+// depends on who reads it.
+type caller struct {
+	id    string
+	email string
+	roles roles
+}
+
+func (c caller) is(wanted roles) bool { return c.roles.Satisfy(wanted) }
+
+// admit identifies the caller and checks their rate and their roles. Open
+// routes have no rate limit: behind a proxy all anonymous callers look alike,
+// so one of them could shut out the rest.
+func (s *server) admit(c echo.Context, needed roles) (caller, error) {
+	if needed == anyone {
+		return caller{}, nil
+	}
+	who, err := s.identify(c.Request().Header.Get(echo.HeaderAuthorization))
+	if err != nil {
+		return caller{}, err
+	}
+	c.Set(userKey, who.id)
+	// A service asks on behalf of every learner, so one user's rate cannot fit it.
+	if who.roles&service == 0 && !s.limiter.allow(who.id) {
+		return caller{}, fault.New(fault.RateLimited, "Too many requests. Wait a second and send it again.")
+	}
+	if !who.is(needed) {
+		return caller{}, fault.New(fault.Forbidden, "This needs the role %s.", needed|admin)
+	}
+	return who, nil
+}
+
+// identify returns the caller that an Authorization header speaks for.
+func (s *server) identify(header string) (caller, error) {
+	scheme, token, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return caller{}, fault.New(fault.Unauthenticated, "Send a token in the header Authorization: Bearer TOKEN.")
+	}
+	who, err := s.tokens.Verify(strings.TrimSpace(token))
+	return caller{id: who.ID, email: who.Email, roles: who.Roles}, err
+}
