@@ -1276,6 +1276,8 @@ components:
       description: Seconds to wait before asking again.
       schema: {type: integer}
 
+  # `make generate` derives the server's checks from the limits of each request's
+  # schema. `x-validate` adds those that the schema does not state.
   schemas:
     EnrollmentRequest:
       type: object
@@ -1284,27 +1286,24 @@ components:
       properties:
         course_id:
           type: string
-          x-oapi-codegen-extra-tags: {validate: 'required'}
         amount_cents:
           type: integer
           format: int64
           minimum: 0
           maximum: 1000000000000
           description: The total that the learner saw and agreed to. It must equal the server's price.
-          x-oapi-codegen-extra-tags: {validate: 'required,min=0,max=1000000000000'}
         idempotency_key:
           type: string
           description: A 36-character UUID in any letter case, not the nil UUID. Required unless the `Idempotency-Key` header is sent.
-          x-oapi-codegen-extra-tags: {validate: 'omitempty,idempotency_key'}
+          x-validate: idempotency_key
         voucher_code:
           type: string
           maxLength: 64
-          x-oapi-codegen-extra-tags: {validate: 'max=64'}
         payment_method: {$ref: '#/components/schemas/PaymentMethod'}
         phone:
           type: string
           description: Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
-          x-oapi-codegen-extra-tags: {validate: 'required_if=WhatsappOptIn true'}
+          x-validate: 'required_if=WhatsappOptIn true'
         whatsapp_opt_in:
           type: boolean
           description: The learner agreed to a receipt on WhatsApp. It needs `phone`.
@@ -1318,22 +1317,21 @@ components:
         type:
           type: string
           enum: [card, qris, virtual_account, ewallet, balance, hosted]
-          x-oapi-codegen-extra-tags: {validate: 'required,oneof=card qris virtual_account ewallet balance hosted'}
         token:
           type: string
           maxLength: 512
           description: The provider's card token. For `card` only, which needs it.
-          x-oapi-codegen-extra-tags: {validate: 'required_if=Type card,excluded_unless=Type card,max=512,text'}
+          x-validate: 'required_if=Type card,excluded_unless=Type card,text'
         bank:
           type: string
           maxLength: 32
           description: A bank such as `bca`, in any letter case. For `virtual_account` only, which needs it.
-          x-oapi-codegen-extra-tags: {validate: 'required_if=Type virtual_account,excluded_unless=Type virtual_account,max=32,text'}
+          x-validate: 'required_if=Type virtual_account,excluded_unless=Type virtual_account,text'
         wallet:
           type: string
           maxLength: 32
           description: A wallet such as `gopay`, in any letter case. For `ewallet` only, which needs it.
-          x-oapi-codegen-extra-tags: {validate: 'required_if=Type ewallet,excluded_unless=Type ewallet,max=32,text'}
+          x-validate: 'required_if=Type ewallet,excluded_unless=Type ewallet,text'
 
     Enrollment:
       type: object
@@ -1427,12 +1425,11 @@ components:
           minimum: 1
           maximum: 1000000000000
           description: Left out, it means all that is left. `null`, `""` and 0 are refused, so that a blank form never refunds everything.
-          x-oapi-codegen-extra-tags: {validate: 'max=1000000000000'}
         reason:
           type: string
           maxLength: 250
           description: One line, seen by staff and the provider. A manual refund needs it.
-          x-oapi-codegen-extra-tags: {validate: 'required_if=Manual true,max=250,text'}
+          x-validate: 'required_if=Manual true,text'
         manual:
           type: boolean
           description: Records money that was sent back outside the provider, which is not called.
@@ -1466,7 +1463,7 @@ components:
           type: string
           maxLength: 250
           description: One line that says why. Staff see it beside your id.
-          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+          x-validate: text
 
     GrantRequest:
       type: object
@@ -1477,12 +1474,12 @@ components:
           type: string
           maxLength: 255
           description: The `sub` of the learner's tokens.
-          x-oapi-codegen-extra-tags: {validate: 'required,max=255,text'}
+          x-validate: text
         reason:
           type: string
           maxLength: 250
           description: One line that says why. Staff see it beside your id.
-          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+          x-validate: text
 
     ResolveRequest:
       type: object
@@ -1492,25 +1489,25 @@ components:
         flag:
           type: string
           description: The flag's `reason`, such as `refund_due`.
-          x-oapi-codegen-extra-tags: {validate: 'required,oneof=unresolved amount_mismatch refund_due refund_unresolved refund_failed over_refunded reinstated'}
+          x-validate: 'oneof=unresolved amount_mismatch refund_due refund_unresolved refund_failed over_refunded reinstated'
         reason:
           type: string
           maxLength: 250
           description: One line that says why. Staff see it beside your id.
-          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+          x-validate: text
         refund_id:
           type: string
           description: The pending refund. For `refund_unresolved` only, which needs it.
-          x-oapi-codegen-extra-tags: {validate: 'required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,max=64'}
+          x-validate: 'required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,max=64'
         refund_status:
           type: string
           description: "`succeeded` or `failed`, as the provider's dashboard shows it. For `refund_unresolved` only, which needs it."
-          x-oapi-codegen-extra-tags: {validate: 'required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,omitempty,oneof=succeeded failed'}
+          x-validate: 'required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,oneof=succeeded failed'
         provider_refund_id:
           type: string
           maxLength: 255
           description: The provider's id for a refund that succeeded, exactly as it gives it. It keeps a later webhook from counting the refund again.
-          x-oapi-codegen-extra-tags: {validate: 'required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,max=255,text'}
+          x-validate: 'required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,text'
 
     WebhookReceipt:
       type: object
@@ -1561,14 +1558,13 @@ components:
         title:
           type: string
           maxLength: 200
-          x-oapi-codegen-extra-tags: {validate: 'required,max=200,text'}
+          x-validate: text
         price_cents:
           type: integer
           format: int64
           minimum: 0
           maximum: 1000000000000
           description: 0 makes the course free. An IDR price is a multiple of 100.
-          x-oapi-codegen-extra-tags: {validate: 'required,min=0,max=1000000000000'}
         currency:
           type: string
           description: An ISO 4217 code in any letter case. The default is `IDR`.
@@ -1578,7 +1574,6 @@ components:
           minimum: 0
           maximum: 1000000000
           description: Left out, seats are unlimited.
-          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=0,max=1000000000'}
         on_sale:
           type: boolean
           description: The default is true.
@@ -1586,7 +1581,6 @@ components:
           type: string
           enum: [allowed, once]
           description: With `allowed`, the default, a second key is a second purchase.
-          x-oapi-codegen-extra-tags: {validate: 'omitempty,oneof=allowed once'}
 
     Course:
       type: object
@@ -1670,12 +1664,11 @@ components:
           minimum: 1
           maximum: 1000000000000
           description: In IDR, so a multiple of 100.
-          x-oapi-codegen-extra-tags: {validate: 'required,min=1,max=1000000000000'}
         reason:
           type: string
           maxLength: 250
           description: One line that says where the money came from.
-          x-oapi-codegen-extra-tags: {validate: 'required,max=250,text'}
+          x-validate: text
 
     TransferRequest:
       type: object
@@ -1686,19 +1679,17 @@ components:
           type: string
           maxLength: 64
           description: The `account` of another wallet. Spaces and hyphens in it are ignored.
-          x-oapi-codegen-extra-tags: {validate: 'required,max=64'}
         amount_cents:
           type: integer
           format: int64
           minimum: 1
           maximum: 1000000000000
           description: In IDR, so a multiple of 100.
-          x-oapi-codegen-extra-tags: {validate: 'required,min=1,max=1000000000000'}
         notes:
           type: string
           maxLength: 250
           description: One line, seen by both sides.
-          x-oapi-codegen-extra-tags: {validate: 'max=250,text'}
+          x-validate: text
 
     Posting:
       type: object
@@ -1724,25 +1715,24 @@ components:
           type: string
           maxLength: 64
           description: Stored in upper case. Left out, one is generated. Not for bulk.
-          x-oapi-codegen-extra-tags: {validate: 'max=64'}
         count:
           type: integer
           format: int64
           minimum: 1
           maximum: 1000
           description: How many to issue. The bulk route needs 2 or more, and the other takes only 1.
+          # Each route allows a part of this range, and its refusal says which.
+          x-validate: '-'
         percent_off:
           type: integer
           format: int64
           minimum: 1
           maximum: 100
-          x-oapi-codegen-extra-tags: {validate: 'omitempty,min=1,max=100'}
         amount_off_cents:
           type: integer
           format: int64
           minimum: 1
           maximum: 1000000000000
-          x-oapi-codegen-extra-tags: {validate: 'omitempty,min=1,max=1000000000000'}
         currency:
           type: string
           description: The ISO 4217 code of `amount_off_cents`, in any letter case. The default is `IDR`.
@@ -1762,14 +1752,12 @@ components:
           minimum: 1
           maximum: 1000000000
           description: For all learners together. Left out, there is no limit; 0 is refused.
-          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=1,max=1000000000'}
         max_uses_per_learner:
           type: integer
           format: int64
           minimum: 1
           maximum: 1000000000
           description: For each learner. Left out, there is no limit; 0 is refused.
-          x-oapi-codegen-extra-tags: {validate: 'omitnil,min=1,max=1000000000'}
 
     Voucher:
       type: object
@@ -1817,11 +1805,9 @@ components:
         phone:
           type: string
           description: Indonesian unless it starts with another country's code.
-          x-oapi-codegen-extra-tags: {validate: 'required'}
         template:
           type: string
           description: The name of a template that Meta has approved.
-          x-oapi-codegen-extra-tags: {validate: 'required'}
         language:
           type: string
           description: The template's language, such as `id` or `en_US`. The default is `SEKALI_WHATSAPP_LANGUAGE`.

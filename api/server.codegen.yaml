@@ -1,4 +1,4 @@
-# From the repository root: oapi-codegen -config api/server.codegen.yaml api/openapi.yaml
+# Run through `make generate`, which first adds the validate tags to the document.
 package: wire
 output: internal/httpapi/wire/types.gen.go
 generate:

@@ -14,8 +14,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/idempotency"
 )
 
-// newValidator enforces the validate tags that api/openapi.yaml puts on the
-// generated types.
+// newValidator enforces the validate tags that `make generate` derives from
+// api/openapi.yaml.
 func newValidator() *validator.Validate {
 	v := validator.New(validator.WithRequiredStructEnabled())
 	v.RegisterTagNameFunc(func(field reflect.StructField) string {

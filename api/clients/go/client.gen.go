@@ -310,14 +310,14 @@ type CourseRequest struct {
 	OnSale *bool `json:"on_sale,omitempty"`
 
 	// PriceCents 0 makes the course free. An IDR price is a multiple of 100.
-	PriceCents int64 `json:"price_cents" validate:"required,min=0,max=1000000000000"`
+	PriceCents int64 `json:"price_cents"`
 
 	// Repurchase With `allowed`, the default, a second key is a second purchase.
-	Repurchase *CourseRequestRepurchase `json:"repurchase,omitempty" validate:"omitempty,oneof=allowed once"`
+	Repurchase *CourseRequestRepurchase `json:"repurchase,omitempty"`
 
 	// Seats Left out, seats are unlimited.
-	Seats *int64 `json:"seats,omitempty" validate:"omitnil,min=0,max=1000000000"`
-	Title string `json:"title" validate:"required,max=200,text"`
+	Seats *int64 `json:"seats,omitempty"`
+	Title string `json:"title"`
 }
 
 // CourseRequestRepurchase With `allowed`, the default, a second key is a second purchase.
@@ -326,10 +326,10 @@ type CourseRequestRepurchase string
 // CreditRequest defines model for CreditRequest.
 type CreditRequest struct {
 	// AmountCents In IDR, so a multiple of 100.
-	AmountCents int64 `json:"amount_cents" validate:"required,min=1,max=1000000000000"`
+	AmountCents int64 `json:"amount_cents"`
 
 	// Reason One line that says where the money came from.
-	Reason string `json:"reason" validate:"required,max=250,text"`
+	Reason string `json:"reason"`
 }
 
 // Enrollment defines model for Enrollment.
@@ -407,18 +407,18 @@ type EnrollmentList struct {
 // EnrollmentRequest defines model for EnrollmentRequest.
 type EnrollmentRequest struct {
 	// AmountCents The total that the learner saw and agreed to. It must equal the server's price.
-	AmountCents int64  `json:"amount_cents" validate:"required,min=0,max=1000000000000"`
-	CourseID    string `json:"course_id" validate:"required"`
+	AmountCents int64  `json:"amount_cents"`
+	CourseID    string `json:"course_id"`
 
 	// IdempotencyKey A 36-character UUID in any letter case, not the nil UUID. Required unless the `Idempotency-Key` header is sent.
-	IdempotencyKey *string `json:"idempotency_key,omitempty" validate:"omitempty,idempotency_key"`
+	IdempotencyKey *string `json:"idempotency_key,omitempty"`
 
 	// PaymentMethod How to pay. Left out, it means the provider's hosted page.
 	PaymentMethod *PaymentMethod `json:"payment_method,omitempty"`
 
 	// Phone Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
-	Phone       *string `json:"phone,omitempty" validate:"required_if=WhatsappOptIn true"`
-	VoucherCode *string `json:"voucher_code,omitempty" validate:"max=64"`
+	Phone       *string `json:"phone,omitempty"`
+	VoucherCode *string `json:"voucher_code,omitempty"`
 
 	// WhatsappOptIn The learner agreed to a receipt on WhatsApp. It needs `phone`.
 	WhatsappOptIn *bool `json:"whatsapp_opt_in,omitempty"`
@@ -450,10 +450,10 @@ type FlagReason string
 // GrantRequest defines model for GrantRequest.
 type GrantRequest struct {
 	// LearnerID The `sub` of the learner's tokens.
-	LearnerID string `json:"learner_id" validate:"required,max=255,text"`
+	LearnerID string `json:"learner_id"`
 
 	// Reason One line that says why. Staff see it beside your id.
-	Reason string `json:"reason" validate:"required,max=250,text"`
+	Reason string `json:"reason"`
 }
 
 // Health defines model for Health.
@@ -547,23 +547,23 @@ type NotificationRequest struct {
 	Parameters *[]string `json:"parameters,omitempty"`
 
 	// Phone Indonesian unless it starts with another country's code.
-	Phone string `json:"phone" validate:"required"`
+	Phone string `json:"phone"`
 
 	// Template The name of a template that Meta has approved.
-	Template string `json:"template" validate:"required"`
+	Template string `json:"template"`
 }
 
 // PaymentMethod How to pay. Left out, it means the provider's hosted page.
 type PaymentMethod struct {
 	// Bank A bank such as `bca`, in any letter case. For `virtual_account` only, which needs it.
-	Bank *string `json:"bank,omitempty" validate:"required_if=Type virtual_account,excluded_unless=Type virtual_account,max=32,text"`
+	Bank *string `json:"bank,omitempty"`
 
 	// Token The provider's card token. For `card` only, which needs it.
-	Token *string           `json:"token,omitempty" validate:"required_if=Type card,excluded_unless=Type card,max=512,text"`
-	Type  PaymentMethodType `json:"type" validate:"required,oneof=card qris virtual_account ewallet balance hosted"`
+	Token *string           `json:"token,omitempty"`
+	Type  PaymentMethodType `json:"type"`
 
 	// Wallet A wallet such as `gopay`, in any letter case. For `ewallet` only, which needs it.
-	Wallet *string `json:"wallet,omitempty" validate:"required_if=Type ewallet,excluded_unless=Type ewallet,max=32,text"`
+	Wallet *string `json:"wallet,omitempty"`
 }
 
 // PaymentMethodType defines model for PaymentMethod.Type.
@@ -639,7 +639,7 @@ type Quote struct {
 // ReasonRequest defines model for ReasonRequest.
 type ReasonRequest struct {
 	// Reason One line that says why. Staff see it beside your id.
-	Reason string `json:"reason" validate:"required,max=250,text"`
+	Reason string `json:"reason"`
 }
 
 // Refund defines model for Refund.
@@ -675,31 +675,31 @@ type RefundStatus string
 // RefundRequest defines model for RefundRequest.
 type RefundRequest struct {
 	// AmountCents Left out, it means all that is left. `null`, `""` and 0 are refused, so that a blank form never refunds everything.
-	AmountCents *int64 `json:"amount_cents,omitempty" validate:"max=1000000000000"`
+	AmountCents *int64 `json:"amount_cents,omitempty"`
 
 	// Manual Records money that was sent back outside the provider, which is not called.
 	Manual *bool `json:"manual,omitempty"`
 
 	// Reason One line, seen by staff and the provider. A manual refund needs it.
-	Reason *string `json:"reason,omitempty" validate:"required_if=Manual true,max=250,text"`
+	Reason *string `json:"reason,omitempty"`
 }
 
 // ResolveRequest defines model for ResolveRequest.
 type ResolveRequest struct {
 	// Flag The flag's `reason`, such as `refund_due`.
-	Flag string `json:"flag" validate:"required,oneof=unresolved amount_mismatch refund_due refund_unresolved refund_failed over_refunded reinstated"`
+	Flag string `json:"flag"`
 
 	// ProviderRefundID The provider's id for a refund that succeeded, exactly as it gives it. It keeps a later webhook from counting the refund again.
-	ProviderRefundID *string `json:"provider_refund_id,omitempty" validate:"required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,max=255,text"`
+	ProviderRefundID *string `json:"provider_refund_id,omitempty"`
 
 	// Reason One line that says why. Staff see it beside your id.
-	Reason string `json:"reason" validate:"required,max=250,text"`
+	Reason string `json:"reason"`
 
 	// RefundID The pending refund. For `refund_unresolved` only, which needs it.
-	RefundID *string `json:"refund_id,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,max=64"`
+	RefundID *string `json:"refund_id,omitempty"`
 
 	// RefundStatus `succeeded` or `failed`, as the provider's dashboard shows it. For `refund_unresolved` only, which needs it.
-	RefundStatus *string `json:"refund_status,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,omitempty,oneof=succeeded failed"`
+	RefundStatus *string `json:"refund_status,omitempty"`
 }
 
 // Retry - `same_key`: keep the key. Remove the cause, or wait, and send it again.
@@ -710,13 +710,13 @@ type Retry string
 // TransferRequest defines model for TransferRequest.
 type TransferRequest struct {
 	// AmountCents In IDR, so a multiple of 100.
-	AmountCents int64 `json:"amount_cents" validate:"required,min=1,max=1000000000000"`
+	AmountCents int64 `json:"amount_cents"`
 
 	// Notes One line, seen by both sides.
-	Notes *string `json:"notes,omitempty" validate:"max=250,text"`
+	Notes *string `json:"notes,omitempty"`
 
 	// RecipientAccount The `account` of another wallet. Spaces and hyphens in it are ignored.
-	RecipientAccount string `json:"recipient_account" validate:"required,max=64"`
+	RecipientAccount string `json:"recipient_account"`
 }
 
 // Voucher defines model for Voucher.
@@ -762,10 +762,10 @@ type VoucherList struct {
 
 // VoucherRequest Give `percent_off` or `amount_off_cents`, not both.
 type VoucherRequest struct {
-	AmountOffCents *int64 `json:"amount_off_cents,omitempty" validate:"omitempty,min=1,max=1000000000000"`
+	AmountOffCents *int64 `json:"amount_off_cents,omitempty"`
 
 	// Code Stored in upper case. Left out, one is generated. Not for bulk.
-	Code *string `json:"code,omitempty" validate:"max=64"`
+	Code *string `json:"code,omitempty"`
 
 	// Count How many to issue. The bulk route needs 2 or more, and the other takes only 1.
 	Count *int64 `json:"count,omitempty"`
@@ -777,11 +777,11 @@ type VoucherRequest struct {
 	Currency *string `json:"currency,omitempty"`
 
 	// MaxUses For all learners together. Left out, there is no limit; 0 is refused.
-	MaxUses *int64 `json:"max_uses,omitempty" validate:"omitnil,min=1,max=1000000000"`
+	MaxUses *int64 `json:"max_uses,omitempty"`
 
 	// MaxUsesPerLearner For each learner. Left out, there is no limit; 0 is refused.
-	MaxUsesPerLearner *int64 `json:"max_uses_per_learner,omitempty" validate:"omitnil,min=1,max=1000000000"`
-	PercentOff        *int64 `json:"percent_off,omitempty" validate:"omitempty,min=1,max=100"`
+	MaxUsesPerLearner *int64 `json:"max_uses_per_learner,omitempty"`
+	PercentOff        *int64 `json:"percent_off,omitempty"`
 
 	// ValidFrom An RFC 3339 time, or a date, which means the start of that day in the business's time zone.
 	ValidFrom *string `json:"valid_from,omitempty"`

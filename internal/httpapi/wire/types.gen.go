@@ -308,7 +308,7 @@ type CourseRequest struct {
 	Repurchase CourseRequestRepurchase `json:"repurchase,omitempty" validate:"omitempty,oneof=allowed once"`
 
 	// Seats Left out, seats are unlimited.
-	Seats *int64 `json:"seats,omitempty" validate:"omitnil,min=0,max=1000000000"`
+	Seats *int64 `json:"seats,omitempty" validate:"omitempty,min=0,max=1000000000"`
 	Title string `json:"title" validate:"required,max=200,text"`
 }
 
@@ -410,7 +410,7 @@ type EnrollmentRequest struct {
 
 	// Phone Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
 	Phone       string `json:"phone,omitempty" validate:"required_if=WhatsappOptIn true"`
-	VoucherCode string `json:"voucher_code,omitempty" validate:"max=64"`
+	VoucherCode string `json:"voucher_code,omitempty" validate:"omitempty,max=64"`
 
 	// WhatsappOptIn The learner agreed to a receipt on WhatsApp. It needs `phone`.
 	WhatsappOptIn bool `json:"whatsapp_opt_in,omitempty"`
@@ -548,14 +548,14 @@ type NotificationRequest struct {
 // PaymentMethod How to pay. Left out, it means the provider's hosted page.
 type PaymentMethod struct {
 	// Bank A bank such as `bca`, in any letter case. For `virtual_account` only, which needs it.
-	Bank string `json:"bank,omitempty" validate:"required_if=Type virtual_account,excluded_unless=Type virtual_account,max=32,text"`
+	Bank string `json:"bank,omitempty" validate:"required_if=Type virtual_account,excluded_unless=Type virtual_account,omitempty,max=32,text"`
 
 	// Token The provider's card token. For `card` only, which needs it.
-	Token string            `json:"token,omitempty" validate:"required_if=Type card,excluded_unless=Type card,max=512,text"`
+	Token string            `json:"token,omitempty" validate:"required_if=Type card,excluded_unless=Type card,omitempty,max=512,text"`
 	Type  PaymentMethodType `json:"type" validate:"required,oneof=card qris virtual_account ewallet balance hosted"`
 
 	// Wallet A wallet such as `gopay`, in any letter case. For `ewallet` only, which needs it.
-	Wallet string `json:"wallet,omitempty" validate:"required_if=Type ewallet,excluded_unless=Type ewallet,max=32,text"`
+	Wallet string `json:"wallet,omitempty" validate:"required_if=Type ewallet,excluded_unless=Type ewallet,omitempty,max=32,text"`
 }
 
 // PaymentMethodType defines model for PaymentMethod.Type.
@@ -667,13 +667,13 @@ type RefundStatus string
 // RefundRequest defines model for RefundRequest.
 type RefundRequest struct {
 	// AmountCents Left out, it means all that is left. `null`, `""` and 0 are refused, so that a blank form never refunds everything.
-	AmountCents Positive `json:"amount_cents,omitempty" validate:"max=1000000000000"`
+	AmountCents Positive `json:"amount_cents,omitempty" validate:"omitempty,min=1,max=1000000000000"`
 
 	// Manual Records money that was sent back outside the provider, which is not called.
 	Manual bool `json:"manual,omitempty"`
 
 	// Reason One line, seen by staff and the provider. A manual refund needs it.
-	Reason string `json:"reason,omitempty" validate:"required_if=Manual true,max=250,text"`
+	Reason string `json:"reason,omitempty" validate:"required_if=Manual true,omitempty,max=250,text"`
 }
 
 // ResolveRequest defines model for ResolveRequest.
@@ -682,13 +682,13 @@ type ResolveRequest struct {
 	Flag string `json:"flag" validate:"required,oneof=unresolved amount_mismatch refund_due refund_unresolved refund_failed over_refunded reinstated"`
 
 	// ProviderRefundID The provider's id for a refund that succeeded, exactly as it gives it. It keeps a later webhook from counting the refund again.
-	ProviderRefundID string `json:"provider_refund_id,omitempty" validate:"required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,max=255,text"`
+	ProviderRefundID string `json:"provider_refund_id,omitempty" validate:"required_if=RefundStatus succeeded,excluded_unless=RefundStatus succeeded,omitempty,max=255,text"`
 
 	// Reason One line that says why. Staff see it beside your id.
 	Reason string `json:"reason" validate:"required,max=250,text"`
 
 	// RefundID The pending refund. For `refund_unresolved` only, which needs it.
-	RefundID string `json:"refund_id,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,max=64"`
+	RefundID string `json:"refund_id,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,omitempty,max=64"`
 
 	// RefundStatus `succeeded` or `failed`, as the provider's dashboard shows it. For `refund_unresolved` only, which needs it.
 	RefundStatus string `json:"refund_status,omitempty" validate:"required_if=Flag refund_unresolved,excluded_unless=Flag refund_unresolved,omitempty,oneof=succeeded failed"`
@@ -705,7 +705,7 @@ type TransferRequest struct {
 	AmountCents *int64 `json:"amount_cents" validate:"required,min=1,max=1000000000000"`
 
 	// Notes One line, seen by both sides.
-	Notes string `json:"notes,omitempty" validate:"max=250,text"`
+	Notes string `json:"notes,omitempty" validate:"omitempty,max=250,text"`
 
 	// RecipientAccount The `account` of another wallet. Spaces and hyphens in it are ignored.
 	RecipientAccount string `json:"recipient_account" validate:"required,max=64"`
@@ -757,7 +757,7 @@ type VoucherRequest struct {
 	AmountOffCents int64 `json:"amount_off_cents,omitempty" validate:"omitempty,min=1,max=1000000000000"`
 
 	// Code Stored in upper case. Left out, one is generated. Not for bulk.
-	Code string `json:"code,omitempty" validate:"max=64"`
+	Code string `json:"code,omitempty" validate:"omitempty,max=64"`
 
 	// Count How many to issue. The bulk route needs 2 or more, and the other takes only 1.
 	Count *int64 `json:"count,omitempty"`
@@ -769,10 +769,10 @@ type VoucherRequest struct {
 	Currency string `json:"currency,omitempty"`
 
 	// MaxUses For all learners together. Left out, there is no limit; 0 is refused.
-	MaxUses *int64 `json:"max_uses,omitempty" validate:"omitnil,min=1,max=1000000000"`
+	MaxUses *int64 `json:"max_uses,omitempty" validate:"omitempty,min=1,max=1000000000"`
 
 	// MaxUsesPerLearner For each learner. Left out, there is no limit; 0 is refused.
-	MaxUsesPerLearner *int64 `json:"max_uses_per_learner,omitempty" validate:"omitnil,min=1,max=1000000000"`
+	MaxUsesPerLearner *int64 `json:"max_uses_per_learner,omitempty" validate:"omitempty,min=1,max=1000000000"`
 	PercentOff        int64  `json:"percent_off,omitempty" validate:"omitempty,min=1,max=100"`
 
 	// ValidFrom An RFC 3339 time, or a date, which means the start of that day in the business's time zone.
