@@ -2,37 +2,52 @@ package main
 
 import (
 	"context"
-	"flag"
-	"fmt"
+	"errors"
 	"os"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/sekali-dev/sekali/internal/dev/chaos"
 )
 
-func runChaos(ctx context.Context, args []string) error {
-	o := chaos.Options{Out: os.Stdout, Progress: os.Stderr}
-	flags := flag.NewFlagSet("sekali-dev chaos", flag.ContinueOnError)
-	flags.Uint64Var(&o.Seed, "seed", 1, "the first seed")
-	flags.IntVar(&o.Seeds, "seeds", 1, "how many seeds, 1 to 100")
-	flags.IntVar(&o.Intents, "intents", 10_000, "intents for each seed, 1000 to 200000")
-	flags.DurationVar(&o.Duration, "duration", 0, "the length of each seed's load, in place of --intents, 1s to 10m")
-	flags.IntVar(&o.Clients, "clients", 64, "requests in flight at once, 1 to 1000")
+type chaosCommand struct {
+	Seed     uint64        `default:"1" help:"The first seed."`
+	Seeds    int           `default:"1" help:"How many seeds, 1 to 100."`
+	Intents  int           `default:"10000" help:"Intents for each seed, 1000 to 200000."`
+	Duration time.Duration `help:"The length of each seed's load, in place of --intents, 1s to 10m."`
+	Clients  int           `default:"64" help:"Requests in flight at once, 1 to 1000."`
 	// A retry waits as long as its record is old, so this must outlast the load.
-	flags.DurationVar(&o.Settle, "settle", 6*time.Minute, "the longest wait for the workers after the load, 1s to 10m")
-	flags.BoolVar(&o.Naive, "naive", false, "run the naive design, which must fail")
-	if err := parse(flags, args); err != nil {
-		return err
-	}
+	Settle time.Duration `default:"6m" help:"The longest wait for the workers after the load, 1s to 10m."`
+	Naive  bool          `help:"Run the naive design, which must fail."`
+}
+
+func (c chaosCommand) Validate(line *kong.Context) error {
+	// kong's xor would count the default of --intents as given.
 	given := map[string]bool{}
-	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	for _, step := range line.Path {
+		if step.Flag != nil {
+			given[step.Flag.Name] = true
+		}
+	}
 	inRange := func(d time.Duration) bool { return d >= time.Second && d <= 10*time.Minute }
 	switch {
 	case given["intents"] && given["duration"]:
-		return fmt.Errorf("%w: give --intents or --duration, not both", errUsage)
-	case o.Seeds < 1, o.Seeds > 100, o.Intents < 1000, o.Intents > 200_000, o.Clients < 1, o.Clients > 1000,
-		!inRange(o.Settle), given["duration"] && !inRange(o.Duration):
-		return fmt.Errorf("%w: --seeds, --intents, --duration, --clients or --settle is out of the range that --help gives", errUsage)
+		return errors.New("give --intents or --duration, not both")
+	case c.Seeds < 1, c.Seeds > 100, c.Intents < 1000, c.Intents > 200_000, c.Clients < 1, c.Clients > 1000,
+		!inRange(c.Settle), given["duration"] && !inRange(c.Duration):
+		return errors.New("--seeds, --intents, --duration, --clients or --settle is out of the range that --help gives")
 	}
-	return chaos.Run(ctx, o)
+	return nil
 }
+
+func (c chaosCommand) Run(ctx context.Context) error {
+	return chaos.Run(ctx, chaos.Options{
+		Seed: c.Seed, Seeds: c.Seeds, Intents: c.Intents, Duration: c.Duration, Clients: c.Clients, Settle: c.Settle, Naive: c.Naive,
+		Out: os.Stdout, Progress: os.Stderr,
+	})
+}
+
+type naiveServerCommand struct{}
+
+func (naiveServerCommand) Run(ctx context.Context) error { return chaos.ServeNaive(ctx) }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"os"
 
 	"github.com/caarlos0/env/v11"
@@ -11,16 +10,23 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/sandbox"
 )
 
-func runSandbox(ctx context.Context, args []string) (err error) {
-	options := sandbox.Options{Environ: env.ToMap(os.Environ()), Out: os.Stdout, Log: os.Stderr}
-	flags := flag.NewFlagSet("sekali-dev", flag.ContinueOnError)
-	flags.StringVar(&options.Gateway, "gateway", "", "")
-	if err := parse(flags, args); err != nil {
+const sandboxHelp = `The sandbox prints tokens and a request to try. Data is kept between runs. Ctrl-C stops everything.
+
+	SEKALI_LISTEN       the API's address (default 127.0.0.1:8080)
+	SEKALI_DEV_MONGODB  container, local or a URI (default: the first that works)`
+
+type sandboxCommand struct {
+	Gateway string `placeholder:"NAME" help:"midtrans, xendit or stripe: the real adapter against a local simulator. The default is sandbox, which pays at once."`
+}
+
+func (sandboxCommand) Help() string { return sandboxHelp }
+
+func (c sandboxCommand) Run(ctx context.Context) error {
+	dir, err := sandbox.DefaultDir()
+	if err != nil {
 		return err
 	}
-	if options.Dir, err = sandbox.DefaultDir(); err != nil {
-		return err
-	}
+	options := sandbox.Options{Gateway: c.Gateway, Dir: dir, Environ: env.ToMap(os.Environ()), Out: os.Stdout, Log: os.Stderr}
 	if err := sandbox.Run(ctx, options); !errors.Is(err, context.Canceled) {
 		return err
 	}

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -14,39 +11,43 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-// The exit statuses of an audit.
+// An audit's exit status tells bad records from a failure to read them.
 const (
-	auditClean = iota
-	auditFoundDiscrepancy
-	auditIncomplete
+	auditFoundDiscrepancy exitStatus = 1
+	auditIncomplete       exitStatus = 2
 )
 
-// runAudit returns the exit status, which tells bad records from a failure to
-// read them.
-func runAudit(ctx context.Context, args []string, environ map[string]string, out, progress io.Writer) int {
-	counts, err := auditDatabase(ctx, args, environ, out, progress)
-	switch {
-	case errors.Is(err, flag.ErrHelp):
-		_, _ = fmt.Fprint(out, usage)
+type auditCommand struct {
+	Provider bool   `help:"Also compare the days from --from to --to with the providers."`
+	From     string `placeholder:"DATE" help:"The first day to compare, such as 2027-01-01."`
+	To       string `placeholder:"DATE" help:"The last day to compare."`
+}
+
+func (auditCommand) Help() string {
+	return "Exits with 0 if the records are clean, 1 if it found a discrepancy, and 2 if it did not finish."
+}
+
+func (a auditCommand) Run(p process) error {
+	switch counts, err := a.check(p); {
 	case err != nil:
-		_, _ = fmt.Fprintln(progress, "sekali: the audit did not finish:", strings.ReplaceAll(err.Error(), "\n", "\nsekali: "))
+		p.printError(fmt.Errorf("the audit did not finish: %w", err))
 		return auditIncomplete
 	case counts.Discrepancies > 0:
 		return auditFoundDiscrepancy
 	}
-	return auditClean
+	return nil
 }
 
-func auditDatabase(ctx context.Context, args []string, environ map[string]string, out, progress io.Writer) (audit.Counts, error) {
-	providers, err := providersToAudit(args, environ)
+func (a auditCommand) check(p process) (audit.Counts, error) {
+	providers, err := a.providers(p.environ)
 	if err != nil {
 		return audit.Counts{}, err
 	}
-	settings, err := app.LoadDatabase(environ)
+	settings, err := app.LoadDatabase(p.environ)
 	if err != nil {
 		return audit.Counts{}, err
 	}
-	db, err := mongodb.Connect(ctx, settings.MongoDBURI, settings.MongoDBDatabase)
+	db, err := mongodb.Connect(p.ctx, settings.MongoDBURI, settings.MongoDBDatabase)
 	if err != nil {
 		return audit.Counts{}, err
 	}
@@ -54,12 +55,12 @@ func auditDatabase(ctx context.Context, args []string, environ map[string]string
 
 	var unwritten error
 	printf := func(format string, args ...any) {
-		if _, err := fmt.Fprintf(out, format, args...); err != nil {
+		if _, err := fmt.Fprintf(p.stdout, format, args...); err != nil {
 			unwritten = err
 		}
 	}
-	c, err := audit.Run(ctx, audit.Config{
-		DB: db, Schema: app.Schema, Now: time.Now, Providers: providers, Progress: progress,
+	c, err := audit.Run(p.ctx, audit.Config{
+		DB: db, Schema: app.Schema, Now: time.Now, Providers: providers, Progress: p.stderr,
 		Found: func(d audit.Discrepancy) { printf("%s\n", d) },
 	})
 	printf("enrollments: %d read, %d pending, %d flagged for staff\n", c.Enrollments, c.Pending, c.FlaggedEnrollments)
@@ -75,22 +76,14 @@ func auditDatabase(ctx context.Context, args []string, environ map[string]string
 	return c, errors.Join(err, unwritten)
 }
 
-// providersToAudit is nil unless the arguments ask for providers.
-func providersToAudit(args []string, environ map[string]string) (*audit.Providers, error) {
-	flags := flag.NewFlagSet("audit", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	wanted, from, to := flags.Bool("provider", false, ""), flags.String("from", "", ""), flags.String("to", "", "")
-	if err := flags.Parse(args); err != nil {
-		return nil, err
-	}
-	first, fromErr := time.Parse(time.DateOnly, strings.TrimSpace(*from))
-	last, toErr := time.Parse(time.DateOnly, strings.TrimSpace(*to))
+// providers is nil unless the flags ask for providers.
+func (a auditCommand) providers(environ map[string]string) (*audit.Providers, error) {
+	first, fromErr := time.Parse(time.DateOnly, strings.TrimSpace(a.From))
+	last, toErr := time.Parse(time.DateOnly, strings.TrimSpace(a.To))
 	switch {
-	case flags.NArg() > 0:
-		return nil, fmt.Errorf("unexpected argument %q: write sekali audit [--provider --from DATE --to DATE]", flags.Arg(0))
-	case !*wanted && *from == "" && *to == "":
+	case !a.Provider && a.From == "" && a.To == "":
 		return nil, nil
-	case !*wanted:
+	case !a.Provider:
 		return nil, errors.New("--from and --to go with --provider: the other checks always read everything")
 	case fromErr != nil || toErr != nil:
 		return nil, errors.New("--provider needs both --from and --to, each a date such as 2027-01-31")

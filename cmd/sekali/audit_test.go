@@ -11,16 +11,14 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
-
 func TestAuditTellsItsOutcomeByItsExitStatus(t *testing.T) {
 	w := testkit.New(t)
 	environ := map[string]string{"SEKALI_MONGODB_URI": w.Settings()["SEKALI_MONGODB_URI"], "SEKALI_MONGODB_DATABASE": "misspelt"}
 	audit := func(args string, status int) (string, string) {
 		t.Helper()
-		var out, progress strings.Builder
-		assert.Equal(t, status, runAudit(t.Context(), strings.Fields(args), environ, &out, &progress), "%s\n%s%s", args, &out, &progress)
-		return out.String(), progress.String()
+		got, out, progress := sekali(t.Context(), environ, strings.Fields("audit "+args)...)
+		assert.Equal(t, status, got, "%s\n%s%s", args, out, progress)
+		return out, progress
 	}
 
 	_, progress := audit("", 2)
@@ -53,8 +51,8 @@ func TestAuditTellsItsOutcomeByItsExitStatus(t *testing.T) {
 		"--provider --from 31/01/2027 --to 2027-01-31": "a date such as",
 		"--provider --from 2027-02-01 --to 2027-01-31": "--to is before --from",
 		"--from 2027-01-01 --to 2027-01-31":            "go with --provider",
-		"--provider stripe":                            `unexpected argument "stripe"`,
-		"--fix":                                        "not defined",
+		"--provider stripe":                            "unexpected argument stripe",
+		"--fix":                                        "unknown flag --fix",
 	} {
 		_, progress = audit(args, 2)
 		assert.Contains(t, progress, cause)

@@ -130,7 +130,9 @@ func TestDoctorClosesTheOrderInHandWhenInterrupted(t *testing.T) {
 	onEachProvider(t, func(t *testing.T, a account) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		a.faults.Next(sim.OpCharge, sim.Fault{Before: interrupt})
-		assert.ErrorContains(t, run(ctx, []string{"doctor", "--payments"}, a.environ, &strings.Builder{}), "interrupted")
+		status, _, stderr := sekali(ctx, a.environ, "doctor", "--payments")
+		assert.Equal(t, 1, status)
+		assert.Contains(t, stderr, "interrupted")
 		assert.Equal(t, 1, a.faults.Calls(sim.OpCharge))
 		assert.Empty(t, a.Open())
 	})

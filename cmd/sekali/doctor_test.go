@@ -51,25 +51,25 @@ func (c clinic) serve(handler http.Handler) string {
 	return server.URL
 }
 
-// doctor runs the command, and requires that its error agrees with its lines and
+// doctor runs the command, and requires that its status agrees with its lines and
 // that it printed no secret.
 func (c clinic) doctor(args ...string) string {
 	c.t.Helper()
-	var out strings.Builder
-	err := run(c.t.Context(), append([]string{"doctor"}, args...), c.environ, &out)
-	if strings.Contains(out.String(), "FAIL") {
-		require.ErrorIs(c.t, err, doctor.ErrFailed)
+	status, out, stderr := sekali(c.t.Context(), c.environ, append([]string{"doctor"}, args...)...)
+	require.Empty(c.t, stderr)
+	if strings.Contains(out, "FAIL") {
+		require.Equal(c.t, 1, status)
 	} else {
-		require.NoError(c.t, err)
+		require.Equal(c.t, 0, status)
 	}
-	require.Regexp(c.t, `^((ok  |warn|FAIL|skip)  \S.*\n)+\n\d+ ok, \d+ failed.*\n$`, out.String())
-	assert.NotContains(c.t, out.String(), hidden)
+	require.Regexp(c.t, `^((ok  |warn|FAIL|skip)  \S.*\n)+\n\d+ ok, \d+ failed.*\n$`, out)
+	assert.NotContains(c.t, out, hidden)
 	for name, value := range c.environ {
 		if secretSetting.MatchString(name) && value != "" {
-			assert.NotContains(c.t, out.String(), value, name)
+			assert.NotContains(c.t, out, value, name)
 		}
 	}
-	return out.String()
+	return out
 }
 
 // says requires a line with that verdict and subject, whose text matches.
@@ -93,7 +93,6 @@ func TestDoctorPassesAGoodShopAndChangesNothing(t *testing.T) {
 	c.says(out, "ok", "mongodb migrations", "")
 	c.says(out, "warn", "gateway", "without collecting money")
 	assert.Equal(t, before, c.hashes())
-	assert.ErrorIs(t, run(t.Context(), []string{"doctor", "--fix"}, c.environ, nil), errUsage)
 }
 
 func TestDoctorListsEveryMistakeAndGoesOn(t *testing.T) {
@@ -142,7 +141,8 @@ func TestDoctorReadsTheMigrationsAndAppliesNone(t *testing.T) {
 	w := testkit.Unmigrated(t)
 	c := clinic{w, t, w.Settings()}
 	migrate := func(args ...string) {
-		require.NoError(t, run(t.Context(), append([]string{"migrate"}, args...), c.environ, &strings.Builder{}))
+		status, _, stderr := sekali(t.Context(), c.environ, append([]string{"migrate"}, args...)...)
+		require.Equal(t, 0, status, stderr)
 	}
 	c.says(c.doctor(), "warn", "mongodb migrations", "none is applied.*SEKALI_MONGODB_DATABASE")
 	assert.Empty(t, c.hashes().Collections)

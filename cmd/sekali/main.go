@@ -13,76 +13,73 @@ import (
 
 	"github.com/caarlos0/env/v11"
 
-	"github.com/sekali-dev/sekali/internal/app"
-	"github.com/sekali-dev/sekali/internal/doctor"
+	"github.com/sekali-dev/sekali/internal/cli"
 )
 
-// version is set when linking, with -ldflags "-X main.version=1.2.3".
-var version = "dev"
+const description = `The enrollment and payment service.
 
-const usage = `Usage:
-  sekali serve                    apply pending migrations and serve the API
-  sekali doctor                   check the settings and all that they name
-  sekali doctor --payments        also open and close an order by each method
-  sekali migrate up               apply pending migrations
-  sekali migrate down [--force]   undo the latest migration
-  sekali migrate status           list the migrations
-  sekali shard                    apply the shard keys, through mongos
-  sekali audit                    check the records, changing nothing
-  sekali audit --provider --from DATE --to DATE
-                                  also compare those days with the providers
-  sekali version                  print the version
+Settings are environment variables that start with SEKALI_: see docs/settings.md.`
 
-Settings are environment variables that start with SEKALI_: see docs/settings.md.
-`
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Apply pending migrations and serve the API."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the settings and all that they name."`
+	Migrate migrateCommand `cmd:"" help:"Apply, undo or list the migrations."`
+	Shard   shardCommand   `cmd:"" help:"Apply the shard keys, through mongos."`
+	Audit   auditCommand   `cmd:"" help:"Check the records, changing nothing."`
+	Version versionCommand `cmd:"" help:"Print the version, as --version does."`
+	Help    cli.Help       `cmd:"" help:"List the commands."`
+}
 
-var errUsage = errors.New("unknown command")
+// process is what a command takes from its surroundings.
+type process struct {
+	ctx            context.Context
+	environ        map[string]string
+	stdout, stderr io.Writer
+}
+
+// exitStatus is the error of a command that has itself said what went wrong.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-
-	if len(os.Args) > 1 && os.Args[1] == "audit" {
-		os.Exit(runAudit(ctx, os.Args[2:], env.ToMap(os.Environ()), os.Stdout, os.Stderr))
-	}
-	switch err := run(ctx, os.Args[1:], env.ToMap(os.Environ()), os.Stdout); {
-	case errors.Is(err, errUsage):
-		fmt.Fprint(os.Stderr, usage)
-		os.Exit(2)
-	case errors.Is(err, doctor.ErrFailed):
-		// Its lines have said what failed.
-		os.Exit(1)
-	case err != nil:
-		fmt.Fprintln(os.Stderr, "sekali:", strings.ReplaceAll(err.Error(), "\n", "\nsekali: "))
-		os.Exit(1)
-	}
+	os.Exit(process{ctx, env.ToMap(os.Environ()), os.Stdout, os.Stderr}.run(os.Args[1:]))
 }
 
-func run(ctx context.Context, args []string, environ map[string]string, out io.Writer) (err error) {
-	switch strings.Join(args, " ") {
-	case "serve":
-		return serve(ctx, environ, out)
-	case "doctor":
-		return app.Doctor(ctx, environ, false, out)
-	case "doctor --payments", "doctor -payments":
-		return app.Doctor(ctx, environ, true, out)
-	case "migrate up":
-		return migrate(ctx, environ, out, up)
-	case "migrate down":
-		return migrate(ctx, environ, out, down(false))
-	case "migrate down --force", "migrate down -force":
-		return migrate(ctx, environ, out, down(true))
-	case "migrate status":
-		return migrate(ctx, environ, out, status)
-	case "shard":
-		return migrate(ctx, environ, out, shard)
-	case "version", "--version":
-		_, err = fmt.Fprintln(out, "sekali", version)
-	case "help", "-h", "--help", "serve --help", "migrate --help", "doctor --help":
-		_, err = fmt.Fprint(out, usage)
-	default:
-		err = errUsage
+// run returns the exit status.
+func (p process) run(args []string) int {
+	program := cli.Program{Name: "sekali", Description: description, Stdout: p.stdout, Stderr: p.stderr}
+	command, status := program.Parse(&commands{}, commandWords(args))
+	if command == nil {
+		return status
 	}
-	return err
+	err := command.Run(p)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if err != nil {
+		p.printError(err)
+		return cli.Failed
+	}
+	return cli.OK
+}
+
+// commandWords takes two released spellings that kong's grammar cannot.
+func commandWords(args []string) []string {
+	switch line := strings.Join(args, " "); {
+	case line == "--version":
+		// As a flag it would hold for every command, and audit --version would exit as if clean.
+		return []string{"version"}
+	case strings.HasPrefix(line, "migrate "), strings.HasPrefix(line, "doctor "):
+		// A container's arguments may hold "migrate up" as one string.
+		return strings.Split(line, " ")
+	}
+	return args
+}
+
+func (p process) printError(err error) {
+	_, _ = fmt.Fprintln(p.stderr, "sekali:", strings.ReplaceAll(err.Error(), "\n", "\nsekali: "))
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -11,40 +10,56 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-// migrateCommand acts on the database and returns what to print.
-type migrateCommand func(context.Context, *mongodb.DB) (string, error)
+type migrateCommand struct {
+	Up     migrateUpCommand     `cmd:"" help:"Apply pending migrations."`
+	Down   migrateDownCommand   `cmd:"" help:"Undo the latest migration."`
+	Status migrateStatusCommand `cmd:"" help:"List the migrations."`
+}
 
-func migrate(ctx context.Context, environ map[string]string, out io.Writer, command migrateCommand) error {
-	settings, err := app.LoadDatabase(environ)
+type migrateUpCommand struct{}
+
+func (migrateUpCommand) Run(p process) error {
+	return p.onDatabase(func(ctx context.Context, db *mongodb.DB) (string, error) {
+		if err := app.Migrate(ctx, db); err != nil {
+			return "", err
+		}
+		return status(ctx, db)
+	})
+}
+
+type migrateDownCommand struct {
+	Force bool `help:"Drop a unique index even if it guards stored records. Stop every instance first."`
+}
+
+func (c migrateDownCommand) Run(p process) error {
+	return p.onDatabase(func(ctx context.Context, db *mongodb.DB) (string, error) {
+		undone, err := app.Schema.Down(ctx, db, c.Force)
+		return describe(undone, "undone"), err
+	})
+}
+
+type migrateStatusCommand struct{}
+
+func (migrateStatusCommand) Run(p process) error { return p.onDatabase(status) }
+
+// onDatabase connects, acts, and prints what the action returns.
+func (p process) onDatabase(act func(context.Context, *mongodb.DB) (string, error)) error {
+	settings, err := app.LoadDatabase(p.environ)
 	if err != nil {
 		return err
 	}
-	db, err := mongodb.Connect(ctx, settings.MongoDBURI, settings.MongoDBDatabase)
+	db, err := mongodb.Connect(p.ctx, settings.MongoDBURI, settings.MongoDBDatabase)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
 
-	report, err := command(ctx, db)
+	report, err := act(p.ctx, db)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(out, report)
+	_, err = fmt.Fprintln(p.stdout, report)
 	return err
-}
-
-func up(ctx context.Context, db *mongodb.DB) (string, error) {
-	if err := app.Migrate(ctx, db); err != nil {
-		return "", err
-	}
-	return status(ctx, db)
-}
-
-func down(force bool) migrateCommand {
-	return func(ctx context.Context, db *mongodb.DB) (string, error) {
-		undone, err := app.Schema.Down(ctx, db, force)
-		return describe(undone, "undone"), err
-	}
 }
 
 func status(ctx context.Context, db *mongodb.DB) (string, error) {

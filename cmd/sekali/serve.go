@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 
@@ -11,13 +9,15 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
 )
 
-func serve(ctx context.Context, environ map[string]string, out io.Writer) error {
-	settings, err := app.LoadSettings(environ)
+type serveCommand struct{}
+
+func (serveCommand) Run(p process) error {
+	settings, err := app.LoadSettings(p.environ)
 	if err != nil {
 		return err
 	}
-	logger := slog.New(slog.NewJSONHandler(out, nil))
-	service, err := app.New(ctx, settings, app.Options{Logger: logger})
+	logger := slog.New(slog.NewJSONHandler(p.stdout, nil))
+	service, err := app.New(p.ctx, settings, app.Options{Logger: logger})
 	if err != nil {
 		return err
 	}
@@ -31,5 +31,5 @@ func serve(ctx context.Context, environ map[string]string, out io.Writer) error 
 	if settings.Gateway == sandbox.Name {
 		logger.Warn("the sandbox gateway grants access without collecting money")
 	}
-	return service.Serve(ctx, listener)
+	return service.Serve(p.ctx, listener)
 }

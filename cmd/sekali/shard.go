@@ -9,6 +9,10 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
+type shardCommand struct{}
+
+func (shardCommand) Run(p process) error { return p.onDatabase(shard) }
+
 func shard(ctx context.Context, db *mongodb.DB) (string, error) {
 	if err := app.Shard(ctx, db); err != nil {
 		return "", err
