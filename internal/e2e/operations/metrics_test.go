@@ -25,7 +25,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
 	"github.com/sekali-dev/sekali/internal/metrics"
-	"github.com/sekali-dev/sekali/internal/notify"
 )
 
 // samples is a scrape, by each series' name and labels as they are written.
@@ -212,7 +211,7 @@ func TestMetricsFollowWebhooksRefundsFlagsAndTheOutbox(t *testing.T) {
 func TestMetricsSayWhenABacklogIsCutShortOrUnreadable(t *testing.T) {
 	t.Parallel()
 	w, api := testkit.StartSelling(t)
-	outbox, failed := w.DB.Collection(notify.Collection), make([]bson.M, metrics.MaxBacklog+1)
+	outbox, failed := w.DB.Collection(outbox.Collection), make([]bson.M, metrics.MaxBacklog+1)
 	for i := range failed {
 		failed[i] = bson.M{"_id": i, "needs_attention": true, "created_at": w.Clock.Now().Add(time.Duration(i-len(failed)) * time.Second)}
 	}

@@ -11,7 +11,7 @@ import (
 
 	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
-	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
 )
 
 // It runs alone, and its buyers come and go in waves, so that no request meets a
@@ -22,7 +22,7 @@ func TestStalledProviderRefusesOnlyThePurchasesThatNeedIt(t *testing.T) {
 	user, earlier := api.As("learner-1"), testkit.Order()
 	bought := user.Enroll(earlier).Paid(t)
 
-	holds, calls := make([]*testkit.Hold, enrollment.MaxProviderCalls), make(chan testkit.Reply, enrollment.MaxProviderCalls)
+	holds, calls := make([]*testkit.Hold, processor.MaxProviderCalls), make(chan testkit.Reply, processor.MaxProviderCalls)
 	crowd := api.As("learner-2")
 	for some := range slices.Chunk(holds, wave) {
 		for i := range some {
@@ -55,7 +55,7 @@ func TestStalledProviderRefusesOnlyThePurchasesThatNeedIt(t *testing.T) {
 	retry := user.Enroll(excess)
 	retry.Paid(t)
 	assert.False(t, retry.Replayed())
-	assert.Equal(t, enrollment.MaxProviderCalls+2, w.Provider.Charges())
+	assert.Equal(t, processor.MaxProviderCalls+2, w.Provider.Charges())
 }
 
 func enrollForFree(t *testing.T, api *testkit.Instance, user testkit.User) {

@@ -16,7 +16,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/sim/whatsappsim"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/notify"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 )
 
 // atEveryStep traces the work that prepare returns, then kills it at each of its
@@ -82,14 +82,14 @@ func TestKilledAtAnyStepOfANotification(t *testing.T) {
 func TestKilledAtAnyStepOfSendingAReceipt(t *testing.T) {
 	atEveryStep(t, func(s *shop, victim *testkit.Instance) func() {
 		s.buy(optedIn("tok_visa"))
-		return func() { _, _ = victim.App.Outbox.RunMessagesOnce(s.t.Context()) }
+		return func() { _, _ = victim.App.WhatsApp.RunOnce(s.t.Context()) }
 	}, requireBilledOnceOrShown)
 }
 
 func TestKilledAtAnyStepOfSendingAnEvent(t *testing.T) {
 	atEveryStep(t, func(s *shop, victim *testkit.Instance) func() {
 		s.buy(testkit.CardOrder("tok_visa"))
-		return func() { _, _ = victim.App.Outbox.RunEventsOnce(s.t.Context()) }
+		return func() { _, _ = victim.App.Events.RunOnce(s.t.Context()) }
 	}, requireOneEventDelivered)
 }
 
@@ -122,7 +122,7 @@ func TestAFrozenHolderThatWakesSendsNoSecondMessage(t *testing.T) {
 			}
 			return s.Clock.Now()
 		}
-		_, _, err = s.outbox(db, now).Send(t.Context(), notify.SendRequest{Phone: phone, Template: "class_reminder"})
+		_, _, err = s.outbox(db, now).Send(t.Context(), whatsapp.SendRequest{Phone: phone, Template: "class_reminder"})
 		require.NoError(t, err)
 		// From the third reading on, the message is committed with a lease to lose.
 		if froze = readings > frozenAt; froze && frozenAt >= 2 {
@@ -133,12 +133,12 @@ func TestAFrozenHolderThatWakesSendsNoSecondMessage(t *testing.T) {
 }
 
 // outbox is a sender on a clock of its own.
-func (s *shop) outbox(db *mongodb.DB, now func() time.Time) *notify.Outbox {
+func (s *shop) outbox(db *mongodb.DB, now func() time.Time) *outbox.Outbox {
 	server := httptest.NewServer(s.whatsApp)
 	s.t.Cleanup(server.Close)
-	outbox, err := notify.NewOutbox(notify.Config{
+	outbox, err := outbox.NewOutbox(outbox.Config{
 		DB: db, Now: now, Logger: slog.New(slog.DiscardHandler), Lease: testkit.Lease, Timeout: time.Minute,
-		WhatsApp: notify.WhatsAppConfig{
+		WhatsApp: whatsapp.Config{
 			APIURL: s.whatsApp.Settings(server.URL)["SEKALI_WHATSAPP_API_URL"], Token: whatsappsim.Token,
 			PhoneNumberID: whatsappsim.PhoneNumberID, AppSecret: whatsappsim.AppSecret, VerifyToken: whatsappsim.VerifyToken,
 		},

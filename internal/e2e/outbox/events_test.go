@@ -119,10 +119,10 @@ func TestAPlatformThatHangsDelaysNoReceipt(t *testing.T) {
 	s := newShop(t)
 	s.buy(optedIn("tok_visa"))
 	s.faults.Next(opEvent, sim.Fault{Before: func() {
-		_, err := s.api.App.Outbox.RunMessagesOnce(t.Context())
+		_, err := s.api.App.WhatsApp.RunOnce(t.Context())
 		assert.NoError(t, err)
 	}})
-	found, err := s.api.App.Outbox.RunEventsOnce(t.Context())
+	found, err := s.api.App.Events.RunOnce(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, 1, found)
 	assert.Len(t, s.whatsApp.Billed(), 1)

@@ -25,6 +25,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/report"
 )
 
@@ -44,10 +45,10 @@ func fill(s *shop.Shop, rows int) {
 	})
 	var batch []bson.M
 	for i := range count {
-		movements := make([]enrollment.Movement, each)
+		movements := make([]payment.Movement, each)
 		for j := range movements {
 			at := s.Clock.Now().Add(-time.Duration(1+j*count+i) * time.Second)
-			movements[j] = enrollment.Movement{Kind: enrollment.Received, ID: testkit.NewKey(), Amount: money.Rupiah(250_000), At: at}
+			movements[j] = payment.Movement{Kind: payment.KindPayment, ID: testkit.NewKey(), Amount: money.Rupiah(250_000), At: at}
 		}
 		batch = append(batch, bson.M{
 			"_id": mongodb.NewID(), "learner_id": learner, "idempotency_key": testkit.NewKey(), "movements": movements,
