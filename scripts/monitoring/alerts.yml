@@ -39,6 +39,15 @@ groups:
         annotations:
           summary: 'An event or a message has been queued for {{ $value | humanizeDuration }}.'
 
+      - alert: SekaliJobPanicked
+        # The window spans several of the job's retries, so a record that keeps
+        # panicking gives one alert and not one for each try.
+        expr: sum by (job, kind) (increase(sekali_job_panics_total[15m])) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: 'A background job of kind {{ $labels.kind }} panicked. The log has the cause.'
+
       - alert: SekaliNeedsAttention
         expr: max by (job, kind) (sekali_backlog_size{kind=~"flagged_enrollments|flagged_notifications"}) > 0
         for: 15m

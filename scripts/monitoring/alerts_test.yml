@@ -110,6 +110,23 @@ tests:
     alert_rule_test:
       - {alertname: SekaliErrorRateHigh, eval_time: 15m}
 
+  - name: a job that keeps panicking fires once for all instances, until it stops
+    interval: 1m
+    input_series:
+      - {series: 'sekali_job_panics_total{job="sekali", instance="a", kind="webhook"}', values: 0x4 1x9 2x30}
+      - {series: 'sekali_job_panics_total{job="sekali", instance="b", kind="webhook"}', values: 0x9 1x35}
+      - {series: 'sekali_job_panics_total{job="sekali", instance="a", kind="charge"}', values: 0x45}
+    alert_rule_test:
+      - {alertname: SekaliJobPanicked, eval_time: 4m}
+      - alertname: SekaliJobPanicked
+        eval_time: 5m
+        exp_alerts: &panicked
+          - exp_labels: {job: sekali, kind: webhook, severity: critical}
+            exp_annotations: {summary: A background job of kind webhook panicked. The log has the cause.}
+      - {alertname: SekaliJobPanicked, eval_time: 14m, exp_alerts: *panicked}
+      - {alertname: SekaliJobPanicked, eval_time: 24m, exp_alerts: *panicked}
+      - {alertname: SekaliJobPanicked, eval_time: 35m}
+
   - name: a kind is unreadable only when no instance can read it
     interval: 1m
     input_series:
