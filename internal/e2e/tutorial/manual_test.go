@@ -17,6 +17,7 @@ const maxWords = 13_000
 
 var (
 	link        = regexp.MustCompile(`\]\(([^)\s]+)\)`)
+	alert       = regexp.MustCompile(`- alert: (\w+)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	punctuation = regexp.MustCompile(`[^\w\- ]`)
 )
@@ -30,7 +31,8 @@ func TestTheManualStaysShort(t *testing.T) {
 }
 
 func TestRelativeLinksResolve(t *testing.T) {
-	for _, page := range append(pages(t), filepath.Join(root, "README.md")) {
+	readmes := []string{filepath.Join(root, "README.md"), filepath.Join(root, "api", "clients", "typescript", "README.md")}
+	for _, page := range append(pages(t), readmes...) {
 		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
 			if strings.Contains(match[1], "://") {
 				continue
@@ -57,6 +59,15 @@ func TestTheIndexListsEveryPage(t *testing.T) {
 		if name != "README.md" {
 			assert.True(t, strings.Contains(index, "]("+name+")"), "docs/README.md has no link to %s", name)
 		}
+	}
+}
+
+func TestOperationsSaysWhatToDoAboutEveryAlert(t *testing.T) {
+	page := read(t, filepath.Join(root, "docs", "operations.md"))
+	alerts := alert.FindAllStringSubmatch(read(t, filepath.Join(root, "scripts", "monitoring", "alerts.yml")), -1)
+	require.NotEmpty(t, alerts)
+	for _, match := range alerts {
+		assert.True(t, strings.Contains(page, "`"+match[1]+"`"), "docs/operations.md does not name %s", match[1])
 	}
 }
 
