@@ -65,6 +65,9 @@ func (a auditCommand) check(p process) (audit.Counts, error) {
 	})
 	printf("enrollments: %d read, %d pending, %d flagged for staff\n", c.Enrollments, c.Pending, c.FlaggedEnrollments)
 	printf("messages: %d flagged for staff\n", c.FlaggedMessages)
+	if c.Unjournaled > 0 {
+		printf("journal: %d enrollments of the former release await a worker, so their missing rows were excused\n", c.Unjournaled)
+	}
 	if providers != nil {
 		printf("providers: %d looked up, %d still settling, %d unanswered\n", c.LookedUp, c.Settling, c.Unanswered)
 	}

@@ -20,6 +20,7 @@ import (
 // Record is a stored enrollment. The kit reads documents by itself, so that the
 // code under test is not its own witness.
 type Record struct {
+	ID        string          `bson:"_id"`
 	LearnerID string          `bson:"learner_id"`
 	Key       idempotency.Key `bson:"idempotency_key"`
 	CourseID  string          `bson:"course_id"`
@@ -30,9 +31,10 @@ type Record struct {
 		Gateway string `bson:"gateway"`
 	} `bson:"payment"`
 	Movements []struct {
-		Kind   sim.Kind    `bson:"kind"`
-		ID     string      `bson:"id"`
-		Amount money.Money `bson:",inline"`
+		Kind      sim.Kind    `bson:"kind"`
+		ID        string      `bson:"id"`
+		Amount    money.Money `bson:",inline"`
+		Journaled bool        `bson:"journaled"`
 	} `bson:"movements"`
 	Refunds []storedRefund `bson:"refunds"`
 	Details []storedDetail `bson:"receipt_details"`
@@ -87,8 +89,8 @@ type sum struct {
 }
 
 // checkBalance fails the test unless the records show exactly the money that the
-// providers and the ledger moved, the ledger balances, and each course and
-// voucher counts exactly the seats and uses held.
+// providers and the ledger moved, the ledger balances, each course and voucher
+// counts exactly the seats and uses held, and each movement has its journal row.
 func (w *World) checkBalance() {
 	var stored []sum
 	seats, uses := map[string]int64{}, map[string]int64{}
@@ -106,6 +108,7 @@ func (w *World) checkBalance() {
 	assert.ElementsMatch(w.t, moved, stored, "the providers' journals with the ledger (A) and the stored movements (B) differ")
 	w.checkSeats(seats)
 	w.checkUses(uses)
+	w.checkJournalRows()
 }
 
 func (w *World) journals() (sums []sum) {

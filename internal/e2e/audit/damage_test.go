@@ -74,12 +74,16 @@ func TestEachKindOfDamageIsNamed(t *testing.T) {
 		{"enrollments", id(refunded), set("refunds.0.status", "failed"), refunded, found{"refund_movements …expected 0, found 25000000"}},
 		{"enrollments", id(refunded), add("movements.1.amount_cents", -100), refunded, found{
 			"refund_movements …expected 25000000, found 25000100", "over_refunded …expected at most 25000000, found 25000100",
+			"journal_rows …expected 1, found 0", "journal_rows …expected 0, found 1",
 		}},
-		{"enrollments", id(paid), set("movements", nil), paid, found{"amount_paid …expected 12500000 IDR, found nothing", `status …found "paid"`}},
+		{"enrollments", id(paid), set("movements", nil), paid, found{"amount_paid …expected 12500000 IDR, found nothing", `status …found "paid"`, "journal_rows …expected 0, found 1"}},
 		{"enrollments", id(paid), bson.M{"$push": bson.M{"movements": bson.M{"kind": "payment", "id": "second", "receipt_id": "second", "amount_cents": 100}}}, paid, found{"surplus …expected 0, found 100"}},
 		{"enrollments", id(balance), set("payment_status", "paid"), balance, found{`status …expected one of ["partially_refunded"], found "paid"`}},
 		{"enrollments", id(pending), set("access", true), pending, found{"access …expected false, found true"}},
 		{"enrollments", id(paid), set("history", "text"), paid, found{"unreadable …"}},
+
+		{"journal", bson.M{"enrollment_id": paid}, nil, paid, found{"journal_rows …expected 1, found 0"}},
+		{"journal", bson.M{"enrollment_id": paid}, set("at", longAgo), paid, found{"journal_rows …expected 1, found 0", "journal_rows …expected 0, found 1"}},
 
 		{"wallets", bson.M{"account": other}, add("balance.amount_cents", -3*part), other, found{
 			"balance …expected 10000000, found -5000000", "balance_negative …expected at least 0, found -5000000",

@@ -211,11 +211,11 @@ func TestMetricsFollowWebhooksRefundsFlagsAndTheOutbox(t *testing.T) {
 func TestMetricsSayWhenABacklogIsCutShortOrUnreadable(t *testing.T) {
 	t.Parallel()
 	w, api := testkit.StartSelling(t)
-	outbox, failed := w.DB.Collection(outbox.Collection), make([]bson.M, metrics.MaxBacklog+1)
+	messages, failed := w.DB.Collection("outbox"), make([]bson.M, metrics.MaxBacklog+1)
 	for i := range failed {
 		failed[i] = bson.M{"_id": i, "needs_attention": true, "created_at": w.Clock.Now().Add(time.Duration(i-len(failed)) * time.Second)}
 	}
-	_, err := outbox.InsertMany(t.Context(), failed)
+	_, err := messages.InsertMany(t.Context(), failed)
 	require.NoError(t, err)
 
 	got := scrape(t, api)

@@ -15,7 +15,10 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/dev/sim/whatsappsim"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
+	"github.com/sekali-dev/sekali/internal/lease"
+	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 )
 
@@ -122,7 +125,7 @@ func TestAFrozenHolderThatWakesSendsNoSecondMessage(t *testing.T) {
 			}
 			return s.Clock.Now()
 		}
-		_, _, err = s.outbox(db, now).Send(t.Context(), whatsapp.SendRequest{Phone: phone, Template: "class_reminder"})
+		_, _, err = s.sender(db, now).Send(t.Context(), whatsapp.SendRequest{Phone: phone, Template: "class_reminder"})
 		require.NoError(t, err)
 		// From the third reading on, the message is committed with a lease to lose.
 		if froze = readings > frozenAt; froze && frozenAt >= 2 {
@@ -132,17 +135,15 @@ func TestAFrozenHolderThatWakesSendsNoSecondMessage(t *testing.T) {
 	}
 }
 
-// outbox is a sender on a clock of its own.
-func (s *shop) outbox(db *mongodb.DB, now func() time.Time) *outbox.Outbox {
+// sender is on a clock of its own.
+func (s *shop) sender(db *mongodb.DB, now func() time.Time) *whatsapp.Sender {
 	server := httptest.NewServer(s.whatsApp)
 	s.t.Cleanup(server.Close)
-	outbox, err := outbox.NewOutbox(outbox.Config{
-		DB: db, Now: now, Logger: slog.New(slog.DiscardHandler), Lease: testkit.Lease, Timeout: time.Minute,
-		WhatsApp: whatsapp.Config{
-			APIURL: s.whatsApp.Settings(server.URL)["SEKALI_WHATSAPP_API_URL"], Token: whatsappsim.Token,
-			PhoneNumberID: whatsappsim.PhoneNumberID, AppSecret: whatsappsim.AppSecret, VerifyToken: whatsappsim.VerifyToken,
-		},
+	box := outbox.New(db, lease.Config{Term: testkit.Lease, CallTimeout: time.Minute, Now: now, Logger: slog.New(slog.DiscardHandler), Metrics: metrics.New()})
+	sender, err := whatsapp.New(box, whatsapp.Config{
+		APIURL: s.whatsApp.Settings(server.URL)["SEKALI_WHATSAPP_API_URL"], Token: whatsappsim.Token,
+		PhoneNumberID: whatsappsim.PhoneNumberID, AppSecret: whatsappsim.AppSecret, VerifyToken: whatsappsim.VerifyToken,
 	})
 	require.NoError(s.t, err)
-	return outbox
+	return sender
 }

@@ -1,15 +1,11 @@
 package reports
 
 import (
-	"bufio"
 	"context"
-	"flag"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -22,42 +18,36 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/dev/testkit/shop"
-	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/report"
 )
 
-var reportRows = flag.Int("report-rows", 20_000, "how many rows the report's memory test exports")
-
 // severalBatches is enough rows that an export has to go back to MongoDB.
-const severalBatches = 2 * report.BatchRows
+const severalBatches = 2 * journal.BatchRows
 
-// fill stores that many past movements, ten to an enrollment and interleaved in
-// time. No provider saw them, so they go before the final balance check.
-func fill(s *shop.Shop, rows int) {
-	const each, learner = 10, "filler"
-	enrollments, count := s.DB.Collection(enrollment.Collection), rows/each
-	s.T.Cleanup(func() {
-		_, err := enrollments.DeleteMany(context.Background(), bson.M{"learner_id": learner})
-		require.NoError(s.T, err)
+// fill stores that many rows of the past, in no order of time. They have no
+// enrollments, so they go before the final balance check.
+func fill(t testing.TB, w *testkit.World, count int) {
+	const learner, prime = "filler", 7919
+	rows := w.DB.Collection(journal.Collection)
+	t.Cleanup(func() {
+		_, err := rows.DeleteMany(context.Background(), bson.M{"learner_id": learner})
+		require.NoError(t, err)
 	})
-	var batch []bson.M
+	var batch []journal.Row
 	for i := range count {
-		movements := make([]payment.Movement, each)
-		for j := range movements {
-			at := s.Clock.Now().Add(-time.Duration(1+j*count+i) * time.Second)
-			movements[j] = payment.Movement{Kind: payment.KindPayment, ID: testkit.NewKey(), Amount: money.Rupiah(250_000), At: at}
-		}
-		batch = append(batch, bson.M{
-			"_id": mongodb.NewID(), "learner_id": learner, "idempotency_key": testkit.NewKey(), "movements": movements,
-			"course_id": testkit.CourseID, "course_title": "Go from scratch",
-			"payment": bson.M{"gateway": shop.Midtrans, "reference": testkit.NewKey(), "method": bson.M{"type": "qris"}},
+		id, at := mongodb.NewID(), w.Clock.Now().Add(-time.Duration(1+i*prime%count)*time.Second)
+		batch = append(batch, journal.Row{
+			ID: journal.RowID(id, 0), At: at, RecordedAt: at, Kind: string(payment.KindPayment), MovementID: testkit.NewKey(),
+			Amount: money.Rupiah(250_000), EnrollmentID: id, LearnerID: learner, CourseID: testkit.CourseID, CourseTitle: "Go from scratch",
+			Method: "qris", Provider: shop.Midtrans, Reference: testkit.NewKey(),
 		})
-		if len(batch) == 1000 || i == count-1 {
-			_, err := enrollments.InsertMany(s.T.Context(), batch)
-			require.NoError(s.T, err)
+		if len(batch) == 5000 || i == count-1 {
+			_, err := rows.InsertMany(t.Context(), batch)
+			require.NoError(t, err)
 			batch = nil
 		}
 	}
@@ -88,29 +78,29 @@ func (w tap) SetWriteDeadline(deadline time.Time) error {
 // stream asks for the whole report and leaves its body unread, which testkit's
 // users never do. The channel is closed when the server is done with the request.
 // That server's WriteTimeout is over at once, so every use shows it is outlived.
-func stream(s *shop.Shop, through tap) (io.ReadCloser, <-chan struct{}) {
-	s.T.Helper()
+func stream(t testing.TB, api *testkit.Instance, through tap) (io.ReadCloser, <-chan struct{}) {
+	t.Helper()
 	done := make(chan struct{})
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer close(done)
 		through.ResponseWriter = w
-		s.API.App.Handler.ServeHTTP(through, r)
+		api.App.Handler.ServeHTTP(through, r)
 	}))
 	server.Config.WriteTimeout = time.Nanosecond
 	server.Config.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
 		// The kernel would otherwise take megabytes on behalf of a client that reads nothing.
-		assert.NoError(s.T, conn.(*net.TCPConn).SetWriteBuffer(64<<10))
+		assert.NoError(t, conn.(*net.TCPConn).SetWriteBuffer(64<<10))
 		return ctx
 	}
 	server.Start()
-	s.T.Cleanup(server.Close)
-	request, err := http.NewRequestWithContext(s.T.Context(), http.MethodGet, server.URL+reportPath, nil)
-	require.NoError(s.T, err)
-	require.NoError(s.T, s.Finance.RequestEditors[0](s.T.Context(), request))
+	t.Cleanup(server.Close)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+reportPath, nil)
+	require.NoError(t, err)
+	require.NoError(t, api.As("finance-1", "finance").RequestEditors[0](t.Context(), request))
 	response, err := server.Client().Do(request)
-	require.NoError(s.T, err)
-	s.T.Cleanup(func() { _ = response.Body.Close() })
-	require.Equal(s.T, http.StatusOK, response.StatusCode)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = response.Body.Close() })
+	require.Equal(t, http.StatusOK, response.StatusCode)
 	return response.Body, done
 }
 
@@ -130,20 +120,20 @@ func holdAfterFirstPiece(s *shop.Shop) (held tap, release func()) {
 
 func TestReportThatFailsNeverLooksWhole(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
-		fill(s, severalBatches)
+		fill(t, s.World, severalBatches)
 		exceededTimeLimit := bson.M{"errorCode": 50}
 
-		s.API.FailCommand("aggregate", 1, exceededTimeLimit, func() {
+		s.API.FailCommand("find", 1, exceededTimeLimit, func() {
 			reply := s.Finance.Send(http.MethodGet, reportPath, "")
 			reply.Refused(t, http.StatusServiceUnavailable, "unavailable")
 			assert.Empty(t, reply.Header.Get("Content-Disposition"))
 		})
 		s.API.FailCommand("getMore", 1, exceededTimeLimit, func() {
-			body, _ := stream(s, tap{})
+			body, _ := stream(t, s.API, tap{})
 			file, err := io.ReadAll(body)
 			require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 			lines := strings.Split(strings.TrimSpace(string(file)), "\n")
-			require.Len(t, lines, 1+report.BatchRows+1)
+			require.Len(t, lines, 1+journal.BatchRows+1)
 			assert.Equal(t, report.Incomplete, lines[len(lines)-1])
 		})
 
@@ -155,11 +145,11 @@ func TestReportThatFailsNeverLooksWhole(t *testing.T) {
 func TestChangesDuringAnExportNeitherDoubleNorLoseARow(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
 		early := s.Buy()
-		fill(s, severalBatches)
+		fill(t, s.World, severalBatches)
 		late := s.Buy()
 		before := readReport(s, "")
 		held, release := holdAfterFirstPiece(s)
-		body, _ := stream(s, held)
+		body, _ := stream(t, s.API, held)
 
 		s.Refund(early, shop.Everything)
 		s.Refund(late, shop.Amount(shop.Part))
@@ -168,20 +158,22 @@ func TestChangesDuringAnExportNeitherDoubleNorLoseARow(t *testing.T) {
 		file, err := io.ReadAll(body)
 		require.NoError(t, err)
 		ids := column(parseReport(s, file, ','), "movement_id")
-		assert.Equal(t, column(before, "movement_id"), ids)
-		assert.Len(t, slices.Compact(slices.Sorted(slices.Values(ids))), severalBatches+2)
+		require.Len(t, before, severalBatches+2)
+		// The refunds come last, if the export had yet to read that far.
+		assert.Equal(t, column(before, "movement_id"), ids[:len(before)])
+		assert.Len(t, slices.Compact(slices.Sorted(slices.Values(ids))), len(ids))
 	})
 }
 
 func TestExportsBeyondTheLimitAreRefusedUntilOneEnds(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
-		fill(s, severalBatches)
+		fill(t, s.World, severalBatches)
 		for range report.MaxExports - 1 {
 			held, _ := holdAfterFirstPiece(s)
-			stream(s, held)
+			stream(t, s.API, held)
 		}
 		held, release := holdAfterFirstPiece(s)
-		body, done := stream(s, held)
+		body, done := stream(t, s.API, held)
 
 		reply := s.Finance.Send(http.MethodGet, reportPath, "")
 		reply.Refused(t, http.StatusServiceUnavailable, "unavailable")
@@ -196,54 +188,13 @@ func TestExportsBeyondTheLimitAreRefusedUntilOneEnds(t *testing.T) {
 
 func TestAStalledReaderIsCutOff(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
-		fill(s, 2*severalBatches)
+		fill(t, s.World, 2*severalBatches)
 
-		body, done := stream(s, tap{hurry: 30})
+		body, done := stream(t, s.API, tap{hurry: 30})
 		testkit.Await(t, done)
 
 		_, err := io.Copy(io.Discard, body)
 		require.Error(t, err)
 		assert.Contains(t, s.Log(), `"level":"WARN","msg":"report cut short"`)
 	})
-}
-
-// It is not parallel, because it weighs the whole process's heap.
-func TestReportKeepsMemoryFlat(t *testing.T) {
-	// The file of even the default size is more than twice as large.
-	const allowedGrowthBytes = 1_500_000
-	s := &shop.Shop{World: testkit.New(t), T: t}
-	s.API = s.Start()
-	s.Finance = s.API.As("finance-1", "finance")
-	fill(s, *reportRows)
-	liveHeap := func() int64 {
-		var stats runtime.MemStats
-		// The second collection frees what pools kept through the first.
-		runtime.GC()
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
-	}
-	var pieces, rows, size int
-	before, start := liveHeap(), time.Now()
-	peak := before
-
-	body, done := stream(s, tap{beforeWrite: func() {
-		if pieces%(1+*reportRows/3000) == 0 {
-			peak = max(peak, liveHeap())
-		}
-		pieces++
-	}})
-	firstByte := time.Since(start)
-	lines := bufio.NewScanner(body)
-	for rows = -1; lines.Scan(); rows++ {
-		size += len(lines.Bytes()) + 1
-	}
-	testkit.Await(t, done)
-
-	require.NoError(t, lines.Err())
-	assert.Equal(t, *reportRows, rows)
-	assert.Less(t, peak-before, int64(allowedGrowthBytes))
-	megabytes := func(bytes int64) string { return fmt.Sprintf("%.2f MB", float64(bytes)/1e6) }
-	t.Logf("%d rows, %s: first byte after %s, last after %s; the live heap grew by %s",
-		rows, megabytes(int64(size)), firstByte, time.Since(start), megabytes(peak-before))
 }

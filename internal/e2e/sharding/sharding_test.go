@@ -33,6 +33,7 @@ func TestMoneyPathsHoldOnTwoShards(t *testing.T) {
 		},
 		"recovery": {"TestRetriesAndWorkersRacingToRecoverChargeOnce"},
 		"refunds":  {"TestRacingRefundsNeverPassWhatWasPaid"},
+		"upgrade":  {"TestWhatFormat1RecordsDuringAnUpgradeIsDatedWhenFound", "TestASaveKeepsWhatALaterReleaseAdded"},
 		"vouchers": {"TestLimitPerLearnerHoldsAcrossCoursesAndInstances"},
 		"wallets": {
 			"TestRacingTwinsMoveMoneyOnce",

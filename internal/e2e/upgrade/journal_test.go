@@ -1,0 +1,164 @@
+package upgrade
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/app"
+	"github.com/sekali-dev/sekali/internal/calendar"
+	"github.com/sekali-dev/sekali/internal/dev/format1"
+	"github.com/sekali-dev/sekali/internal/dev/sim"
+	"github.com/sekali-dev/sekali/internal/dev/testkit"
+	"github.com/sekali-dev/sekali/internal/dev/testkit/shop"
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/journal"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+func rowsOf(t *testing.T, w *testkit.World) (rows []journal.Row) {
+	require.NoError(t, journal.New(&mongodb.DB{Database: w.DB}).Read(t.Context(), calendar.Period{}, func(row journal.Row) error {
+		rows = append(rows, row)
+		return nil
+	}))
+	return rows
+}
+
+// asFormat1 leaves the records as if format 1 had recorded the movements from a position on.
+func asFormat1(s *shop.Shop, id string, from int) {
+	_, err := s.DB.Collection(enrollment.Collection).UpdateByID(s.T.Context(), id, bson.M{"$unset": bson.M{"movements.$[].journaled": ""}})
+	require.NoError(s.T, err)
+	_, err = s.DB.Collection(journal.Collection).DeleteMany(s.T.Context(), bson.M{"enrollment_id": id, "_id": bson.M{"$gte": journal.RowID(id, from)}})
+	require.NoError(s.T, err)
+}
+
+// requireGoldenRows requires one row for each golden movement, dated by it.
+func requireGoldenRows(t *testing.T, w *testkit.World, golden []bson.Raw) {
+	var want, got []string
+	for _, document := range golden {
+		var e enrollment.Enrollment
+		require.NoError(t, bson.Unmarshal(document, &e))
+		for _, m := range e.Movements {
+			want = append(want, fmt.Sprintln(e.ID, m.Kind, m.ID, m.Amount, m.At, m.At))
+		}
+	}
+	for _, row := range rowsOf(t, w) {
+		got = append(got, fmt.Sprintln(row.EnrollmentID, row.Kind, row.MovementID, row.Amount, row.At, row.RecordedAt))
+	}
+	require.NotEmpty(t, want)
+	require.ElementsMatch(t, want, got)
+}
+
+func TestMigrationsThatRaceFillTheJournalOnceAndOnlyAddTheMark(t *testing.T) {
+	t.Parallel()
+	w := testkit.Unmigrated(t)
+	db := &mongodb.DB{Database: w.DB}
+	require.NoError(t, app.Schema[:4].Up(t.Context(), db))
+	golden := storeGolden(t, w)
+
+	require.NoError(t, errors.Join(testkit.Race(3, func(int) error { return app.Migrate(t.Context(), db) })...))
+
+	requireGoldenRows(t, w, golden)
+	for _, document := range golden {
+		values := format1.Values(t, stored(t, w, enrollment.Collection, idOf(document)))
+		maps.DeleteFunc(values, func(path, _ string) bool { return strings.HasSuffix(path, ".journaled") })
+		assert.Equal(t, format1.Values(t, document), values)
+	}
+}
+
+func TestAMigrationThatFailsAtAnyStepIsResumed(t *testing.T) {
+	t.Parallel()
+	w := testkit.New(t)
+	api := w.Start()
+	golden := storeGolden(t, w)
+	_, err := w.DB.Collection("migrations").DeleteOne(t.Context(), bson.M{"_id": 6})
+	require.NoError(t, err)
+	for _, command := range []string{"insert", "update"} {
+		api.FailCommand(command, 1, bson.M{"errorCode": 50}, func() {
+			require.Error(t, app.Migrate(t.Context(), api.App.DB), command)
+		})
+	}
+	require.NotEmpty(t, rowsOf(t, w), "the second run stored its rows and not its marks")
+
+	require.NoError(t, app.Migrate(t.Context(), api.App.DB))
+
+	requireGoldenRows(t, w, golden)
+	left, err := api.App.Enrollments.CatchUpJournal(t.Context())
+	require.NoError(t, err)
+	assert.Zero(t, left)
+}
+
+func TestARowSaysWhenItHappenedAndWhenWeLearnedOfIt(t *testing.T) {
+	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
+		e := s.Open()
+		paid := s.Clock.Now()
+		s.Pay(e, sim.Payment{})
+		s.Clock.Advance(10 * time.Minute)
+
+		s.Notify()
+
+		rows := rowsOf(t, s.World)
+		require.Len(t, rows, 1)
+		assert.WithinDuration(t, paid, rows[0].At, 0)
+		assert.WithinDuration(t, s.Clock.Now(), rows[0].RecordedAt, 0)
+	})
+}
+
+func TestWhatFormat1RecordsDuringAnUpgradeIsDatedWhenFound(t *testing.T) {
+	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
+		e := s.Buy()
+		s.Refund(e, shop.Amount(shop.Part))
+		before := rowsOf(t, s.World)
+		asFormat1(s, e.ID, 1)
+		// This release adds to the same enrollment before it has caught up.
+		s.Refund(e, shop.Amount(shop.Part))
+		s.RequireCleanAudit()
+
+		s.API.WorkAfter(time.Minute)
+
+		rows := rowsOf(t, s.World)
+		require.Len(t, rows, 3)
+		assert.Equal(t, before[0], rows[0], "a row that was there is left alone")
+		assert.WithinDuration(t, s.Clock.Now(), rows[1].RecordedAt, 0)
+		rows[1].RecordedAt = before[1].RecordedAt
+		assert.Equal(t, before[1], rows[1])
+		s.RequireCleanAudit()
+	})
+}
+
+func TestAReportHasWhatFormat1RecordedAMomentAgo(t *testing.T) {
+	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
+		e := s.Buy()
+		s.Refund(e, shop.Amount(shop.Part))
+		export := func() string { return string(s.Finance.Send(http.MethodGet, "/api/reports/movements.csv", "").Body) }
+		whole := export()
+		require.Equal(t, 2, strings.Count(whole, e.ID))
+		asFormat1(s, e.ID, 0)
+
+		assert.Equal(t, whole, export())
+	})
+}
+
+func TestAnUnreadableEnrollmentKeepsNoOtherOutOfTheJournal(t *testing.T) {
+	t.Parallel()
+	w := testkit.New(t)
+	api := w.Start()
+	golden := storeGolden(t, w)
+	_, err := w.DB.Collection(enrollment.Collection).UpdateByID(t.Context(), idOf(golden[0]), bson.M{"$set": bson.M{"history": "text"}})
+	require.NoError(t, err)
+
+	_, err = api.App.Enrollments.CatchUpJournal(t.Context())
+
+	require.NoError(t, err)
+	assert.Contains(t, w.Log(), idOf(golden[0]))
+	assert.True(t, slices.ContainsFunc(rowsOf(t, w), func(row journal.Row) bool { return row.EnrollmentID == idOf(golden[1]) }))
+}
