@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"testing"
@@ -23,8 +24,13 @@ func parse(t *testing.T, line string) (name string, flags commands) {
 }
 
 func sekaliDev(t *testing.T, line string) (status int, stdout, stderr string) {
+	// A line that is wrongly accepted must not serve for ever, or on the developer's data.
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	var out, errs strings.Builder
-	status = run(t.Context(), strings.Fields(line), &out, &errs)
+	status = run(ctx, strings.Fields(line), &out, &errs)
 	return status, out.String(), errs.String()
 }
 
@@ -81,6 +87,7 @@ func TestUsageErrorsExitWith2(t *testing.T) {
 		"--gateway stripe bench":             "--gateway",
 		"demo --gateway stripe":              "unknown flag --gateway",
 		"bench --only (":                     "missing closing )",
+		"bench --only":                       "--only",
 		"bench --rounds 0":                   "out of the range",
 		"chaos --seed -1":                    "--seed",
 		"chaos --duration 0s":                "out of the range",

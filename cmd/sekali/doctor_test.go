@@ -22,7 +22,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/launch"
 	"github.com/sekali-dev/sekali/internal/dev/sim/whatsappsim"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
-	"github.com/sekali-dev/sekali/internal/doctor"
 )
 
 // hidden is in every secret that a test makes up.

@@ -37,7 +37,6 @@ func (p Program) Parse(grammar any, args []string) (command *kong.Context, statu
 		kong.Writers(p.Stdout, p.Stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.Exit(func(int) { helped = true }),
-		kong.WithHyphenPrefixedParameters(true),
 		kong.KindMapper(reflect.Bool, goBool{}),
 	)
 	command, err := parser.Parse(respell(parser.Model, args))

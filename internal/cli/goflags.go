@@ -30,9 +30,11 @@ func respell(model *kong.Application, args []string) []string {
 			return append(args[:i], "--help")
 		}
 		args[i] = "--" + flag
-		if takesValue[name] && !hasValue {
-			// The value may start with a dash too.
-			i++
+		if takesValue[name] && !hasValue && i+1 < len(args) {
+			// Joined, the value may start with a dash too. kong's own option for
+			// that would also let a last flag go without its value.
+			args[i] += "=" + args[i+1]
+			args = slices.Delete(args, i+1, i+2)
 		}
 	}
 	return args

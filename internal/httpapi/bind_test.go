@@ -59,6 +59,13 @@ func TestZeroAndFalseAreNotAbsence(t *testing.T) {
 	assert.Equal(t, wire.CourseRequest{Title: "Go", PriceCents: new(int64(0))}, got)
 }
 
+func TestZeroIsCheckedAgainstAnOptionalFieldsMinimum(t *testing.T) {
+	for _, field := range []string{"max_uses", "max_uses_per_learner"} {
+		_, err := bindAs[wire.VoucherRequest]("application/json", `{"percent_off":5,"`+field+`":0}`)
+		assert.ErrorContains(t, err, field+" must be at least 1.")
+	}
+}
+
 func bindRefund(contentType, body string) (target wire.RefundRequest, err error) {
 	request := httptest.NewRequest("POST", "/", strings.NewReader(body))
 	request.Header.Set("Content-Type", contentType)
