@@ -222,7 +222,7 @@ func TestMetricsSayWhenABacklogIsCutShortOrUnreadable(t *testing.T) {
 	assert.Equal(t, samples{"flagged_notifications": metrics.MaxBacklog}, got.nonZero("sekali_backlog_size"))
 	assert.Equal(t, samples{"flagged_notifications": metrics.MaxBacklog + 1}, got.nonZero("sekali_backlog_oldest_age_seconds"))
 	assert.Equal(t, samples{"flagged_notifications": 1}, got.nonZero("sekali_backlog_capped"))
-	_, err = outbox.DeleteMany(t.Context(), bson.M{})
+	_, err = messages.DeleteMany(t.Context(), bson.M{})
 	require.NoError(t, err)
 
 	const badValue = 2
