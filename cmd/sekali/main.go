@@ -73,7 +73,7 @@ func commandWords(args []string) []string {
 	case line == "--version":
 		// As a flag it would hold for every command, and audit --version would exit as if clean.
 		return []string{"version"}
-	case strings.HasPrefix(line, "migrate "), strings.HasPrefix(line, "doctor "):
+	case strings.HasPrefix(line, "migrate "), strings.HasPrefix(line, "doctor "), line == "serve --help":
 		// A container's arguments may hold "migrate up" as one string.
 		return strings.Split(line, " ")
 	}

@@ -41,6 +41,10 @@ func TestEveryCommandHasHelp(t *testing.T) {
 	status, stdout, _ := sekali(t.Context(), noSettings, "help")
 	assert.Equal(t, 0, status)
 	assert.Equal(t, want, stdout)
+
+	status, stdout, _ = sekali(t.Context(), noSettings, "serve --help")
+	assert.Equal(t, 0, status)
+	assert.Contains(t, stdout, "Usage: sekali serve")
 }
 
 func TestVersion(t *testing.T) {
