@@ -55,8 +55,8 @@ type Counts struct {
 	Enrollments int
 	// Pending enrollments have a payment or a refund that is not over.
 	Pending int
-	// Unjournaled enrollments were last written by format 1. A row that they lack is
-	// no discrepancy, since a worker is about to add it.
+	// Unjournaled enrollments were last written by a release without a journal. A row
+	// that they lack is no discrepancy, since a worker is about to add it.
 	Unjournaled int
 	// What is flagged already waits for staff.
 	FlaggedEnrollments, FlaggedMessages int

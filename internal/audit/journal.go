@@ -19,7 +19,8 @@ func (a *auditor) checkJournal(ctx context.Context) error {
 			"id":       "$_id",
 			"part":     words("$movements.kind", "$movements.id", "$movements.amount_cents", "$movements.currency", "$movements.at", "$learner_id", "$course_id"),
 			"expected": 1,
-			"under":    op("$cond", "$movements.journaled", 0, 1),
+			// Without the mark, the row may be yet to come.
+			"under": op("$cond", "$movements.journaled", 0, 1),
 		}},
 		source{journal.Collection, nil, bson.M{
 			"id":    "$enrollment_id",

@@ -2,8 +2,8 @@ package enrollment
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -21,25 +21,36 @@ const (
 	catchUpBatch = 500
 )
 
-// unjournaled matches an enrollment that has a movement without the mark. Format 1
-// writes the whole list without marks, so whatever it records puts the enrollment here.
+// unjournaled matches an enrollment that has a movement without the mark. A release
+// from before the journal writes the whole list without marks, so whatever it records
+// puts the enrollment here.
 var unjournaled = bson.M{"movements.kind": bson.M{"$exists": true}, "movements.journaled": nil}
 
+// errUnreadable is reported once all that can be journaled has been.
+var errUnreadable = errors.New("the journal lacks the movements of an enrollment that cannot be read, which sekali audit names")
+
+// notInRows is what no row needs, so damage there keeps no movement out.
+var notInRows = bson.M{"history": 0, "flags": 0, "leads": 0, "doubts": 0, "next_action": 0, "lease": 0}
+
 // JournalIndexes are the list of what the journal may lack. It is empty once no
-// instance of format 1 is left, and then costs a sale nothing.
+// such release runs, and then costs a sale nothing.
 var JournalIndexes = []mongodb.Index{{Collection: Collection, Name: unjournaledIndex, Keys: []string{"created_at"}, Partial: unjournaled, Hinted: true}}
 
 // FillJournal is the migration that journals what was stored before there was a
 // journal. Nobody kept when that was learned, so each row is dated by its movement.
 func FillJournal(ctx context.Context, db *mongodb.DB) error {
-	_, err := catchUp{db.Collection(Collection), journal.New(db), slog.Default(), func() time.Time { return time.Time{} }}.run(ctx)
+	_, err := catchUp{db.Collection(Collection), journal.New(db), func() time.Time { return time.Time{} }}.run(ctx)
+	if errors.Is(err, errUnreadable) {
+		// One damaged record must not keep the server from starting. Its worker says so.
+		return nil
+	}
 	return err
 }
 
-// CatchUpJournal journals what an instance of format 1 has recorded since, dated now.
+// CatchUpJournal journals what an earlier release has recorded since, dated now.
 // It returns how many enrollments that was.
 func (s *Service) CatchUpJournal(ctx context.Context) (int, error) {
-	return catchUp{s.enrollments, s.cfg.Journal, s.cfg.Logger, s.cfg.Now}.run(ctx)
+	return catchUp{s.enrollments, s.cfg.Journal, s.cfg.Now}.run(ctx)
 }
 
 // catchUp needs neither a lease nor a transaction. A movement never changes or
@@ -47,23 +58,22 @@ func (s *Service) CatchUpJournal(ctx context.Context) (int, error) {
 type catchUp struct {
 	enrollments *mongo.Collection
 	journal     *journal.Journal
-	logger      *slog.Logger
 	recordedAt  func() time.Time
 }
 
 func (c catchUp) run(ctx context.Context) (done int, err error) {
-	cursor, err := c.enrollments.Find(ctx, unjournaled, options.Find().SetHint(unjournaledIndex).SetBatchSize(catchUpBatch))
+	cursor, err := c.enrollments.Find(ctx, unjournaled, options.Find().SetHint(unjournaledIndex).SetProjection(notInRows).SetBatchSize(catchUpBatch))
 	if err != nil {
 		return 0, fmt.Errorf("find what the journal lacks: %w", err)
 	}
 	// The server ends by itself a cursor that cannot be closed.
 	defer func() { _ = cursor.Close(context.WithoutCancel(ctx)) }()
 	var batch []Enrollment
+	var unreadable error
 	for cursor.Next(ctx) {
 		var e Enrollment
 		if err := cursor.Decode(&e); err != nil {
-			// One damaged record must not keep the others out. The audit names it too.
-			c.logger.ErrorContext(ctx, "an enrollment cannot be read, so the journal lacks it", "enrollment_id", cursor.Current.Lookup("_id").String(), "error", err)
+			unreadable = fmt.Errorf("%w: %s: %w", errUnreadable, cursor.Current.Lookup("_id"), err)
 		} else {
 			batch = append(batch, e)
 		}
@@ -77,7 +87,7 @@ func (c catchUp) run(ctx context.Context) (done int, err error) {
 	if err := cursor.Err(); err != nil {
 		return done, fmt.Errorf("find what the journal lacks: %w", err)
 	}
-	return done, nil
+	return done, unreadable
 }
 
 func (c catchUp) store(ctx context.Context, batch []Enrollment) error {

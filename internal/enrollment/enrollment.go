@@ -59,7 +59,7 @@ func (e Enrollment) Refusal() error {
 // return with money that comes back later: that is for staff to decide.
 func (e *Enrollment) followPayment(before Enrollment) {
 	justPaid := e.Charge.PaidWith != before.Charge.PaidWith
-	e.Access = (e.Access || justPaid) && e.Status != payment.Refunded && e.Status != payment.Reversed
+	e.Access = (e.Access || justPaid) && !e.WentBackSince(before.Payment)
 }
 
 // admitFree gives access with nothing to pay.

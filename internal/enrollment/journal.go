@@ -2,9 +2,14 @@ package enrollment
 
 import (
 	"cmp"
+	"context"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/journal"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/payment"
 )
 
@@ -29,12 +34,32 @@ func (e *Enrollment) journalRow(position int, recordedAt time.Time) journal.Row 
 		EnrollmentID: e.ID, LearnerID: e.LearnerID, CourseID: e.CourseID, CourseTitle: e.CourseTitle, VoucherCode: e.VoucherCode,
 		Method: string(e.Charge.Method.Type), Channel: e.Detail(m.ReceiptID).Channel, Provider: e.Charge.Gateway, Reference: e.Charge.Reference,
 	}
-	if m.Kind == payment.KindPayment && m.ID == e.Charge.PaidWith {
-		row.DiscountCents = e.DiscountCents
-	}
-	if m.OfRefund() {
-		refund := e.RefundOf(m)
+	switch refund := e.RefundOf(m); {
+	case m.OfRefund():
 		row.Refund = &journal.Refund{Reason: refund.Reason, Manual: refund.Manual}
+		// One first seen at the provider can turn out to be ours.
+		row.Provisional = refund.By == history.Provider
+	case m.Kind == payment.KindPayment && m.ID == e.Charge.PaidWith:
+		row.DiscountCents = e.DiscountCents
+	case m.Kind == payment.KindPayment:
+		// A sum that was taken for a mismatch can still be accepted.
+		row.Provisional = e.DiscountCents > 0
 	}
 	return row
+}
+
+// CompleteRow gives a provisional row what its enrollment knows now. It returns any
+// other as it is.
+func (s *Service) CompleteRow(ctx context.Context, row journal.Row) (journal.Row, error) {
+	if !row.Provisional {
+		return row, nil
+	}
+	e, _, err := mongodb.FindOne[Enrollment](ctx, s.enrollments, bson.M{"_id": row.EnrollmentID, "learner_id": row.LearnerID})
+	for position := range e.Movements {
+		if journal.RowID(e.ID, position) == row.ID {
+			now := e.journalRow(position, row.RecordedAt)
+			row.DiscountCents, row.Refund = now.DiscountCents, now.Refund
+		}
+	}
+	return row, err
 }

@@ -2,7 +2,7 @@
 // happened to it and whether it needs a person.
 //
 // Invariants:
-//   - A log is only appended to, and each line says when and by whom.
+//   - A stored line of a log is never edited, and says when and by whom.
 //   - A record needs a person for as long as it has a flag, and has at most one
 //     flag for each reason.
 package history

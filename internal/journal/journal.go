@@ -2,10 +2,9 @@
 //
 // Invariants:
 //   - A movement has one row, and a row is never changed or deleted.
-//   - A row commits with the change that records its movement. Only what format 1
-//     recorded is added afterwards.
-//   - A row needs no other record to be understood, and says what was known when it
-//     was written.
+//   - A row commits with the change that records its movement. Only what a release
+//     without a journal recorded is added afterwards.
+//   - A row needs no other record, unless it says that it is provisional.
 package journal
 
 import (
@@ -63,6 +62,10 @@ type Row struct {
 
 	// Refund is set on a refund and on its return.
 	Refund *Refund `bson:"refund,omitempty"`
+
+	// Provisional says that the enrollment may come to know the discount or the
+	// refund's reason only later. The sum and its time are final all the same.
+	Provisional bool `bson:"provisional,omitempty"`
 }
 
 // Refund is why and how money was given back.

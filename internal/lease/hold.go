@@ -13,7 +13,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-// PanicBackoff is how long a job that panicked is left alone. The next attempt
+// PanicBackoff is how long workers leave a job that panicked. The next attempt
 // will probably panic too, and must not crowd out the jobs that can succeed.
 const PanicBackoff = 5 * time.Minute
 

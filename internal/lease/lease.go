@@ -5,7 +5,7 @@
 //     falls due by itself.
 //   - A call to the outside ends before the lease does.
 //   - A former holder can neither renew nor release its successor's lease.
-//   - Every write raises the record's "version", so a save that was prepared
+//   - Each write here raises the record's "version", so a save that was prepared
 //     before it no longer matches.
 //   - A panic is its job's error. The job backs off, and the others go on.
 package lease

@@ -67,7 +67,10 @@ func (l *Leases[T]) RunDue(ctx context.Context, q Queue, job Job[T]) (int, error
 		}
 		running.Go(func() {
 			defer slots.Release(1)
-			_, *outcome = l.Run(detached, record, job)
+			// A job that loses its lease has not failed: its successor carries on.
+			if _, err := l.Run(detached, record, job); !errors.Is(err, ErrLost) {
+				*outcome = err
+			}
 		})
 	}
 	running.Wait()

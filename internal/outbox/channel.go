@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -19,19 +18,19 @@ import (
 // Channel is one sender's part of the outbox. Channels share no slot and no queue,
 // so a platform that hangs delays no receipt.
 type Channel struct {
-	*lease.Leases[Message]
 	*Outbox
-	name string
+	Leases *lease.Leases[Message]
+	name   string
 }
 
 // Hold is a sender's lease on one message.
 type Hold = lease.Hold[Message]
 
-// Channel returns the channel of that name. One that is not on keeps its messages,
+// Open returns the channel of that name. One that is not on keeps its messages,
 // but staff cannot have them sent again.
-func (o *Outbox) Channel(name string, on bool) *Channel {
+func (o *Outbox) Open(name string, on bool) *Channel {
 	o.on[name] = on
-	return &Channel{lease.On[Message](o.messages, name, o.cfg), o, name}
+	return &Channel{o, lease.On[Message](o.messages, name, o.cfg), name}
 }
 
 // Now is the instance's time.
@@ -56,13 +55,7 @@ func (c *Channel) SendDue(ctx context.Context, gate lease.Gate, send lease.Job[M
 	if !c.on[c.name] {
 		return 0, nil
 	}
-	return c.RunDue(ctx, lease.Queue{Only: bson.M{"channel": c.name}, Gate: gate}, func(ctx context.Context, h *Hold) error {
-		// A status that arrives meanwhile ends the lease too, so losing one is no failure.
-		if err := send(ctx, h); !errors.Is(err, lease.ErrLost) {
-			return err
-		}
-		return nil
-	})
+	return c.Leases.RunDue(ctx, lease.Queue{Only: bson.M{"channel": c.name}, Gate: gate}, send)
 }
 
 // CountAttempt also stores the status that the attempt starts in, and renews the

@@ -34,8 +34,8 @@ type Movement struct {
 	ReceiptID string      `bson:"receipt_id"`
 	Amount    money.Money `bson:",inline"`
 	At        time.Time   `bson:"at"`
-	// Journaled is set once the journal has the movement's row. Format 1 neither sets
-	// nor keeps it, so a movement without it may still have a row.
+	// Journaled is set once the journal has the movement's row. Earlier releases neither
+	// set nor keep it, so a movement without it may still have a row.
 	Journaled bool `bson:"journaled,omitempty"`
 }
 
@@ -126,6 +126,13 @@ func (p *Payment) reinstate(sum gateway.Receipt, at history.Stamp) {
 	if p.move(Movement{Kind: KindReversalReturned, ID: sum.ID, ReceiptID: cmp.Or(sum.Of, p.mainReceipt()), Amount: sum.Amount, At: sum.At}, at) {
 		p.flag(Reinstated, at, sum.Amount.String()+" came back after a reversal.")
 	}
+}
+
+// WentBackSince reports whether the payment has been refunded in full or reversed
+// since an earlier version, even if later news in the same report undid that.
+func (p Payment) WentBackSince(before Payment) bool {
+	news := p.History[len(before.History):]
+	return news.Has(string(Refunded)) || news.Has(string(Reversed))
 }
 
 // restate brings the status and the flags in line with what is left of a receipt

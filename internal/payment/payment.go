@@ -2,7 +2,7 @@
 //
 // Invariants:
 //   - Every change is a pure function of the payment and its arguments. Nothing here
-//     reads a clock, a database or a provider, or knows what was bought.
+//     reads a clock, a database or a provider, or knows of courses, seats or access.
 //   - Applying the same news again changes nothing.
 //   - Only the provider's word, or staff's on a flag, ends a payment.
 //   - Movements are only ever appended.

@@ -188,3 +188,22 @@ func TestNoOrderOfNewsLosesMoneyOrCountsItTwice(t *testing.T) {
 	}
 	require.Len(t, reached, 7, "the stories reach every status but cancelled")
 }
+
+func TestAFullRefundCountsThoughTheSameReportUndoesPartOfIt(t *testing.T) {
+	half := money.Money{Cents: price.Cents / 2, Currency: price.Currency}
+	refund := func(id string, status gateway.RefundStatus) gateway.RefundReport {
+		return gateway.RefundReport{ID: id, Status: status, Amount: half}
+	}
+	paid := gateway.Report{Status: gateway.Paid, Receipts: []gateway.Receipt{{ID: "pay", Amount: price}}}
+	p := Payment{Amount: price, Status: Pending}
+	paid.Refunds = []gateway.RefundReport{refund("first", gateway.RefundSucceeded)}
+	p.Apply(paid, history.Stamp{})
+	require.False(t, p.WentBackSince(Payment{}))
+	before := p.Clone()
+
+	paid.Refunds = []gateway.RefundReport{refund("second", gateway.RefundSucceeded), refund("first", gateway.RefundFailed)}
+	p.Apply(paid, history.Stamp{})
+
+	require.Equal(t, PartiallyRefunded, p.Status)
+	require.True(t, p.WentBackSince(before))
+}

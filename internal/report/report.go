@@ -63,7 +63,10 @@ func (r *Reports) Movements(ctx context.Context, w io.Writer, period calendar.Pe
 	file, begun := newSheet(w, format), false
 	err := file.write(header)
 	if err == nil {
-		err = r.journal.Read(ctx, period, func(next journal.Row) error {
+		err = r.journal.Read(ctx, period, func(next journal.Row) (err error) {
+			if next, err = r.enrollments.CompleteRow(ctx, next); err != nil {
+				return err
+			}
 			begun = true
 			return file.write(cells(next, r.zone, format))
 		})

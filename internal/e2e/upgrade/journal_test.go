@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/app"
 	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/dev/format1"
@@ -24,6 +25,10 @@ import (
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
+
+const reportPath = "/api/reports/movements.csv"
+
+func export(s *shop.Shop) string { return string(s.Finance.Send(http.MethodGet, reportPath, "").Body) }
 
 func rowsOf(t *testing.T, w *testkit.World) (rows []journal.Row) {
 	require.NoError(t, journal.New(&mongodb.DB{Database: w.DB}).Read(t.Context(), calendar.Period{}, func(row journal.Row) error {
@@ -139,26 +144,55 @@ func TestAReportHasWhatFormat1RecordedAMomentAgo(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
 		e := s.Buy()
 		s.Refund(e, shop.Amount(shop.Part))
-		export := func() string { return string(s.Finance.Send(http.MethodGet, "/api/reports/movements.csv", "").Body) }
-		whole := export()
+		whole := export(s)
 		require.Equal(t, 2, strings.Count(whole, e.ID))
 		asFormat1(s, e.ID, 0)
 
-		assert.Equal(t, whole, export())
+		assert.Equal(t, whole, export(s))
 	})
 }
 
-func TestAnUnreadableEnrollmentKeepsNoOtherOutOfTheJournal(t *testing.T) {
+func TestADamagedEnrollmentStopsNoMigrationButNoReportHidesIt(t *testing.T) {
 	t.Parallel()
 	w := testkit.New(t)
 	api := w.Start()
 	golden := storeGolden(t, w)
-	_, err := w.DB.Collection(enrollment.Collection).UpdateByID(t.Context(), idOf(golden[0]), bson.M{"$set": bson.M{"history": "text"}})
-	require.NoError(t, err)
+	set := func(document bson.Raw, field string, value any) {
+		_, err := w.DB.Collection(enrollment.Collection).UpdateByID(t.Context(), idOf(document), bson.M{"$set": bson.M{field: value}})
+		require.NoError(t, err)
+	}
+	status := func() int { return api.As("finance-1", "finance").Send(http.MethodGet, reportPath, "").Status }
+	set(golden[0], "course_title", 7)
+	set(golden[1], "history", "no row needs this")
 
-	_, err = api.App.Enrollments.CatchUpJournal(t.Context())
+	require.NoError(t, enrollment.FillJournal(t.Context(), api.App.DB))
 
-	require.NoError(t, err)
-	assert.Contains(t, w.Log(), idOf(golden[0]))
 	assert.True(t, slices.ContainsFunc(rowsOf(t, w), func(row journal.Row) bool { return row.EnrollmentID == idOf(golden[1]) }))
+	assert.Equal(t, http.StatusInternalServerError, status())
+	assert.Contains(t, w.Log(), idOf(golden[0]))
+	set(golden[0], "course_title", "Mended")
+	assert.Equal(t, http.StatusOK, status())
+}
+
+func TestAReportShowsADiscountAndAReasonThatCameAfterTheirRows(t *testing.T) {
+	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
+		e := s.Buy()
+		s.Refund(e, sekali.RefundRequest{AmountCents: new(shop.Part)})
+		set := func(fields bson.M) {
+			_, err := s.DB.Collection(enrollment.Collection).UpdateByID(t.Context(), e.ID, bson.M{"$set": fields})
+			require.NoError(t, err)
+		}
+		paidWith := stored(t, s.World, enrollment.Collection, e.ID).Lookup("payment", "paid_with")
+		// A payment taken for a mismatch, and a refund taken for the dashboard's.
+		set(bson.M{"discount_cents": 777700, "payment.paid_with": "", "refunds.0.by": "provider"})
+		asFormat1(s, e.ID, 0)
+		require.NotContains(t, export(s), ",777700,")
+		rows := rowsOf(t, s.World)
+
+		set(bson.M{"payment.paid_with": paidWith, "refunds.0.by": "finance-1", "refunds.0.reason": "Class moved"})
+
+		assert.Equal(t, 1, strings.Count(export(s), ",777700,"))
+		assert.Contains(t, export(s), ",Class moved,")
+		assert.Equal(t, rows, rowsOf(t, s.World), "no row was edited")
+	})
 }

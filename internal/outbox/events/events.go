@@ -42,7 +42,7 @@ func New(box *outbox.Outbox, cfg Config) (*Sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	channel := box.Channel(outbox.ChannelEvent, platform != nil)
+	channel := box.Open(outbox.ChannelEvent, platform != nil)
 	return &Sender{channel: channel, platform: platform, pace: gateway.NewBudget(0, channel.Now)}, nil
 }
 

@@ -73,7 +73,7 @@ func (s *Sender) Send(ctx context.Context, r SendRequest) (m outbox.Message, rep
 			return outbox.ErrOff(outbox.ChannelWhatsApp)
 		}
 		m = s.channel.NewMessage()
-		m.ID, m.Keyed, m.Lease = id, true, s.channel.New()
+		m.ID, m.Keyed, m.Lease = id, true, s.channel.Leases.New()
 		m.Phone, m.Template, m.Parameters, m.ParameterNames = r.Phone, r.Template, r.Parameters, r.names
 		m.Language = cmp.Or(r.Language, s.api.Language)
 		return s.channel.Add(ctx, []outbox.Message{m})
@@ -83,7 +83,7 @@ func (s *Sender) Send(ctx context.Context, r SendRequest) (m outbox.Message, rep
 	}
 	if !replayed {
 		// The message as it stands is still a true answer, and it will fall due again.
-		if _, err := s.channel.Run(ctx, m, s.sendTemplate); err != nil {
+		if _, err := s.channel.Leases.Run(ctx, m, s.sendTemplate); err != nil {
 			s.channel.Logger().WarnContext(ctx, "left to the worker", "notification_id", id, "error", err)
 		}
 	}

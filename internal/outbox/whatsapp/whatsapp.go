@@ -37,7 +37,7 @@ func New(box *outbox.Outbox, cfg Config) (*Sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sender{channel: box.Channel(outbox.ChannelWhatsApp, api != nil), api: api}, nil
+	return &Sender{channel: box.Open(outbox.ChannelWhatsApp, api != nil), api: api}, nil
 }
 
 // Receipt is word of a payment, for a learner who opted in.

@@ -20,9 +20,17 @@ type holder[S Sale] struct {
 func (p *Processor[S]) job(work func(*holder[S], context.Context) error) lease.Job[S] {
 	return func(ctx context.Context, hold *lease.Hold[S]) (err error) {
 		h := &holder[S]{Processor: p, hold: hold}
+		panicked := true
+		defer func() {
+			// A payment that always panics has no outcome either, and staff must see it.
+			if panicked {
+				_ = h.change(ctx, func(r *Record) { r.FlagIfOverdue(p.stamp(history.System), p.cfg.Term) })
+			}
+		}()
 		if h.provider, err = p.provider(h.payment().Charge.Gateway); err == nil {
 			err = work(h, ctx)
 		}
+		panicked = false
 		if hold.Owns(hold.Record.CurrentLease()) {
 			err = errors.Join(err, h.change(ctx, h.release))
 		}

@@ -38,30 +38,45 @@ func (p *Processor[S]) actOn(ctx context.Context, hold *lease.Hold[webhook]) err
 		return err
 	}
 	defer cancel()
-	before := sale.PaymentRecord()
+	before, panicked := sale.PaymentRecord(), true
+	defer func() {
+		// A webhook that always panics may be the only word of some money.
+		if panicked {
+			_ = p.flagIfUnconfirmed(ctx, sale, w, true)
+		}
+	}()
 	report, failure := p.lookUpNotice(call, sale, w.Notice)
 	if failure == nil {
 		sale, failure = p.settleNotice(ctx, sale, w.Notice, report)
 	}
+	panicked = false
 	p.leaveToWorker(ctx, sale, failure)
-	settled, at := sale.PaymentRecord(), p.stamp(history.System)
-	age, confirmed := at.Time.Sub(w.ReceivedAt), settled.BearsOut(w.Notice.Announces)
-	if !confirmed && age >= statusLag || failure != nil && age >= webhookPatience {
-		if _, err := p.store.UpdatePayment(ctx, sale, func(r *Record) { r.FlagUnconfirmed(w.Notice, at) }); err != nil {
-			return err
-		}
+	settled, now := sale.PaymentRecord(), p.cfg.Now()
+	if err := p.flagIfUnconfirmed(ctx, sale, w, failure != nil); err != nil {
+		return err
 	}
 
+	age, confirmed := now.Sub(w.ReceivedAt), settled.BearsOut(w.Notice.Announces)
 	applied := confirmed && len(settled.History) > len(before.History)
 	// The news may be of the payment, and the event of its reversal.
 	found := applied && !w.Notice.IsOutflow()
 	switch {
 	case (failure != nil || !confirmed) && age < webhookPatience:
-		return hold.Release(ctx, at.Time.Add(calendar.Spacing(age/2, p.cfg.Term/4, time.Hour)), nil)
+		return hold.Release(ctx, now.Add(calendar.Spacing(age/2, p.cfg.Term/4, time.Hour)), nil)
 	case !found && age < statusLag && before.CouldMiss(w.Notice):
-		return hold.Release(ctx, at.Time.Add(calendar.Spacing(3*age, p.cfg.Term, statusLag)), nil)
+		return hold.Release(ctx, now.Add(calendar.Spacing(3*age, p.cfg.Term, statusLag)), nil)
 	}
-	return hold.Release(ctx, time.Time{}, bson.M{"applied": applied, "delete_at": at.Time.Add(webhookRetention)})
+	return hold.Release(ctx, time.Time{}, bson.M{"applied": applied, "delete_at": now.Add(webhookRetention)})
+}
+
+// flagIfUnconfirmed tells staff of a webhook that has had its time to be borne out.
+func (p *Processor[S]) flagIfUnconfirmed(ctx context.Context, sale S, w webhook, lookupFailed bool) (err error) {
+	at := p.stamp(history.System)
+	age := at.Time.Sub(w.ReceivedAt)
+	if !sale.PaymentRecord().BearsOut(w.Notice.Announces) && age >= statusLag || lookupFailed && age >= webhookPatience {
+		_, err = p.store.UpdatePayment(ctx, sale, func(r *Record) { r.FlagUnconfirmed(w.Notice, at) })
+	}
+	return err
 }
 
 func (p *Processor[S]) saleOf(ctx context.Context, w webhook) (S, error) {
