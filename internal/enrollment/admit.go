@@ -169,7 +169,7 @@ func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment
 	at := s.stamp(r.LearnerID)
 	reference := r.intent().reference()
 	e := Enrollment{
-		Fingerprint: r.fingerprint(), Phone: r.Phone,
+		Fingerprint: r.fingerprint(), Phone: r.Phone, depth: mongodb.TopLevel,
 		CourseID: c.ID, CourseTitle: c.Title, VoucherCode: q.VoucherCode, DiscountCents: q.DiscountCents,
 	}
 	e.Payment = payment.Payment{

@@ -13,6 +13,7 @@ package enrollment
 import (
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/history"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/payment/processor"
 )
@@ -31,6 +32,10 @@ type Enrollment struct {
 	DiscountCents int64  `bson:"discount_cents,omitempty"`
 	Access        bool   `bson:"access"`
 	Version       int64  `bson:"version"`
+
+	// depth is TopLevel only in the request that inserted the enrollment, which knows
+	// every field that this version has.
+	depth mongodb.Depth
 }
 
 // Description is what the payer sees at the provider.

@@ -34,7 +34,7 @@ type change struct {
 func (s *Service) newChange(before, next Enrollment) (c change, err error) {
 	c.rows, _ = next.journalRows(len(before.Movements), s.cfg.Now())
 	c.next, c.messages = next, s.announce(before, next)
-	c.fields, err = mongodb.Changed(before, next)
+	c.fields, err = mongodb.Changed(before, next, before.depth)
 	return c, err
 }
 

@@ -9,17 +9,30 @@ import (
 )
 
 // Changes turn one stored version of a document into the next. They name only the
-// values that differ, at any depth. That spares the server most of an update's
-// work, and leaves alone every field that a newer release has added.
+// values that differ. That spares the server most of an update's work, and leaves
+// alone every field that a newer release has added.
 type Changes struct {
 	set, unset bson.D
 	// holed are the lists that lose an element, inner ones first.
 	holed []string
+	depth Depth
 }
+
+// Depth is how far into a document Changed looks.
+type Depth int
+
+const (
+	// Nested keeps unknown fields at any depth.
+	Nested Depth = iota
+	// TopLevel writes each changed field whole, which costs the server less. It is
+	// for a document that is known to have no unknown fields.
+	TopLevel
+)
 
 // Changed compares two versions as they would be stored. A list's element is known
 // by its first field, so that it keeps its other fields when a neighbour goes.
-func Changed[T any](before, after T) (c Changes, err error) {
+func Changed[T any](before, after T, depth Depth) (c Changes, err error) {
+	c.depth = depth
 	was, err := bson.Marshal(before)
 	if err != nil {
 		return c, fmt.Errorf("encode the stored version: %w", err)
@@ -73,9 +86,9 @@ func (c *Changes) document(prefix string, was, is bson.Raw) {
 func (c *Changes) value(path string, was, is bson.RawValue) {
 	switch {
 	case was.Equal(is):
-	case was.Type == bson.TypeEmbeddedDocument && is.Type == bson.TypeEmbeddedDocument:
+	case c.depth == Nested && was.Type == bson.TypeEmbeddedDocument && is.Type == bson.TypeEmbeddedDocument:
 		c.document(path+".", was.Document(), is.Document())
-	case isListOfDocuments(was) && isListOfDocuments(is):
+	case c.depth == Nested && isListOfDocuments(was) && isListOfDocuments(is):
 		c.list(path, was.Array(), is.Array())
 	default:
 		c.set = append(c.set, bson.E{Key: path, Value: is})

@@ -14,6 +14,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/format1"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/payment/processor"
 	"github.com/sekali-dev/sekali/internal/voucher"
@@ -45,7 +46,7 @@ func TestASaveCanWriteEveryFieldOfFormat1(t *testing.T) {
 		require.NoError(t, bson.Unmarshal(golden, &whole))
 		blank.ID = whole.ID
 
-		got := saveOver(t, w, blank, blank, whole)
+		got := saveOver(t, w, blank, blank, whole, mongodb.Nested)
 
 		assert.Equal(t, format1.Values(t, golden), format1.Values(t, got))
 	}

@@ -17,11 +17,11 @@ import (
 )
 
 // saveOver stores a document, then saves what differs between two views of it.
-func saveOver[T any](t *testing.T, w *testkit.World, document any, before, after T) bson.Raw {
+func saveOver[T any](t *testing.T, w *testkit.World, document any, before, after T, depth mongodb.Depth) bson.Raw {
 	c := w.DB.Collection("saved")
 	inserted, err := c.InsertOne(t.Context(), document)
 	require.NoError(t, err)
-	changes, err := mongodb.Changed(before, after)
+	changes, err := mongodb.Changed(before, after, depth)
 	require.NoError(t, err)
 	if update := changes.Update(); update != nil {
 		_, err = c.UpdateByID(t.Context(), inserted.InsertedID, update)
@@ -66,9 +66,10 @@ func TestAnyChangeIsSavedExactly(t *testing.T) {
 	for seed := range uint64(150) {
 		random, id := rand.New(rand.NewPCG(seed, 0)), fmt.Sprint("seed ", seed)
 		before, after := document{id, randomNode(random, 2)}, document{id, randomNode(random, 2)}
+		depth := []mongodb.Depth{mongodb.Nested, mongodb.Nested, mongodb.TopLevel}[seed%3]
 
 		var got document
-		require.NoError(t, bson.Unmarshal(saveOver(t, w, before, before, after), &got))
+		require.NoError(t, bson.Unmarshal(saveOver(t, w, before, before, after, depth), &got))
 
 		require.Equal(t, after, got)
 	}
