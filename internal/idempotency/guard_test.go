@@ -183,9 +183,9 @@ func TestAClientThatHangsUpLeavesNoLockAndGetsItsResponseLater(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		g := newGuarded(t, store)
 		for _, response := range []Response{{Status: http.StatusAccepted}, created} {
-			ctx, hangUp := context.WithCancel(t.Context())
+			ctx, cancel := context.WithCancel(t.Context())
 			_, _, err := g.Do(ctx, learner, "a", func() Response {
-				hangUp()
+				cancel()
 				return response
 			})
 			require.NoError(t, err)

@@ -75,7 +75,7 @@ func TestACallerThatHangsUpFailsNoNeighbour(t *testing.T) {
 			ran = batch
 			return batch, nil
 		})
-		gone, hangUp := context.WithCancel(t.Context())
+		gone, cancel := context.WithCancel(t.Context())
 		go func() {
 			_, err := b.Do(gone, "a", 1)
 			assert.ErrorIs(t, err, context.Canceled)
@@ -85,7 +85,7 @@ func TestACallerThatHangsUpFailsNoNeighbour(t *testing.T) {
 			assert.NoError(t, err)
 		}()
 		synctest.Wait()
-		hangUp()
+		cancel()
 		release()
 		assert.Equal(t, []int{2}, ran)
 	})
