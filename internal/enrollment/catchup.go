@@ -33,7 +33,7 @@ var errUnreadable = errors.New("the journal lacks the movements of an enrollment
 var notInRows = bson.M{"history": 0, "flags": 0, "leads": 0, "doubts": 0, "next_action": 0, "lease": 0}
 
 // JournalIndexes are the list of what the journal may lack. It is empty once no
-// such release runs, and then costs a sale nothing.
+// such release runs, and then costs a sale little.
 var JournalIndexes = []mongodb.Index{{Collection: Collection, Name: unjournaledIndex, Keys: []string{"created_at"}, Partial: unjournaled, Hinted: true}}
 
 // FillJournal is the migration that journals what was stored before there was a
