@@ -53,13 +53,13 @@ func TestKilledAtAnyStepOfAPurchase(t *testing.T) {
 		return func() { c.victim.As("learner-1").Enroll(order) }
 	}, func(t *testing.T, c crash, reached []string) {
 		if slices.Contains(reached, testkit.Committed) {
-			c.World.RequirePaidOnce(t)
+			c.RequirePaidOnce(t)
 		} else {
 			require.Empty(t, c.Records())
 			require.Zero(t, c.Provider.Charges())
 		}
 		c.survivor.As("learner-1").Enroll(order).Paid(t)
-		c.World.RequirePaidOnce(t)
+		c.RequirePaidOnce(t)
 	})
 }
 
