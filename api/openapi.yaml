@@ -50,6 +50,11 @@ paths:
         again: it gives the enrollment as it stands now, with
         `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
         its twin and is never refused because of it.
+
+        To pay another way, send a new key with `replaces`. The unpaid order is
+        closed at the provider first, and the new one takes over its seat and
+        its voucher use. A 503 means that it is not certainly closed yet, and
+        that nothing was opened.
       parameters:
         - name: Idempotency-Key
           in: header
@@ -1300,6 +1305,10 @@ components:
           type: string
           maxLength: 64
         payment_method: {$ref: '#/components/schemas/PaymentMethod'}
+        replaces:
+          type: string
+          maxLength: 64
+          description: The id of the learner's own unpaid order for this course, which this one replaces. Send its `voucher_code` again to keep the discount.
         phone:
           type: string
           description: Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
@@ -1360,6 +1369,8 @@ components:
           format: date-time
           description: The end of the time to pay and of the hold on the seat. Present while `pending`.
         access: {type: boolean, description: Whether this enrollment opens the course.}
+        replaces: {type: string, description: "The order that this one replaced, if any."}
+        replaced_by: {type: string, description: "The order that replaced this one, if any."}
         provider: {type: string, description: The provider that the payment began with. Absent when there was nothing to pay.}
         provider_reference: {type: string, description: "Sekali's name for the order, as the provider's dashboard shows it."}
         refunded_cents: {type: integer, format: int64, description: The sum of the refunds that succeeded.}
@@ -1391,6 +1402,7 @@ components:
           type: string
           enum: [unresolved, amount_mismatch, refund_due, refund_unresolved, refund_failed, over_refunded, reinstated]
         at: {type: string, format: date-time}
+        enrollment_id: {type: string, description: "For `refund_due` on a purchase that was paid twice: the order that was paid first."}
 
     Movement:
       type: object
@@ -1954,7 +1966,12 @@ components:
             retry: never
             request_id: 7K3QF2M5XW4TZ6HB
     Conflict:
-      description: "`course_full`, `course_not_on_sale` or `already_enrolled`: nothing was stored and the key is unspent."
+      description: |
+        Nothing was opened, and the key is unspent.
+        - `course_full` or `course_not_on_sale`.
+        - `already_enrolled`: `enrollment_id` is paid or, in a course that is bought once, is an unpaid order that `replaces` can name.
+        - `already_replaced`: `enrollment_id` has replaced the order in `replaces`.
+        - `too_many_open_orders`: `enrollment_id` is one of the learner's unpaid orders. Pay, cancel or replace one.
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}

@@ -392,6 +392,12 @@ type Enrollment struct {
 	RefundedCents int64    `json:"refunded_cents"`
 	Refunds       []Refund `json:"refunds"`
 
+	// ReplacedBy The order that replaced this one, if any.
+	ReplacedBy *string `json:"replaced_by,omitempty"`
+
+	// Replaces The order that this one replaced, if any.
+	Replaces *string `json:"replaces,omitempty"`
+
 	// VoucherCode The voucher that was applied, if any.
 	VoucherCode *string `json:"voucher_code,omitempty"`
 }
@@ -417,7 +423,10 @@ type EnrollmentRequest struct {
 	PaymentMethod *PaymentMethod `json:"payment_method,omitempty"`
 
 	// Phone Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
-	Phone       *string `json:"phone,omitempty"`
+	Phone *string `json:"phone,omitempty"`
+
+	// Replaces The id of the learner's own unpaid order for this course, which this one replaces. Send its `voucher_code` again to keep the discount.
+	Replaces    *string `json:"replaces,omitempty"`
 	VoucherCode *string `json:"voucher_code,omitempty"`
 
 	// WhatsappOptIn The learner agreed to a receipt on WhatsApp. It needs `phone`.
@@ -440,8 +449,11 @@ type Event struct {
 
 // Flag defines model for Flag.
 type Flag struct {
-	At     time.Time  `json:"at"`
-	Reason FlagReason `json:"reason"`
+	At time.Time `json:"at"`
+
+	// EnrollmentID For `refund_due` on a purchase that was paid twice: the order that was paid first.
+	EnrollmentID *string    `json:"enrollment_id,omitempty"`
+	Reason       FlagReason `json:"reason"`
 }
 
 // FlagReason defines model for Flag.Reason.
@@ -1360,6 +1372,11 @@ type ClientInterface interface {
 	// `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
 	// its twin and is never refused because of it.
 	//
+	// To pay another way, send a new key with `replaces`. The unpaid order is
+	// closed at the provider first, and the new one takes over its seat and
+	// its voucher use. A 503 means that it is not certainly closed yet, and
+	// that nothing was opened.
+	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /api/enrollments (the `EnrollLearner` operationId).
@@ -1371,6 +1388,11 @@ type ClientInterface interface {
 	// again: it gives the enrollment as it stands now, with
 	// `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
 	// its twin and is never refused because of it.
+	//
+	// To pay another way, send a new key with `replaces`. The unpaid order is
+	// closed at the provider first, and the new one takes over its seat and
+	// its voucher use. A 503 means that it is not certainly closed yet, and
+	// that nothing was opened.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1877,6 +1899,11 @@ func (c *Client) ListEnrollments(ctx context.Context, params *ListEnrollmentsPar
 // `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
 // its twin and is never refused because of it.
 //
+// To pay another way, send a new key with `replaces`. The unpaid order is
+// closed at the provider first, and the new one takes over its seat and
+// its voucher use. A 503 means that it is not certainly closed yet, and
+// that nothing was opened.
+//
 // Takes any type of body and a specified content type.
 //
 // Corresponds with POST /api/enrollments (the `EnrollLearner` operationId).
@@ -1898,6 +1925,11 @@ func (c *Client) EnrollLearnerWithBody(ctx context.Context, params *EnrollLearne
 // again: it gives the enrollment as it stands now, with
 // `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
 // its twin and is never refused because of it.
+//
+// To pay another way, send a new key with `replaces`. The unpaid order is
+// closed at the provider first, and the new one takes over its seat and
+// its voucher use. A 503 means that it is not certainly closed yet, and
+// that nothing was opened.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -4631,6 +4663,11 @@ type ClientWithResponsesInterface interface {
 	// `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
 	// its twin and is never refused because of it.
 	//
+	// To pay another way, send a new key with `replaces`. The unpaid order is
+	// closed at the provider first, and the new one takes over its seat and
+	// its voucher use. A 503 means that it is not certainly closed yet, and
+	// that nothing was opened.
+	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /api/enrollments (the `EnrollLearner` operationId).
@@ -4642,6 +4679,11 @@ type ClientWithResponsesInterface interface {
 	// again: it gives the enrollment as it stands now, with
 	// `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
 	// its twin and is never refused because of it.
+	//
+	// To pay another way, send a new key with `replaces`. The unpaid order is
+	// closed at the provider first, and the new one takes over its seat and
+	// its voucher use. A 503 means that it is not certainly closed yet, and
+	// that nothing was opened.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -9017,6 +9059,11 @@ func (c *ClientWithResponses) ListEnrollmentsWithResponse(ctx context.Context, p
 // `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
 // its twin and is never refused because of it.
 //
+// To pay another way, send a new key with `replaces`. The unpaid order is
+// closed at the provider first, and the new one takes over its seat and
+// its voucher use. A 503 means that it is not certainly closed yet, and
+// that nothing was opened.
+//
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
 // Corresponds with POST /api/enrollments (the `EnrollLearner` operationId).
@@ -9034,6 +9081,11 @@ func (c *ClientWithResponses) EnrollLearnerWithBodyWithResponse(ctx context.Cont
 // again: it gives the enrollment as it stands now, with
 // `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
 // its twin and is never refused because of it.
+//
+// To pay another way, send a new key with `replaces`. The unpaid order is
+// closed at the provider first, and the new one takes over its seat and
+// its voucher use. A 503 means that it is not certainly closed yet, and
+// that nothing was opened.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

@@ -384,6 +384,12 @@ type Enrollment struct {
 	RefundedCents int64    `json:"refunded_cents"`
 	Refunds       []Refund `json:"refunds"`
 
+	// ReplacedBy The order that replaced this one, if any.
+	ReplacedBy string `json:"replaced_by,omitempty"`
+
+	// Replaces The order that this one replaced, if any.
+	Replaces string `json:"replaces,omitempty"`
+
 	// VoucherCode The voucher that was applied, if any.
 	VoucherCode string `json:"voucher_code,omitempty"`
 }
@@ -409,7 +415,10 @@ type EnrollmentRequest struct {
 	PaymentMethod *PaymentMethod `json:"payment_method,omitempty"`
 
 	// Phone Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
-	Phone       string `json:"phone,omitempty" validate:"required_if=WhatsappOptIn true"`
+	Phone string `json:"phone,omitempty" validate:"required_if=WhatsappOptIn true"`
+
+	// Replaces The id of the learner's own unpaid order for this course, which this one replaces. Send its `voucher_code` again to keep the discount.
+	Replaces    string `json:"replaces,omitempty" validate:"omitempty,max=64"`
 	VoucherCode string `json:"voucher_code,omitempty" validate:"omitempty,max=64"`
 
 	// WhatsappOptIn The learner agreed to a receipt on WhatsApp. It needs `phone`.
@@ -432,8 +441,11 @@ type Event struct {
 
 // Flag defines model for Flag.
 type Flag struct {
-	At     time.Time  `json:"at"`
-	Reason FlagReason `json:"reason"`
+	At time.Time `json:"at"`
+
+	// EnrollmentID For `refund_due` on a purchase that was paid twice: the order that was paid first.
+	EnrollmentID string     `json:"enrollment_id,omitempty"`
+	Reason       FlagReason `json:"reason"`
 }
 
 // FlagReason defines model for Flag.Reason.

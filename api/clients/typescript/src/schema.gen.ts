@@ -23,6 +23,11 @@ export interface paths {
          *     again: it gives the enrollment as it stands now, with
          *     `X-Idempotency-Replay: true`. A concurrent duplicate waits briefly for
          *     its twin and is never refused because of it.
+         *
+         *     To pay another way, send a new key with `replaces`. The unpaid order is
+         *     closed at the provider first, and the new one takes over its seat and
+         *     its voucher use. A 503 means that it is not certainly closed yet, and
+         *     that nothing was opened.
          */
         post: operations["enrollLearner"];
         delete?: never;
@@ -651,6 +656,8 @@ export interface components {
             idempotency_key?: string;
             voucher_code?: string;
             payment_method?: components["schemas"]["PaymentMethod"];
+            /** @description The id of the learner's own unpaid order for this course, which this one replaces. Send its `voucher_code` again to keep the discount. */
+            replaces?: string;
             /** @description Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored. */
             phone?: string;
             /** @description The learner agreed to a receipt on WhatsApp. It needs `phone`. */
@@ -699,6 +706,10 @@ export interface components {
             expires_at?: string;
             /** @description Whether this enrollment opens the course. */
             access: boolean;
+            /** @description The order that this one replaced, if any. */
+            replaces?: string;
+            /** @description The order that replaced this one, if any. */
+            replaced_by?: string;
             /** @description The provider that the payment began with. Absent when there was nothing to pay. */
             provider?: string;
             /** @description Sekali's name for the order, as the provider's dashboard shows it. */
@@ -729,6 +740,8 @@ export interface components {
             reason: "unresolved" | "amount_mismatch" | "refund_due" | "refund_unresolved" | "refund_failed" | "over_refunded" | "reinstated";
             /** Format: date-time */
             at: string;
+            /** @description For `refund_due` on a purchase that was paid twice: the order that was paid first. */
+            enrollment_id?: string;
         };
         Movement: {
             /** @enum {string} */
@@ -1232,7 +1245,13 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description `course_full`, `course_not_on_sale` or `already_enrolled`: nothing was stored and the key is unspent. */
+        /**
+         * @description Nothing was opened, and the key is unspent.
+         *     - `course_full` or `course_not_on_sale`.
+         *     - `already_enrolled`: `enrollment_id` is paid or, in a course that is bought once, is an unpaid order that `replaces` can name.
+         *     - `already_replaced`: `enrollment_id` has replaced the order in `replaces`.
+         *     - `too_many_open_orders`: `enrollment_id` is one of the learner's unpaid orders. Pay, cancel or replace one.
+         */
         Conflict: {
             headers: {
                 [name: string]: unknown;
