@@ -54,6 +54,7 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 		Events:        a.Events,
 		WhatsApp:      a.WhatsApp,
 		PaymentWindow: s.PaymentWindow,
+		MaxOpenOrders: s.MaxOpenOrders,
 	})
 	a.reports = report.New(movements, a.Enrollments, a.zone)
 	backlogs := map[string]metrics.Measure{}

@@ -23,6 +23,7 @@ const (
 	// minSecretBytes is the size of the hash, as RFC 7518 requires for HS256.
 	minSecretBytes = 32
 	maxRateLimit   = 1_000_000
+	maxOpenOrders  = 1000
 )
 
 var (
@@ -57,6 +58,7 @@ type Settings struct {
 	GatewayTimeout time.Duration `env:"GATEWAY_TIMEOUT" envDefault:"10s"`
 	Lease          time.Duration `env:"LEASE" envDefault:"30s"`
 	PaymentWindow  time.Duration `env:"PAYMENT_WINDOW" envDefault:"1h"`
+	MaxOpenOrders  int           `env:"MAX_OPEN_ORDERS" envDefault:"3"`
 	TimeZone       string        `env:"TIME_ZONE" envDefault:"Asia/Jakarta"`
 
 	RedisURL       string        `env:"REDIS_URL"`
@@ -190,6 +192,8 @@ func (s Settings) checkPayments(found *mistakes) {
 	found.unless(s.Lease > s.GatewayTimeout,
 		"LEASE", "must be longer than SEKALI_GATEWAY_TIMEOUT, or a charge could be taken over while it is still running")
 	found.unless(s.PaymentWindow > 0, "PAYMENT_WINDOW", "must be above zero, such as 1h")
+	found.unless(s.MaxOpenOrders >= 0 && s.MaxOpenOrders <= maxOpenOrders,
+		"MAX_OPEN_ORDERS", fmt.Sprintf("must be from 0 (off) to %d", maxOpenOrders))
 	// With Local, instances on different hosts could end a voucher at different times.
 	_, err := time.LoadLocation(s.TimeZone)
 	found.unless(err == nil && s.TimeZone != "Local", "TIME_ZONE", "must be an IANA time zone, such as Asia/Jakarta")

@@ -15,9 +15,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/payment"
 )
 
-// surplusFlags are those by whose resolution staff accept money that bought nothing.
-var surplusFlags = []history.Reason{payment.RefundDue, payment.AmountMismatch, payment.Reinstated, payment.RefundFailed}
-
 // record is an enrollment under audit.
 type record struct{ enrollment.Enrollment }
 
@@ -40,6 +37,17 @@ func (e record) kept() map[string]int64 {
 		cents[m.ReceiptID] += m.Amount.Cents
 	}
 	return cents
+}
+
+// told reports whether a flag is up, or staff have resolved it.
+func (e record) told(reason history.Reason) bool { return e.Flags.Has(reason) || e.Resolved(reason) }
+
+// toldOfSurplus reports whether staff know that a receipt holds money which bought nothing.
+func (e record) toldOfSurplus(receiptID string) bool {
+	_, refundReturned := e.movement(payment.KindRefundReturned, receiptID)
+	_, reinstated := e.movement(payment.KindReversalReturned, receiptID)
+	return e.told(payment.RefundDue) || e.told(payment.AmountMismatch) ||
+		refundReturned && e.told(payment.RefundFailed) || reinstated && e.told(payment.Reinstated)
 }
 
 func (a *auditor) checkEnrollments(ctx context.Context) error {
@@ -89,9 +97,9 @@ func (a *auditor) judgeReceipts(e record) {
 	for _, id := range slices.Sorted(maps.Keys(kept)) {
 		receipt, _ := e.movement(payment.KindPayment, id)
 		switch paid := receipt.Amount.Cents; {
-		case kept[id] < 0 && !e.Flags.Has(payment.OverRefunded) && !e.Resolved(payment.OverRefunded):
+		case kept[id] < 0 && !e.told(payment.OverRefunded):
 			a.report("over_refunded", subject(id), fmt.Sprint("at most ", paid), paid-kept[id])
-		case e.Flags.NeedPerson(), slices.ContainsFunc(surplusFlags, e.Resolved):
+		case e.toldOfSurplus(id):
 		case id != e.Charge.PaidWith && kept[id] > 0:
 			a.report("surplus", subject(id), 0, kept[id])
 		case kept[id] > paid:

@@ -14,10 +14,11 @@ import (
 )
 
 var (
-	isPending = bson.M{"payment_status": payment.Pending}
-	holdsSeat = where(op("$or", isPending, bson.M{"access": true}))
+	// A closed order keeps what it reserved for a short while if it is being replaced.
+	reserves  = op("$or", bson.M{"payment_status": payment.Pending}, bson.M{"kept": true})
+	holdsSeat = where(op("$or", reserves, bson.M{"access": true}))
 	// A refund frees the seat but not the voucher.
-	holdsVoucher = where(op("$and", bson.M{"voucher_code": bson.M{"$gt": ""}}, op("$or", isPending, bson.M{"paid_at": bson.M{"$exists": true}})))
+	holdsVoucher = where(op("$and", bson.M{"voucher_code": bson.M{"$gt": ""}}, op("$or", reserves, bson.M{"paid_at": bson.M{"$exists": true}})))
 )
 
 func (a *auditor) checkSeats(ctx context.Context) error {

@@ -2,156 +2,53 @@ package enrollment
 
 import (
 	"context"
-	"errors"
-	"fmt"
-
-	"go.mongodb.org/mongo-driver/v2/mongo"
+	"slices"
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/payment"
+	"github.com/sekali-dev/sekali/internal/voucher"
 )
 
-// admission is a new enrollment, or why there is none.
-type admission struct {
-	enrollment Enrollment
-	err        error
+// admit decides one request, takes its voucher use, and says what it inherited from an
+// order that it replaces. A refusal has written nothing. It runs in a transaction.
+func (s *Service) admit(ctx context.Context, r Request, c course.Course, live []Enrollment) (e Enrollment, inherited holds, err error) {
+	var old Enrollment
+	if r.Replaces != "" {
+		if old, err = s.findReplaced(ctx, r); err != nil {
+			return e, inherited, err
+		}
+	}
+	if e, err = s.draft(ctx, r, c, live, old); err == nil {
+		err = old.checkClosed()
+	}
+	if inherited = old.passesOn(r.VoucherCode); err == nil && r.VoucherCode != "" && !inherited.voucher {
+		err = s.cfg.Vouchers.Hold(ctx, r.VoucherCode, r.LearnerID)
+	}
+	if err == nil && r.Replaces != "" {
+		if err = s.handOver(ctx, old, e); mongodb.IsWriteConflict(err) {
+			// Retrying together would make the whole batch wait for this one order.
+			err = mongodb.ErrSplit
+		}
+	}
+	return e, inherited, err
 }
 
-// errTwin is the error that the index would give, without the abort.
-var errTwin = mongo.WriteError{Code: 11000, Message: "duplicate key"}
-
-// insert stores a new enrollment with its seat and its voucher. Buyers of one course
-// share a transaction, so they queue here instead of conflicting on its seat count.
-func (s *Service) insert(ctx context.Context, r Request) (Enrollment, error) {
-	if err := s.screen(ctx, r.LearnerID, r.VoucherCode); err != nil {
+// draft applies the business rules to a request, and writes nothing. Live are the
+// learner's enrollments in the course, and old is the order to replace, or else zero.
+func (s *Service) draft(ctx context.Context, r Request, c course.Course, live []Enrollment, old Enrollment) (Enrollment, error) {
+	inherited := old.passesOn(r.VoucherCode)
+	if r.Replaces != "" {
+		live = slices.DeleteFunc(slices.Clone(live), func(e Enrollment) bool { return e.ID == old.ID })
+		if err := old.checkPurchaseUnpaid(live); err != nil {
+			return Enrollment{}, err
+		}
+	}
+	if err := checkSeat(c, live, inherited.seat); err != nil {
 		return Enrollment{}, err
 	}
-	result, err := s.inserts.Do(ctx, r.CourseID, r)
-	if err != nil {
-		return Enrollment{}, err
-	}
-	return result.enrollment, result.err
-}
-
-func (s *Service) insertBatch(ctx context.Context, requests []Request) ([]admission, error) {
-	// One duplicate aborts the transaction, which then runs again without it.
-	duplicates := map[intent]error{}
-	for {
-		var results []admission
-		var admitted []Enrollment
-		err := s.cfg.DB.Transact(ctx, func(ctx context.Context) (err error) {
-			if results, admitted, err = s.admitAll(ctx, requests, duplicates); err != nil || len(admitted) == 0 {
-				return err
-			}
-			return s.store(ctx, admitted)
-		})
-		if err == nil {
-			return results, nil
-		}
-		bulk, ok := errors.AsType[mongo.BulkWriteException](err)
-		if !ok || len(bulk.WriteErrors) == 0 || !mongo.IsDuplicateKeyError(err) {
-			return nil, fmt.Errorf("insert enrollments: %w", err)
-		}
-		duplicates[admitted[bulk.WriteErrors[0].Index].intent()] = err
-	}
-}
-
-func (s *Service) store(ctx context.Context, admitted []Enrollment) error {
-	_, err := s.enrollments.InsertMany(ctx, admitted)
-	if mongodb.IsWriteConflict(err) {
-		// Another transaction has one of these keys open. Retrying together would
-		// make everyone wait for it.
-		return mongodb.ErrSplit
-	}
-	if err != nil {
-		return err
-	}
-	var messages []outbox.Message
-	for _, e := range admitted {
-		messages = append(messages, s.announce(Enrollment{}, e)...)
-	}
-	return s.cfg.Outbox.Add(ctx, messages)
-}
-
-// admitAll decides requests for one course in order, and takes a seat for each
-// enrollment that it returns. It runs in a transaction.
-func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates map[intent]error) ([]admission, []Enrollment, error) {
-	results := make([]admission, len(requests))
-	c, found, err := s.cfg.Courses.HoldSeats(ctx, requests[0].CourseID, len(requests))
-	if err != nil {
-		return nil, nil, err
-	}
-	if !found {
-		for i := range results {
-			results[i].err = fault.Invalid("course_id", "There is no such course.")
-		}
-		return results, nil, nil
-	}
-	learners := make([]string, len(requests))
-	for i, r := range requests {
-		learners[i] = r.LearnerID
-	}
-	live, err := s.liveEnrollments(ctx, c, learners)
-	if err != nil {
-		return nil, nil, err
-	}
-
-	admitted := make([]Enrollment, 0, len(requests))
-	inBatch := make(map[intent]bool, len(requests))
-	for i, r := range requests {
-		switch {
-		case duplicates[r.intent()] != nil:
-			results[i].err = duplicates[r.intent()]
-		case inBatch[r.intent()]:
-			results[i].err = errTwin
-		default:
-			e, err := s.admit(ctx, r, c, live[r.LearnerID])
-			if err != nil && fault.CodeOf(err) == "" {
-				return nil, nil, err
-			}
-			results[i] = admission{e, err}
-		}
-		if e := results[i].enrollment; results[i].err == nil {
-			admitted = append(admitted, e)
-			inBatch[r.intent()], live[r.LearnerID] = true, e.ID
-			c.SeatsTaken++
-		}
-	}
-	if len(admitted) == len(requests) {
-		return results, admitted, nil
-	}
-	if err := s.markDuplicates(ctx, requests, results); err != nil {
-		return nil, nil, err
-	}
-	return results, admitted, s.cfg.Courses.ReleaseSeats(ctx, c.ID, len(requests)-len(admitted))
-}
-
-// markDuplicates turns a refusal into a duplicate where the snapshot that caused it
-// also holds the request's twin. Across shards, a read outside the transaction can
-// see the twin's seat taken a moment before it sees the twin.
-func (s *Service) markDuplicates(ctx context.Context, requests []Request, results []admission) error {
-	intents := make([]intent, len(requests))
-	for i, r := range requests {
-		intents[i] = r.intent()
-	}
-	twins, err := s.findBatch(ctx, intents)
-	for i, twin := range twins {
-		if twin != nil && results[i].err != nil {
-			results[i].err = errTwin
-		}
-	}
-	return err
-}
-
-// admit applies the business rules to one request. A refusal has written nothing.
-func (s *Service) admit(ctx context.Context, r Request, c course.Course, liveID string) (Enrollment, error) {
-	if err := checkSeat(c, liveID); err != nil {
-		return Enrollment{}, err
-	}
-	q, err := s.quote(ctx, c, r.LearnerID, r.VoucherCode)
+	q, err := s.quote(ctx, c, voucher.Use{Code: r.VoucherCode, LearnerID: r.LearnerID, CourseID: c.ID, Held: inherited.voucher})
 	if err != nil {
 		return Enrollment{}, err
 	}
@@ -159,10 +56,11 @@ func (s *Service) admit(ctx context.Context, r Request, c course.Course, liveID 
 		return Enrollment{}, fault.New(fault.PriceMismatch, "The total is %s, which is %d in amount_cents.", q.Total, q.Total.Cents).At("amount_cents")
 	}
 	e, err := s.newEnrollment(r, c, q)
-	if err == nil && r.VoucherCode != "" {
-		err = s.cfg.Vouchers.Hold(ctx, r.VoucherCode, r.LearnerID)
+	if err != nil {
+		return Enrollment{}, err
 	}
-	return e, err
+	e.Replaces, e.FirstOrder = old.ID, old.firstOrder()
+	return e, s.checkOpenOrders(ctx, e, scarce{seat: c.Seats != nil, voucher: q.limitedVoucher}, live)
 }
 
 func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment, error) {

@@ -26,11 +26,17 @@ type Request struct {
 	AmountCents int64
 	VoucherCode string
 	Method      gateway.Method
+	// Replaces is the id of the learner's unpaid order that this one takes the place of.
+	Replaces string
 }
 
 // The card token is left out because an app may tokenise again when it retries.
 func (r Request) fingerprint() string {
-	return idempotency.Fingerprint(r.CourseID, strconv.FormatInt(r.AmountCents, 10), r.VoucherCode, string(r.Method.Type))
+	parts := []string{r.CourseID, strconv.FormatInt(r.AmountCents, 10), r.VoucherCode, string(r.Method.Type)}
+	if r.Replaces != "" {
+		parts = append(parts, r.Replaces)
+	}
+	return idempotency.Fingerprint(parts...)
 }
 
 // EnrollLearner enrolls and charges once for each learner and key, however often
@@ -98,9 +104,10 @@ func (s *Service) replayWinner(ctx context.Context, r Request, cause error) (Enr
 
 // replay answers a repeated request with its enrollment as it stands now.
 func (s *Service) replay(ctx context.Context, r Request, e Enrollment) (Enrollment, bool, error) {
-	if e.Fingerprint != r.fingerprint() {
+	// Stored fingerprints leave out the bank and the wallet.
+	if e.Fingerprint != r.fingerprint() || e.Charge.Method.Channel() != r.Method.Channel() {
 		return Enrollment{}, false, fault.New(fault.IdempotencyKeyReused,
-			"This key was already used for another course, amount, voucher or payment method.").At("idempotency_key").About(e.ID)
+			"This key was already used for another course, amount, voucher or way to pay, or to replace another order.").At("idempotency_key").About(e.ID)
 	}
 	return s.Payments.AwaitOutcome(ctx, e), true, nil
 }

@@ -6,6 +6,8 @@
 //   - The enrollment is committed before its payment is charged.
 //   - Every change is a function of the stored document, saved on the condition
 //     that the document's version is unchanged.
+//   - An order is opened in place of another only once that one cannot be paid.
+//   - Of two orders that paid for one purchase, the one paid later has a refund due.
 //   - A change commits together with its seat, its voucher, its journal rows and
 //     its messages.
 package enrollment
@@ -32,6 +34,11 @@ type Enrollment struct {
 	DiscountCents int64  `bson:"discount_cents,omitempty"`
 	Access        bool   `bson:"access"`
 	Version       int64  `bson:"version"`
+
+	Replacement `bson:",inline"`
+	// Contested says that another of the learner's orders for the course was paid
+	// while this one was pending.
+	Contested bool `bson:"contested,omitempty"`
 
 	// depth is TopLevel only in the request that inserted the enrollment, which knows
 	// every field that this version has.
@@ -60,11 +67,15 @@ func (e Enrollment) Refusal() error {
 }
 
 // followPayment is the rule of access. It begins when a sum pays for the course, and
-// ends when all of that sum has gone back or a bank has reversed any. It does not
-// return with money that comes back later: that is for staff to decide.
+// ends when the payment is refunded in full or reversed. It does not return with money
+// that comes back later: that is for staff to decide.
 func (e *Enrollment) followPayment(before Enrollment) {
-	justPaid := e.Charge.PaidWith != before.Charge.PaidWith
-	e.Access = (e.Access || justPaid) && !e.WentBackSince(before.Payment)
+	e.Access = (e.Access || e.paidSince(before)) && !e.WentBackSince(before.Payment)
+}
+
+// paidSince reports whether a sum has paid for the course since an earlier version.
+func (e Enrollment) paidSince(before Enrollment) bool {
+	return before.Charge.PaidWith == "" && e.Charge.PaidWith != ""
 }
 
 // admitFree gives access with nothing to pay.

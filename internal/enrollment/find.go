@@ -11,6 +11,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // Get returns an enrollment, or a NotFound refusal.
@@ -82,4 +83,25 @@ func (s *Service) findBatch(ctx context.Context, intents []intent) ([]*Enrollmen
 		results[n] = byIntent[i]
 	}
 	return results, nil
+}
+
+// findOfLearners returns the enrollments that match a filter which names their learners.
+// Left to choose, the server might walk a whole course's, or every pending one.
+func (s *Service) findOfLearners(ctx context.Context, filter bson.M) ([]Enrollment, error) {
+	return mongodb.FindAll[Enrollment](ctx, s.enrollments, filter, options.Find().SetHint(keyIndex))
+}
+
+// liveEnrollments maps learners to their pending enrollments in a course and, if asked,
+// to those with access too. A read is enough for a transaction that has locked the course.
+func (s *Service) liveEnrollments(ctx context.Context, courseID string, withAccess bool, learners ...string) (map[string][]Enrollment, error) {
+	states := bson.A{bson.M{"payment_status": payment.Pending}}
+	if withAccess {
+		states = append(states, bson.M{"access": true})
+	}
+	found, err := s.findOfLearners(ctx, bson.M{"learner_id": bson.M{"$in": learners}, "course_id": courseID, "$or": states})
+	live := map[string][]Enrollment{}
+	for _, e := range found {
+		live[e.LearnerID] = append(live[e.LearnerID], e)
+	}
+	return live, err
 }

@@ -3,6 +3,7 @@ package enrollment
 import (
 	"context"
 
+	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
@@ -46,13 +47,13 @@ func (s *Service) Grant(ctx context.Context, r GrantRequest) (e Enrollment, repl
 			return fault.New(fault.AlreadyEnrolled, "The learner already has access to this course.")
 		}
 		// An open order could still be paid, and the course would be the learner's twice.
-		switch live, err := s.liveEnrollments(ctx, c, []string{r.LearnerID}); {
+		switch live, err := s.liveEnrollments(ctx, c.ID, false, r.LearnerID); {
 		case err != nil:
 			return err
-		case live[r.LearnerID] != "":
-			return fault.New(fault.AlreadyEnrolled, "The learner has a pending enrollment in this course. Cancel or resolve it first.").About(live[r.LearnerID])
+		case c.Repurchase == course.RepurchaseOnce && len(live) > 0:
+			return fault.New(fault.AlreadyEnrolled, "The learner has a pending enrollment in this course. Cancel or resolve it first.").About(live[r.LearnerID][0].ID)
 		}
-		if err := checkSeat(c, ""); err != nil {
+		if err := checkSeat(c, nil, false); err != nil {
 			return err
 		}
 		at := s.stamp(r.Owner)

@@ -39,7 +39,7 @@ func (e *Enrollment) journalRow(position int, recordedAt time.Time) journal.Row 
 		row.Refund = &journal.Refund{Reason: refund.Reason, Manual: refund.Manual}
 		// One first seen at the provider can turn out to be ours.
 		row.Provisional = refund.By == history.Provider
-	case m.Kind == payment.KindPayment && m.ID == e.Charge.PaidWith:
+	case m.Kind == payment.KindPayment && m.ID == e.BoughtWith():
 		row.DiscountCents = e.DiscountCents
 	case m.Kind == payment.KindPayment:
 		// A sum that was taken for a mismatch can still be accepted.

@@ -13,6 +13,8 @@ type Quote struct {
 	Price, Total  money.Money
 	DiscountCents int64
 	VoucherCode   string
+
+	limitedVoucher bool
 }
 
 // Quote prices a course for a learner. It holds nothing.
@@ -25,7 +27,7 @@ func (s *Service) Quote(ctx context.Context, learnerID, courseID, voucherCode st
 	if err := s.screen(ctx, learnerID, code); err != nil {
 		return Quote{}, err
 	}
-	return s.quote(ctx, c, learnerID, code)
+	return s.quote(ctx, c, voucher.Use{Code: code, LearnerID: learnerID, CourseID: c.ID})
 }
 
 // screen throttles the guessing of codes. It runs outside any transaction, since
@@ -39,12 +41,13 @@ func (s *Service) screen(ctx context.Context, learnerID, code string) error {
 
 // quote is the one place where a total is worked out, so a quote and the charge
 // that follows it agree.
-func (s *Service) quote(ctx context.Context, c course.Course, learnerID, code string) (Quote, error) {
+func (s *Service) quote(ctx context.Context, c course.Course, use voucher.Use) (Quote, error) {
 	price, err := c.Quote()
-	q := Quote{Price: price, Total: price, VoucherCode: code}
-	if err == nil && code != "" {
-		q.DiscountCents, err = s.cfg.Vouchers.Discount(ctx, code, learnerID, c.ID, price)
-		q.Total.Cents -= q.DiscountCents
+	var off voucher.Discount
+	if err == nil && use.Code != "" {
+		off, err = s.cfg.Vouchers.Discount(ctx, use, price)
 	}
+	q := Quote{Price: price, Total: price, DiscountCents: off.Cents, VoucherCode: use.Code, limitedVoucher: off.Limited}
+	q.Total.Cents -= off.Cents
 	return q, err
 }

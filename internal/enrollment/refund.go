@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/payment"
 )
@@ -32,6 +33,9 @@ func (r RefundRequest) Fingerprint() string {
 // Refund gives money back once for each user and key. Like a charge, it is
 // committed first, then sent by the lease holder, then recorded.
 func (s *Service) Refund(ctx context.Context, r RefundRequest) (refund payment.Refund, replayed bool, err error) {
+	if !r.Manual {
+		s.learnChannel(ctx, r.EnrollmentID)
+	}
 	e, id, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(e *Enrollment, id string) error {
 		order := payment.RefundOrder{ID: id, Key: r.Key, AmountCents: r.AmountCents, Reason: r.Reason, Manual: r.Manual}
 		return s.Payments.ReserveRefund(&e.Record, e.Description(), order, s.stamp(r.Owner))
@@ -43,4 +47,12 @@ func (s *Service) Refund(ctx context.Context, r RefundRequest) (refund payment.R
 		return refund, false, fmt.Errorf("refund %s is gone from enrollment %s", id, e.ID)
 	}
 	return *s.Payments.AwaitRefund(ctx, e, id).RefundByID(id), replayed, nil
+}
+
+// learnChannel asks how a hosted page was paid if format 1 recorded the payment, since
+// that decides whether it can be refunded. With no answer, the provider is left to refuse.
+func (s *Service) learnChannel(ctx context.Context, id string) {
+	if e, err := s.Get(ctx, id); err == nil && e.Charge.Method.Type == gateway.Hosted && e.Stands() && e.Channel() == "" {
+		_, _ = s.Payments.Recheck(ctx, e)
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
@@ -43,7 +42,8 @@ func (c change) oneWrite() bool { return len(c.rows)+len(c.messages)+len(c.field
 
 // save writes next over before, together with all that follows from the change.
 func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enrollment, err error) {
-	if before.holds() == next.holds() && !mongodb.InTransaction(ctx) {
+	alone := before.holds() == next.holds() && !mayBePaidTwice(before, next) && !wentBack(before, next) && !s.mayPassOpenLimit(before, next)
+	if alone && !mongodb.InTransaction(ctx) {
 		c, err := s.newChange(before, next)
 		if err == nil {
 			_, err = s.saves.Do(ctx, "", c)
@@ -51,21 +51,19 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 		return c.next, err
 	}
 	err = s.cfg.DB.Transact(ctx, func(ctx context.Context) (err error) {
-		saved, err = s.saveWithHolds(ctx, before, next.clone())
+		saved, err = s.saveWithOthers(ctx, before, next.clone())
 		return err
 	})
 	return saved, err
 }
 
-// saveWithHolds also takes or gives up the seat and the voucher. It runs in a transaction.
-func (s *Service) saveWithHolds(ctx context.Context, before, next Enrollment) (Enrollment, error) {
-	refusal, err := s.retake(ctx, next, next.holds().without(before.holds()))
-	if err != nil {
-		return next, err
-	}
-	if refusal != nil {
-		next.Reject(before.Payment, s.stamp(history.System), refusal.Message)
-		next.Access = false
+// saveWithOthers also changes the seat, the voucher and the learner's other orders.
+// It runs in a transaction.
+func (s *Service) saveWithOthers(ctx context.Context, before, next Enrollment) (Enrollment, error) {
+	for _, step := range []func(context.Context, Enrollment, *Enrollment) error{s.judgeLateMoney, s.flagIfPaidTwice, s.cancelIfOverOpenLimit} {
+		if err := step(ctx, before, &next); err != nil {
+			return next, err
+		}
 	}
 	c, err := s.newChange(before, next)
 	if err != nil {
@@ -78,6 +76,9 @@ func (s *Service) saveWithHolds(ctx context.Context, before, next Enrollment) (E
 	if err := s.release(ctx, next, before.holds().without(next.holds())); err != nil {
 		return next, err
 	}
+	if err := s.reviewDuplicates(ctx, before, next); err != nil {
+		return next, err
+	}
 	ended, err := s.announceEnd(ctx, before, next)
 	if err != nil {
 		return next, err
@@ -85,7 +86,7 @@ func (s *Service) saveWithHolds(ctx context.Context, before, next Enrollment) (E
 	return c.next, s.cfg.Outbox.Add(ctx, ended)
 }
 
-// saveBatch writes changes that leave seats and vouchers alone.
+// saveBatch writes changes that each concern one enrollment alone.
 func (s *Service) saveBatch(ctx context.Context, batch []change) (_ []struct{}, err error) {
 	ctx, cancel := context.WithTimeout(ctx, savePatience)
 	defer cancel()

@@ -20,7 +20,10 @@ import (
 // Collection holds the enrollments.
 const Collection = "enrollments"
 
-const referenceIndex = "by_provider_reference"
+const (
+	keyIndex       = "unique_learner_idempotency"
+	referenceIndex = "by_provider_reference"
+)
 
 const (
 	lookupBatch = 256
@@ -31,7 +34,7 @@ const (
 
 // Indexes are the first version of the collection's indexes.
 var Indexes = []mongodb.Index{
-	{Collection: Collection, Name: "unique_learner_idempotency", Keys: []string{"learner_id", "idempotency_key"}, Unique: true},
+	{Collection: Collection, Name: keyIndex, Keys: []string{"learner_id", "idempotency_key"}, Unique: true},
 	{Collection: Collection, Name: "by_learner", Keys: []string{"learner_id", "_id"}},
 	{Collection: Collection, Name: referenceIndex, Keys: []string{"payment.known_as"}, Hinted: true},
 	lease.DueIndex(Collection),
@@ -48,6 +51,9 @@ type Config struct {
 	WhatsApp *whatsapp.Sender
 	// PaymentWindow is how long a payer has to pay.
 	PaymentWindow time.Duration
+	// MaxOpenOrders is how many unpaid orders one learner may have on a seat-limited
+	// course, or on a limited voucher. Zero is no limit.
+	MaxOpenOrders int
 }
 
 // Service enrolls learners.

@@ -27,6 +27,7 @@ func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollmen
 			return e, err
 		}
 		next.followPayment(e)
+		next.keepForSuccessor(e, s.cfg.Now())
 		next.Version++
 		saved, err := s.save(ctx, e, next)
 		if err == nil {

@@ -41,6 +41,8 @@ const (
 	CourseFull           Code = "course_full"
 	CourseNotOnSale      Code = "course_not_on_sale"
 	AlreadyEnrolled      Code = "already_enrolled"
+	AlreadyReplaced      Code = "already_replaced"
+	TooManyOpenOrders    Code = "too_many_open_orders"
 	NotCancellable       Code = "not_cancellable"
 	NotRefundable        Code = "not_refundable"
 	RefundExceedsPayment Code = "refund_exceeds_payment"

@@ -48,6 +48,14 @@ func (l Log) Has(what string) bool {
 	return slices.ContainsFunc(l, func(event Event) bool { return event.What == what })
 }
 
+// When is the time at which such a thing first happened, or zero.
+func (l Log) When(what string) time.Time {
+	if i := slices.IndexFunc(l, func(event Event) bool { return event.What == what }); i >= 0 {
+		return l[i].At
+	}
+	return time.Time{}
+}
+
 // Reason says why a record needs a person.
 type Reason string
 
@@ -66,6 +74,14 @@ func (f Flags) NeedPerson() bool { return len(f) > 0 }
 // Has reports whether the flag is up.
 func (f Flags) Has(reason Reason) bool {
 	return slices.ContainsFunc(f, func(flag Flag) bool { return flag.Reason == reason })
+}
+
+// Since is when the flag went up, or zero if it is down.
+func (f Flags) Since(reason Reason) time.Time {
+	if i := slices.IndexFunc(f, func(flag Flag) bool { return flag.Reason == reason }); i >= 0 {
+		return f[i].At
+	}
+	return time.Time{}
 }
 
 // Raise puts a flag up. One that is up already keeps its time.

@@ -34,6 +34,7 @@ func (s *server) enrollLearner(c *call) error {
 		AmountCents: *body.AmountCents,
 		VoucherCode: body.VoucherCode,
 		Method:      methodOf(body.PaymentMethod),
+		Replaces:    strings.ToLower(strings.TrimSpace(body.Replaces)),
 	})
 	if err != nil {
 		return err

@@ -39,6 +39,8 @@ var answers = map[fault.Code]struct {
 	fault.CourseFull:           {http.StatusConflict, wire.RetrySameKey},
 	fault.CourseNotOnSale:      {http.StatusConflict, wire.RetrySameKey},
 	fault.AlreadyEnrolled:      {http.StatusConflict, wire.RetryNever},
+	fault.AlreadyReplaced:      {http.StatusConflict, wire.RetryNever},
+	fault.TooManyOpenOrders:    {http.StatusConflict, wire.RetrySameKey},
 	fault.NotCancellable:       {http.StatusConflict, wire.RetryNever},
 	fault.NotRefundable:        {http.StatusConflict, wire.RetrySameKey},
 	fault.RequestInProgress:    {http.StatusConflict, wire.RetrySameKey},

@@ -25,6 +25,8 @@ func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
 		Channel:           e.Channel(),
 		FailureCode:       string(e.FailureCode),
 		Access:            e.Access,
+		Replaces:          e.Replaces,
+		ReplacedBy:        e.ReplacedBy,
 		Provider:          e.Charge.Gateway,
 		ProviderReference: e.Charge.Reference,
 		RefundedCents:     e.RefundedCents(),
@@ -37,7 +39,13 @@ func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
 	}
 	if c.is(staff) {
 		out.Email, out.ProviderID = e.Email, e.Charge.ProviderID
-		out.Flags = wireList(e.Flags, wireFlag)
+		out.Flags = wireList(e.Flags, func(f history.Flag) wire.Flag {
+			flag := wireFlag(f)
+			if f.Reason == payment.RefundDue {
+				flag.EnrollmentID = e.DuplicateOf
+			}
+			return flag
+		})
 		out.Movements = wireList(e.Movements, func(m payment.Movement) wire.Movement { return wireMovement(m, e.Detail(m.ReceiptID)) })
 		out.History = wireList(e.History, wireEvent)
 	}

@@ -34,6 +34,8 @@ type Lease struct {
 	// Routine marks work that can wait for all that is not. Taking the lease clears
 	// it, since nobody knows what a holder that dies had begun.
 	Routine bool `bson:"routine,omitempty"`
+	// Sending marks a holder that has decided to move money, and can no longer be stopped.
+	Sending bool `bson:"sending,omitempty"`
 }
 
 // Held reports whether somebody holds the lease at the given time.

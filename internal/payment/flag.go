@@ -13,7 +13,8 @@ const (
 	Unresolved history.Reason = "unresolved"
 	// AmountMismatch is a payment of another amount or currency than agreed.
 	AmountMismatch history.Reason = "amount_mismatch"
-	// RefundDue is money that bought nothing: it came twice, or too late to be accepted.
+	// RefundDue is money that came twice, for one order or one purchase, or too late to
+	// be accepted.
 	RefundDue history.Reason = "refund_due"
 	// RefundUnresolved is a refund on which the provider gives no final word.
 	RefundUnresolved history.Reason = "refund_unresolved"

@@ -113,7 +113,7 @@ func (p *Payment) reverse(reversal gateway.Receipt, at history.Stamp) {
 	if amount.Cents <= 0 || !p.move(Movement{Kind: KindReversal, ID: reversal.ID, ReceiptID: receiptID, Amount: amount.Negated(), At: reversal.At}, at) {
 		return
 	}
-	if receiptID == p.Charge.PaidWith || p.Charge.PaidWith == "" && !p.keepsSurplus() {
+	if p.coverWithSpare(receiptID, at); receiptID == p.Charge.PaidWith || p.Charge.PaidWith == "" && !p.keepsSurplus() {
 		p.end(Reversed, at, amount.String())
 	} else {
 		p.History.Note(at, "surplus_reversed", amount.String())
@@ -141,10 +141,6 @@ func (p *Payment) restate(receiptID string, at history.Stamp) {
 	if p.kept(receiptID) < 0 {
 		p.flag(OverRefunded, at, "More has gone back than was paid.")
 	}
-	if !p.keepsSurplus() {
-		p.Flags.Clear(RefundDue)
-		p.Flags.Clear(AmountMismatch)
-	}
 	status := p.Status
 	switch kept := p.kept(p.Charge.PaidWith); {
 	case status == Reversed:
@@ -158,5 +154,20 @@ func (p *Payment) restate(receiptID string, at history.Stamp) {
 	}
 	if status != p.Status {
 		p.end(status, at, "")
+	}
+	if !p.Stands() {
+		p.DuplicateOf = ""
+	}
+	p.clearSurplusFlags()
+}
+
+// clearSurplusFlags takes down the flags for money that is no longer here.
+func (p *Payment) clearSurplusFlags() {
+	if p.keepsSurplus() {
+		return
+	}
+	p.Flags.Clear(AmountMismatch)
+	if p.DuplicateOf == "" {
+		p.Flags.Clear(RefundDue)
 	}
 }

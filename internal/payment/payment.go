@@ -4,7 +4,8 @@
 //   - Every change is a pure function of the payment and its arguments. Nothing here
 //     reads a clock, a database or a provider, or knows of courses, seats or access.
 //   - Applying the same news again changes nothing.
-//   - Only the provider's word, or staff's on a flag, ends a payment.
+//   - Only the provider's word, or staff's on a flag, ends a payment. The exception
+//     is Supersede, which leaves the provider still to be told.
 //   - Movements are only ever appended.
 package payment
 
@@ -56,6 +57,13 @@ type Payment struct {
 	// Leads are the provider's ids by which later lookups may find the payment.
 	Leads  []string `bson:"leads,omitempty"`
 	Doubts []Doubt  `bson:"doubts,omitempty"`
+	// FirstPaidWith is the receipt that paid for the sale before another took its place.
+	FirstPaidWith string `bson:"first_paid_with,omitempty"`
+	// DuplicateOf is the payment that had already paid for the same purchase. It is
+	// set for as long as a refund is due for that reason.
+	DuplicateOf string `bson:"duplicate_of,omitempty"`
+	// LeftOpen marks a superseded payment that its provider has yet to close.
+	LeftOpen bool `bson:"left_open,omitempty"`
 
 	CreatedAt time.Time `bson:"created_at"`
 	ExpiresAt time.Time `bson:"expires_at"`

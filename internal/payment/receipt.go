@@ -19,7 +19,7 @@ type ReceiptDetail struct {
 	OrderedCents int64 `bson:"ordered_cents,omitempty"`
 }
 
-// Detail is empty for a receipt that format 1 recorded.
+// Detail is empty for a receipt that format 1 recorded, until it is reported again.
 func (p Payment) Detail(receiptID string) ReceiptDetail {
 	if i := slices.IndexFunc(p.ReceiptDetails, func(d ReceiptDetail) bool { return d.ID == receiptID }); i >= 0 {
 		return p.ReceiptDetails[i]
@@ -72,6 +72,10 @@ func (p Payment) Collected() money.Money {
 func (p *Payment) receive(receipt gateway.Receipt, at history.Stamp) {
 	if !p.move(Movement{Kind: KindPayment, ID: receipt.ID, ReceiptID: receipt.ID, Amount: receipt.Amount, At: receipt.At}, at) {
 		p.acceptMismatch(receipt, at)
+		if p.Detail(receipt.ID) == (ReceiptDetail{}) {
+			// Format 1 kept no details, and a refund needs the channel.
+			p.describe(receipt)
+		}
 		return
 	}
 	p.describe(receipt)
@@ -109,3 +113,26 @@ func (p *Payment) buyWith(receiptID string, at history.Stamp) {
 	p.Charge.PaidWith = receiptID
 	p.MarkPaid(at, receipt.At)
 }
+
+// coverWithSpare follows money leaving a receipt. If that one paid for the sale, and
+// a second payment of the price is whole, the second pays for it from now on.
+func (p *Payment) coverWithSpare(receiptID string, at history.Stamp) {
+	if receiptID != p.Charge.PaidWith || !p.Stands() {
+		return
+	}
+	for _, spare := range p.receipts() {
+		ordered := money.Money{Cents: cmp.Or(p.Detail(spare.ID).OrderedCents, spare.Amount.Cents), Currency: spare.Amount.Currency}
+		disputed := slices.ContainsFunc(p.Movements, func(m Movement) bool { return m.Kind == KindReversal && m.ReceiptID == spare.ID })
+		if spare.ID != receiptID && ordered == p.Amount && !disputed && p.refundable(spare.ID) == spare.Amount.Cents {
+			p.FirstPaidWith, p.Charge.PaidWith = p.BoughtWith(), spare.ID
+			p.History.Note(at, "covered_by_second_payment", spare.ID)
+			if p.kept(receiptID) > 0 {
+				p.flag(RefundDue, at, "Part of the first payment is left, and the second covers the price.")
+			}
+			return
+		}
+	}
+}
+
+// BoughtWith is the receipt that first paid for the sale, whatever pays for it now.
+func (p Payment) BoughtWith() string { return cmp.Or(p.FirstPaidWith, p.Charge.PaidWith) }

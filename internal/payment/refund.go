@@ -138,8 +138,33 @@ func (p *Payment) completeRefund(r *Refund, paidAt time.Time, at history.Stamp) 
 	p.move(Movement{Kind: KindRefund, ID: r.movementID(), ReceiptID: r.ReceiptID, Amount: r.Amount.Negated(), At: paidAt}, at)
 	r.Status, r.FailureReason, r.CompletedAt = gateway.RefundSucceeded, "", at.Time
 	p.History.Note(at, "refund_succeeded", r.Amount.String())
-	p.Flags.Clear(RefundFailed)
+	if p.failuresMadeGood() {
+		p.Flags.Clear(RefundFailed)
+	}
+	p.coverWithSpare(r.ReceiptID, at)
 	p.restate(r.ReceiptID, at)
+}
+
+// failuresMadeGood reports whether each refund that failed while the flag has been up
+// was asked for again, or has nothing left of its receipt to give back. A second try
+// that failed too is judged in place of the first.
+func (p *Payment) failuresMadeGood() bool {
+	used := make([]bool, len(p.Refunds))
+failures:
+	for i, failed := range p.Refunds {
+		if failed.Status != gateway.RefundFailed || failed.CompletedAt.Before(p.Flags.Since(RefundFailed)) || p.kept(failed.ReceiptID) <= 0 {
+			continue
+		}
+		for j, again := range p.Refunds {
+			same := again.ReceiptID == failed.ReceiptID && again.Amount == failed.Amount
+			if same && j > i && !used[j] && !again.pending() && !again.CreatedAt.Before(failed.CompletedAt) {
+				used[j] = true
+				continue failures
+			}
+		}
+		return false
+	}
+	return true
 }
 
 // failRefund also covers a bank that sends a refund back weeks later. The money

@@ -29,8 +29,11 @@ func (p *Payment) Resolve(r Resolution, at history.Stamp) error {
 		return fault.New(fault.NotApplicable, "This enrollment has no %s flag.", r.Flag).About(p.ID)
 	}
 	p.History.Note(at, resolution(r.Flag), r.Reason)
-	if r.Flag == Unresolved {
+	switch r.Flag {
+	case Unresolved:
 		p.dismissDoubts()
+	case RefundDue:
+		p.DuplicateOf = ""
 	}
 	switch {
 	case r.Flag == RefundUnresolved:

@@ -41,6 +41,8 @@ func (p Payment) NextLook(now time.Time, lease time.Duration) time.Time {
 		return earlier(after(age/2, lease/16, lease), p.ExpiresAt)
 	case p.AwaitsMoney():
 		return earlier(after(age/4, lease, maxPollInterval), p.ExpiresAt)
+	case p.LeftOpen && now.Before(p.ExpiresAt):
+		return after(closedFor/2, lease/4, maxPollInterval)
 	case len(p.Movements) == 0 && closedFor < lateWatch:
 		return after(closedFor, lease, lateWatch/4)
 	}
@@ -51,7 +53,7 @@ func (p Payment) NextLook(now time.Time, lease time.Duration) time.Time {
 // checks whether it has moved on, and can wait.
 func (p Payment) Urgent() bool {
 	withPayer := p.NextAction != nil && p.Charge.CancelledBy == ""
-	return p.AwaitsMoney() && !withPayer || p.HasUnansweredRefund()
+	return p.AwaitsMoney() && !withPayer || p.LeftOpen || p.HasUnansweredRefund()
 }
 
 func earlier(a, b time.Time) time.Time {

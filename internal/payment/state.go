@@ -40,6 +40,7 @@ func (p *Payment) Apply(report gateway.Report, at history.Stamp) {
 	if slices.ContainsFunc(p.Doubts, p.ends) {
 		p.clearUnresolved()
 	}
+	p.LeftOpen = p.LeftOpen && report.Status == gateway.Pending && len(p.Movements) == 0
 	if !p.AwaitsMoney() {
 		return
 	}
@@ -48,7 +49,7 @@ func (p *Payment) Apply(report gateway.Report, at history.Stamp) {
 		// The first instructions stand: the payer may already be following them.
 		if p.NextAction == nil && report.NextAction != nil {
 			p.NextAction = report.NextAction
-			p.History.Note(at, "awaiting_payer", string(report.NextAction.Type))
+			p.History.Note(at, awaitingPayer, string(report.NextAction.Type))
 		}
 	case gateway.Declined:
 		p.FailureCode = failureCode(report)
@@ -72,6 +73,9 @@ func failureCode(declined gateway.Report) fault.Code {
 // for a pending payment that got the wrong amount, which waits for staff instead.
 func (p Payment) AwaitsMoney() bool { return p.Status == Pending && len(p.Movements) == 0 }
 
+// MayBeSent reports whether anybody still wants the provider to collect the payment.
+func (p Payment) MayBeSent() bool { return p.AwaitsMoney() && p.Charge.CancelledBy == "" }
+
 func (p *Payment) knownAs(id string) {
 	if id != "" && !slices.Contains(p.Charge.KnownAs, id) {
 		p.Charge.KnownAs = append(p.Charge.KnownAs, id)
@@ -90,7 +94,7 @@ func (p *Payment) Reject(before Payment, at history.Stamp, why string) {
 	p.Status, p.PaidAt, p.FailureCode = before.Status, before.PaidAt, before.FailureCode
 	news := slices.DeleteFunc(p.History[len(before.History):], func(event history.Event) bool { return event.What == string(Paid) })
 	p.History = p.History[:len(before.History)+len(news)]
-	p.Charge.PaidWith = before.Charge.PaidWith
+	p.Charge.PaidWith, p.FirstPaidWith = before.Charge.PaidWith, before.FirstPaidWith
 	if p.keepsSurplus() {
 		p.flag(RefundDue, at, "The payment came too late. "+why)
 	}
@@ -99,7 +103,7 @@ func (p *Payment) Reject(before Payment, at history.Stamp, why string) {
 // RequestCancel stores the wish to cancel, and reports false if that is no news or
 // comes too late. The payment ends when its provider agrees.
 func (p *Payment) RequestCancel(at history.Stamp) bool {
-	if !p.AwaitsMoney() || p.Charge.CancelledBy != "" {
+	if !p.MayBeSent() {
 		return false
 	}
 	p.Charge.CancelledBy, p.Charge.CancelledAt = at.By, at.Time
@@ -107,11 +111,19 @@ func (p *Payment) RequestCancel(at history.Stamp) bool {
 	return true
 }
 
+// Supersede cancels a payment whose purchase another has just paid for. It ends at
+// once, because the other needs what it reserves, and is closed at its provider next.
+func (p *Payment) Supersede(byID string, at history.Stamp) {
+	p.Charge.CancelledBy, p.Charge.CancelledAt, p.Charge.ClosedAt, p.LeftOpen = at.By, at.Time, at.Time, true
+	p.end(Cancelled, at, "Order "+byID+" was paid instead.")
+}
+
 // CloseNotFound follows a cancellation that the provider answered with "not
 // found". A charge that was never answered may still be on its way, and calling it
 // cancelled at once would invite the payer to buy a second time.
 func (p *Payment) CloseNotFound(at history.Stamp, lease time.Duration) {
 	if p.Charge.Accepted || !at.Time.Before(p.ExpiresAt) || at.Time.Sub(p.Charge.CancelledAt) >= unresolvedAfter(lease) {
+		p.LeftOpen = false
 		p.close(at)
 	}
 }

@@ -15,30 +15,47 @@ type learnerUses struct {
 	Uses int64 `bson:"uses"`
 }
 
-// Discount is what the code takes off the price for this learner now, or a
-// VoucherRefused refusal that names the rule in the way. It only reads. Followed
-// by Hold in one transaction, its answer is still true at the commit.
-func (b *Book) Discount(ctx context.Context, code, learnerID, courseID string, price money.Money) (cents int64, err error) {
-	v, found, err := b.find(ctx, code)
+// Use is a learner's wish to put a code towards a course.
+type Use struct {
+	Code, LearnerID, CourseID string
+	// Held says that the use is counted already, for an order that is being replaced.
+	// It is honoured though the voucher has since run out, ended or been withdrawn.
+	Held bool
+}
+
+// Discount is what a voucher gives.
+type Discount struct {
+	Cents int64
+	// Limited says that the voucher's uses can run out.
+	Limited bool
+}
+
+// Discount is what the use takes off the price now, or a VoucherRefused refusal that
+// names the rule in the way. It only reads. Followed by Hold in one transaction, its
+// answer is still true at the commit.
+func (b *Book) Discount(ctx context.Context, use Use, price money.Money) (Discount, error) {
+	v, found, err := b.find(ctx, use.Code)
 	if err != nil {
-		return 0, err
+		return Discount{}, err
 	}
 	if !found {
-		return 0, unknown()
+		return Discount{}, unknown()
 	}
-	if err := v.check(b.now(), courseID, price.Currency); err != nil {
-		return 0, err
+	if err = v.checkCovers(use.CourseID, price.Currency); err == nil && !use.Held {
+		err = b.checkNewUse(ctx, v, use.LearnerID)
 	}
-	if v.MaxUsesPerLearner != nil {
-		held, _, err := mongodb.FindOne[learnerUses](ctx, b.uses, v.usesOf(learnerID))
-		if err != nil {
-			return 0, err
-		}
-		if held.Uses >= *v.MaxUsesPerLearner {
-			return 0, usedUpByLearner()
-		}
+	return Discount{Cents: v.off(price), Limited: v.MaxUses != nil}, err
+}
+
+func (b *Book) checkNewUse(ctx context.Context, v Voucher, learnerID string) error {
+	if err := v.checkAvailable(b.now()); err != nil || v.MaxUsesPerLearner == nil {
+		return err
 	}
-	return v.off(price), nil
+	held, _, err := mongodb.FindOne[learnerUses](ctx, b.uses, v.usesOf(learnerID))
+	if err == nil && held.Uses >= *v.MaxUsesPerLearner {
+		return usedUpByLearner()
+	}
+	return err
 }
 
 // Hold takes one use for the learner. It must run in a transaction, which can go

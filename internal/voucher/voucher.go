@@ -38,8 +38,8 @@ type Voucher struct {
 	WithdrawnAt       time.Time `bson:"withdrawn_at,omitempty"`
 }
 
-// check refuses a purchase that the voucher does not cover, whoever makes it.
-func (v Voucher) check(now time.Time, courseID, currency string) error {
+// checkAvailable refuses a new use, whoever makes it.
+func (v Voucher) checkAvailable(now time.Time) error {
 	now = now.Truncate(time.Second)
 	switch {
 	case !v.WithdrawnAt.IsZero():
@@ -48,12 +48,19 @@ func (v Voucher) check(now time.Time, courseID, currency string) error {
 		return refuse("This voucher is not valid yet.")
 	case !v.ValidUntil.IsZero() && now.After(v.ValidUntil):
 		return refuse("This voucher has expired.")
+	case v.MaxUses != nil && v.Uses >= *v.MaxUses:
+		return usedUp()
+	}
+	return nil
+}
+
+// checkCovers refuses a purchase that the voucher is not for.
+func (v Voucher) checkCovers(courseID, currency string) error {
+	switch {
 	case len(v.CourseIDs) > 0 && !slices.Contains(v.CourseIDs, courseID):
 		return refuse("This voucher is for another course.")
 	case v.PercentOff == 0 && v.AmountOff.Currency != currency:
 		return refuse("This voucher is for prices in %s, and this course is sold in %s.", v.AmountOff.Currency, currency)
-	case v.MaxUses != nil && v.Uses >= *v.MaxUses:
-		return usedUp()
 	}
 	return nil
 }

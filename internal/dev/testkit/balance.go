@@ -27,6 +27,7 @@ type Record struct {
 	Amount    money.Money     `bson:",inline"`
 	Status    string          `bson:"payment_status"`
 	Access    bool            `bson:"access"`
+	Kept      bool            `bson:"kept"`
 	Payment   struct {
 		Gateway string `bson:"gateway"`
 	} `bson:"payment"`
@@ -97,10 +98,11 @@ func (w *World) checkBalance() {
 	for _, record := range w.Records() {
 		w.checkAccess(record)
 		stored = append(stored, w.witnessed(record)...)
-		if record.Access || record.Status == "pending" {
+		reserves := record.Status == "pending" || record.Kept
+		if record.Access || reserves {
 			seats[record.CourseID]++
 		}
-		if record.VoucherCode != "" && (record.Status == "pending" || !record.PaidAt.IsZero()) {
+		if record.VoucherCode != "" && (reserves || !record.PaidAt.IsZero()) {
 			uses[record.VoucherCode]++
 		}
 	}

@@ -15,7 +15,7 @@ import (
 func (p *Processor[S]) Cancel(ctx context.Context, sale S, by string) (S, error) {
 	sale, err := p.store.UpdatePayment(ctx, sale, func(r *Record) {
 		if at := p.stamp(by); r.RequestCancel(at) {
-			r.wake(at.Time)
+			r.Wake(at.Time)
 		}
 	})
 	if err != nil {

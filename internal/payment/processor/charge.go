@@ -37,22 +37,45 @@ func (p *Processor[S]) AwaitOutcome(ctx context.Context, sale S) S {
 	return sale
 }
 
+// resend charges again what the provider, just asked, has not collected. The write
+// comes first, so that it learns of anybody who has stopped the payment meanwhile.
+func (h *holder[S]) resend(ctx context.Context) error {
+	if err := h.change(ctx, func(r *Record) { r.Lease.Sending = true }); err != nil {
+		return err
+	}
+	return h.charge(ctx, true)
+}
+
 // charge sends the payment and records the outcome.
 func (h *holder[S]) charge(ctx context.Context, resend bool) error {
-	report, err := h.ask(ctx, h.provider.Charge)
+	report, err := h.ask(ctx, h.send)
 	if err == nil && report.Status == gateway.Prepared {
 		// The provider's id is stored before the call that moves money.
-		if err := h.settle(ctx, report); err != nil || !h.payment().AwaitsMoney() {
+		if err := h.settle(ctx, report); err != nil {
 			return err
 		}
-		report, err = h.ask(ctx, h.provider.Charge)
+		report, err = h.ask(ctx, h.send)
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, errStopped) && h.payment().AwaitsMoney():
+		return h.cancel(ctx)
+	case errors.Is(err, errStopped):
+		return nil
+	case err != nil:
 		return fmt.Errorf("charge: %w", err)
-	}
-	if resend && report.Status == gateway.Declined && (report.ProviderID == "" || report.Setup != nil) {
+	case resend && report.Status == gateway.Declined && (report.ProviderID == "" || report.Setup != nil):
 		// The first send may have spent the card's token and still be on its way.
 		return errors.New("charge: the provider turned the resend away, which says nothing of the first send")
 	}
 	return h.settle(ctx, report, h.release)
+}
+
+var errStopped = errors.New("the payment was stopped before it was sent")
+
+// send looks at the record last of all, because renewing a lease reads it again.
+func (h *holder[S]) send(ctx context.Context, p gateway.Payment) (gateway.Report, error) {
+	if !h.payment().MayBeSent() {
+		return gateway.Report{}, errStopped
+	}
+	return h.provider.Charge(ctx, p)
 }

@@ -113,7 +113,7 @@ func (p *Processor[S]) settleNotice(ctx context.Context, sale S, notice gateway.
 	sale, err := p.store.UpdatePayment(ctx, sale, func(r *Record) {
 		at := p.stamp(history.Provider)
 		if r.Apply(report, at); r.HasPendingRefund() {
-			r.wake(at.Time.Add(p.cfg.Term))
+			r.Wake(at.Time.Add(p.cfg.Term))
 		}
 	})
 	// What the failed call would have shown may be the very news, unless that is known.

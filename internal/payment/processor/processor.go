@@ -40,9 +40,9 @@ func (r Record) Filter() bson.M { return bson.M{"_id": r.ID, "learner_id": r.Lea
 // CurrentLease is the lease as this version of the record has it.
 func (r Record) CurrentLease() lease.Lease { return r.Lease }
 
-// wake has the worker look no later than the given time. A holder, if there is
+// Wake has the worker look no later than the given time. A holder, if there is
 // one, sets the next look itself when it is done.
-func (r *Record) wake(by time.Time) {
+func (r *Record) Wake(by time.Time) {
 	if r.Lease.Holder != "" {
 		return
 	}

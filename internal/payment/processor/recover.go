@@ -93,6 +93,8 @@ func (h *holder[S]) recover(ctx context.Context) error {
 		return err
 	}
 	switch r := h.payment(); {
+	case r.LeftOpen:
+		return h.cancel(ctx)
 	case !r.AwaitsMoney() && report.RefundsUnread && r.HasUnansweredRefund():
 		// One made in the dashboard may have left nothing to refund.
 		return fmt.Errorf("look up refunds: %w", report.Incomplete)
@@ -101,7 +103,7 @@ func (h *holder[S]) recover(ctx context.Context) error {
 	case r.Charge.CancelledBy != "", !h.cfg.Now().Before(r.ExpiresAt):
 		return h.cancel(ctx)
 	case report.Status == gateway.Prepared, !r.Charge.Accepted && h.provider.Deduplicates(forGateway(h.hold.Record)):
-		return h.charge(ctx, true)
+		return h.resend(ctx)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func (p *Processor[S]) ReserveRefund(r *Record, description string, order paymen
 	if err := r.ReserveRefund(order, at); err != nil || order.Manual {
 		return err
 	}
-	r.wake(at.Time)
+	r.Wake(at.Time)
 	provider, err := p.provider(r.Charge.Gateway)
 	if err != nil {
 		return err
@@ -42,7 +42,12 @@ func (h *holder[S]) sendRefunds(ctx context.Context) error {
 }
 
 func (h *holder[S]) sendRefund(ctx context.Context, id string) error {
-	if err := h.change(ctx, func(r *Record) { r.MarkRefundSent(id, h.hold.Holder, h.stamp(history.System)) }); err != nil {
+	err := h.change(ctx, func(r *Record) {
+		// Even a resend writes, so that it learns of staff who have resolved the refund.
+		r.Lease.Sending = true
+		r.MarkRefundSent(id, h.hold.Holder, h.stamp(history.System))
+	})
+	if err != nil {
 		return err
 	}
 	call, cancel, err := h.hold.Call(h.provider.budget.Watch(ctx))

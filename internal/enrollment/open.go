@@ -1,0 +1,99 @@
+package enrollment
+
+import (
+	"context"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/gateway"
+	"github.com/sekali-dev/sekali/internal/history"
+	"github.com/sekali-dev/sekali/internal/payment"
+)
+
+// isOpen reports whether an order holds its seat until the payer chooses to act. A card
+// does so only once its bank asks for the payer.
+func (e Enrollment) isOpen() bool {
+	method := e.Charge.Method.Type
+	return e.AwaitsMoney() && (e.NextAction != nil || method != gateway.Card && method != gateway.Balance)
+}
+
+// scarce is which of the things that an order holds can run out.
+type scarce struct{ seat, voucher bool }
+
+// checkOpenOrders refuses an order that could be one too many of the learner's unpaid
+// ones. The others are their orders for the course, stored or not, but for any that e
+// replaces. The caller's transaction writes the course and the voucher, or those orders.
+func (s *Service) checkOpenOrders(ctx context.Context, e Enrollment, limited scarce, others []Enrollment) error {
+	if s.cfg.MaxOpenOrders == 0 || e.Status != payment.Pending || e.Charge.Method.Type == gateway.Balance {
+		return nil
+	}
+	if limited.seat {
+		if err := s.refuseBeyondLimit(others, "for this course"); err != nil {
+			return err
+		}
+	}
+	if !limited.voucher {
+		return nil
+	}
+	elsewhere, err := s.findOfLearners(ctx, bson.M{
+		"learner_id": e.LearnerID, "voucher_code": e.VoucherCode, "payment_status": payment.Pending, "course_id": bson.M{"$ne": e.CourseID},
+	})
+	if err != nil {
+		return err
+	}
+	here := slices.DeleteFunc(slices.Clone(others), func(other Enrollment) bool { return other.VoucherCode != e.VoucherCode })
+	return s.refuseBeyondLimit(append(here, elsewhere...), "with this voucher")
+}
+
+func (s *Service) refuseBeyondLimit(orders []Enrollment, which string) error {
+	open := slices.DeleteFunc(slices.Clone(orders), func(e Enrollment) bool { return !e.isOpen() })
+	if len(open) < s.cfg.MaxOpenOrders {
+		return nil
+	}
+	return fault.New(fault.TooManyOpenOrders, "You have as many unpaid orders %s as are allowed, which is %d. Pay, cancel or replace one first.",
+		which, s.cfg.MaxOpenOrders).About(open[0].ID)
+}
+
+// mayPassOpenLimit reports whether a change opens an order that was admitted uncounted.
+func (s *Service) mayPassOpenLimit(before, next Enrollment) bool {
+	return s.cfg.MaxOpenOrders > 0 && next.isOpen() && !before.isOpen()
+}
+
+// cancelIfOverOpenLimit stops a learner who sends many cards at once, each of which then
+// asks for the payer, from holding more than one who sends them in turn.
+func (s *Service) cancelIfOverOpenLimit(ctx context.Context, before Enrollment, next *Enrollment) error {
+	if !s.mayPassOpenLimit(before, *next) {
+		return nil
+	}
+	limited, err := s.scarcity(ctx, *next)
+	if err != nil || limited == (scarce{}) {
+		return err
+	}
+	pending := bson.M{"learner_id": next.LearnerID, "payment_status": payment.Pending, "_id": bson.M{"$ne": next.ID}}
+	if err := s.lock(ctx, pending, nil); err != nil {
+		return err
+	}
+	others, err := s.findOfLearners(ctx, next.othersInCourse(bson.M{"payment_status": payment.Pending}))
+	if err == nil {
+		err = s.checkOpenOrders(ctx, *next, limited, others)
+	}
+	if fault.CodeOf(err) != fault.TooManyOpenOrders {
+		return err
+	}
+	at := s.stamp(history.System)
+	next.History.Note(at, string(fault.TooManyOpenOrders), "")
+	next.RequestCancel(at)
+	next.Wake(at.Time)
+	return nil
+}
+
+func (s *Service) scarcity(ctx context.Context, e Enrollment) (scarce, error) {
+	c, err := s.cfg.Courses.Get(ctx, e.CourseID)
+	if err != nil || e.VoucherCode == "" {
+		return scarce{seat: c.Seats != nil}, err
+	}
+	v, err := s.cfg.Vouchers.Get(ctx, e.VoucherCode)
+	return scarce{seat: c.Seats != nil, voucher: v.MaxUses != nil}, err
+}
