@@ -30,7 +30,7 @@ func (s *Service) checkOpenOrders(ctx context.Context, e Enrollment, limited sca
 		return nil
 	}
 	if limited.seat {
-		if err := s.refuseBeyondLimit(others, "for this course"); err != nil {
+		if err := s.refuseBeyondLimit(e, others, "for this course"); err != nil {
 			return err
 		}
 	}
@@ -44,12 +44,15 @@ func (s *Service) checkOpenOrders(ctx context.Context, e Enrollment, limited sca
 		return err
 	}
 	here := slices.DeleteFunc(slices.Clone(others), func(other Enrollment) bool { return other.VoucherCode != e.VoucherCode })
-	return s.refuseBeyondLimit(append(here, elsewhere...), "with this voucher")
+	return s.refuseBeyondLimit(e, append(here, elsewhere...), "with this voucher")
 }
 
-func (s *Service) refuseBeyondLimit(orders []Enrollment, which string) error {
+// refuseBeyondLimit lets a card try, since it may pay at once, unless another of the
+// learner's cards has already asked for the payer.
+func (s *Service) refuseBeyondLimit(e Enrollment, orders []Enrollment, which string) error {
 	open := slices.DeleteFunc(slices.Clone(orders), func(e Enrollment) bool { return !e.isOpen() })
-	if len(open) < s.cfg.MaxOpenOrders {
+	cardWaits := slices.ContainsFunc(open, func(e Enrollment) bool { return e.Charge.Method.Type == gateway.Card })
+	if len(open) < s.cfg.MaxOpenOrders || !e.isOpen() && !cardWaits {
 		return nil
 	}
 	return fault.New(fault.TooManyOpenOrders, "You have as many unpaid orders %s as are allowed, which is %d. Pay, cancel or replace one first.",
@@ -61,8 +64,8 @@ func (s *Service) mayPassOpenLimit(before, next Enrollment) bool {
 	return s.cfg.MaxOpenOrders > 0 && next.isOpen() && !before.isOpen()
 }
 
-// cancelIfOverOpenLimit stops a learner who sends many cards at once, each of which then
-// asks for the payer, from holding more than one who sends them in turn.
+// cancelIfOverOpenLimit stops a card that asks for the payer beyond the limit, as when
+// many are sent at once. The payer is never given the bank's page.
 func (s *Service) cancelIfOverOpenLimit(ctx context.Context, before Enrollment, next *Enrollment) error {
 	if !s.mayPassOpenLimit(before, *next) {
 		return nil
@@ -85,6 +88,7 @@ func (s *Service) cancelIfOverOpenLimit(ctx context.Context, before Enrollment, 
 	at := s.stamp(history.System)
 	next.History.Note(at, string(fault.TooManyOpenOrders), "")
 	next.RequestCancel(at)
+	next.NextAction = nil
 	next.Wake(at.Time)
 	return nil
 }

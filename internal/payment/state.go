@@ -47,7 +47,7 @@ func (p *Payment) Apply(report gateway.Report, at history.Stamp) {
 	switch report.Status {
 	case gateway.Pending:
 		// The first instructions stand: the payer may already be following them.
-		if p.NextAction == nil && report.NextAction != nil {
+		if p.NextAction == nil && report.NextAction != nil && p.Wanted() {
 			p.NextAction = report.NextAction
 			p.History.Note(at, awaitingPayer, string(report.NextAction.Type))
 		}
@@ -73,8 +73,8 @@ func failureCode(declined gateway.Report) fault.Code {
 // for a pending payment that got the wrong amount, which waits for staff instead.
 func (p Payment) AwaitsMoney() bool { return p.Status == Pending && len(p.Movements) == 0 }
 
-// MayBeSent reports whether anybody still wants the provider to collect the payment.
-func (p Payment) MayBeSent() bool { return p.AwaitsMoney() && p.Charge.CancelledBy == "" }
+// Wanted reports whether anybody still wants the provider to collect the payment.
+func (p Payment) Wanted() bool { return p.AwaitsMoney() && p.Charge.CancelledBy == "" }
 
 func (p *Payment) knownAs(id string) {
 	if id != "" && !slices.Contains(p.Charge.KnownAs, id) {
@@ -103,7 +103,7 @@ func (p *Payment) Reject(before Payment, at history.Stamp, why string) {
 // RequestCancel stores the wish to cancel, and reports false if that is no news or
 // comes too late. The payment ends when its provider agrees.
 func (p *Payment) RequestCancel(at history.Stamp) bool {
-	if !p.MayBeSent() {
+	if !p.Wanted() {
 		return false
 	}
 	p.Charge.CancelledBy, p.Charge.CancelledAt = at.By, at.Time

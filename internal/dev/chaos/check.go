@@ -11,6 +11,10 @@ import (
 // The rules that a run can break.
 const (
 	doubleCharge       = "double charge"
+	paidTwice          = "purchase paid twice with no flag"
+	twoPayable         = "replaced order still payable"
+	flagUnfounded      = "refund due with no second payment"
+	boughtTwice        = "course sold twice that is sold once"
 	doubleRefund       = "double refund"
 	doubleRecord       = "two records for one intent"
 	chargeUnrecorded   = "charge without a record"
@@ -60,6 +64,7 @@ func check(ev *evidence) []violation {
 	}
 	if !c.naive {
 		c.holds()
+		c.purchases()
 		c.announcements()
 	}
 	slices.SortFunc(c.violations, func(a, b violation) int { return strings.Compare(a.rule+a.detail, b.rule+b.detail) })

@@ -9,6 +9,7 @@ import (
 // the product or the run is broken, and that the intent tested nothing.
 var expectedRefusals = []string{
 	"payment_declined", "insufficient_funds", "payment_method_unavailable", "course_full", "voucher_refused", "not_cancellable",
+	"already_enrolled", "too_many_open_orders",
 	"refund_declined", "refund_exceeds_payment", "refund_not_supported",
 }
 

@@ -25,7 +25,7 @@ func sound() *evidence {
 	wallet.Balance.Cents = 300
 	return &evidence{
 		intents: []*intent{
-			{kind: byCard, owner: "learner-1", key: "k1", cents: 500, body: object{"course_id": "c1"}, answers: []answer{{HTTP: 201, ID: "e1"}}},
+			{kind: byCard, owner: "learner-1", key: "k1", purchase: "k1", cents: 500, body: object{"course_id": "c1"}, answers: []answer{{HTTP: 201, ID: "e1"}}},
 			{kind: credit, owner: "finance-1", key: "k2", cents: 300, to: "a1", answers: []answer{{}, {HTTP: 201, ID: "p1"}}},
 			{kind: message, key: "k3", answers: []answer{{HTTP: 201, ID: "m1"}}},
 		},
@@ -33,7 +33,7 @@ func sound() *evidence {
 		billed:      []whatsappsim.Message{{Parameters: []string{"k3"}}},
 		events:      map[string]event{"n1": began},
 		enrollments: []enrollmentDoc{e},
-		courses:     []courseDoc{{"c1", new(int64(1)), 1}},
+		courses:     []courseDoc{{"c1", new(int64(1)), 1, "once"}},
 		vouchers:    []voucherDoc{{"V1", new(int64(1)), 1}},
 		wallets:     []walletDoc{wallet},
 		postings:    []postingDoc{{ID: "p1", Owner: "finance-1", Key: "k2", Kind: credit, To: "a1", Cents: 300}},
@@ -53,11 +53,21 @@ func TestTheCheckerNamesEachKindOfDamage(t *testing.T) {
 		}
 	}
 	told := func(a answer) func(*evidence) { return func(ev *evidence) { ev.intents[0].answers = []answer{a} } }
+	secondOrder := func(ev *evidence) {
+		e, entry := ev.enrollments[0], ev.journals["stripe"][0]
+		e.ID, e.Key, entry.Reference = "e2", "k4", reference(e.Learner, "k4")
+		ev.enrollments, ev.journals["stripe"] = append(ev.enrollments, e), append(ev.journals["stripe"], entry)
+		ev.intents = append(ev.intents, &intent{kind: byQRIS, owner: e.Learner, key: e.Key, purchase: "k1"})
+	}
 	for _, damage := range []struct {
 		rule  string
 		plant func(*evidence)
 	}{
 		{doubleCharge, journal(sim.Charge)},
+		{paidTwice, secondOrder},
+		{boughtTwice, secondOrder},
+		{twoPayable, func(ev *evidence) { ev.intents[0].outlivedItsSuccessor = true }},
+		{flagUnfounded, func(ev *evidence) { ev.enrollments[0].Flags = []flagDoc{{"refund_due"}} }},
 		{doubleRefund, journal(sim.Refund)},
 		{refundUnrecorded, journal(sim.Refund)},
 		{refundUnrecorded, journal(sim.Reversal)},

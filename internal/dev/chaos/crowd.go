@@ -11,11 +11,6 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
-
-	"github.com/sekali-dev/sekali/internal/dev/sim"
-	"github.com/sekali-dev/sekali/internal/dev/sim/midtranssim"
-	"github.com/sekali-dev/sekali/internal/gateway"
-	"github.com/sekali-dev/sekali/internal/idempotency"
 )
 
 const (
@@ -56,6 +51,14 @@ func newCrowd(w *world) *crowd {
 
 func learner(n int) string { return fmt.Sprint("learner-", n) }
 
+// repurchase has one course in four bought once.
+func repurchase(course int) string {
+	if course%4 == 1 {
+		return "once"
+	}
+	return "allowed"
+}
+
 // prepare makes the courses, vouchers and wallets through the API.
 func (c *crowd) prepare(ctx context.Context) error {
 	setups, ctx := errgroup.WithContext(ctx)
@@ -72,10 +75,10 @@ func (c *crowd) prepare(ctx context.Context) error {
 	}
 	admin := func(method, path string, body object) { setUp("admin-1", "admin", method, path, body, new(string)) }
 	for i := range openCourses {
-		admin(http.MethodPut, fmt.Sprint("/api/courses/open-", i), object{"title": "Open", "price_cents": priceCents})
+		admin(http.MethodPut, fmt.Sprint("/api/courses/open-", i), object{"title": "Open", "price_cents": priceCents, "repurchase": repurchase(i)})
 	}
 	for i := range offers {
-		admin(http.MethodPut, fmt.Sprint("/api/courses/limited-", i), object{"title": "Limited", "price_cents": priceCents, "seats": offerLimit})
+		admin(http.MethodPut, fmt.Sprint("/api/courses/limited-", i), object{"title": "Limited", "price_cents": priceCents, "seats": offerLimit, "repurchase": repurchase(i)})
 		admin(http.MethodPost, "/api/vouchers", object{"code": fmt.Sprint("HALFOFF", i), "percent_off": 50, "max_uses": offerLimit})
 	}
 	for i := range wallets {
@@ -154,116 +157,4 @@ func (e errand) do(ctx context.Context, it *intent) answer {
 	e.intents = append(e.intents, it)
 	e.mu.Unlock()
 	return e.pursue(ctx, it, e.random)
-}
-
-func (e errand) buy(ctx context.Context, kind, owner string) {
-	it := e.order(kind, owner)
-	a := e.do(ctx, it)
-	if e.Naive {
-		return
-	}
-	if a.NextAction != nil {
-		e.decide(ctx, it, a)
-	}
-	switch roll := e.random.IntN(100); {
-	case a.PaymentStatus != "paid":
-	case roll < 5 && kind == byCard:
-		if e.providers[a.Provider].Reverse(reference(it.owner, it.key)) == nil {
-			e.effects.add("chargebacks", 1)
-		}
-	case roll < 17:
-		// Two halves can both succeed. Of two wholes, only one may.
-		cents := it.cents / (1 + e.random.Int64N(2))
-		for range 1 + e.random.IntN(2) {
-			e.do(ctx, &intent{
-				kind: refund, owner: "finance-1", role: "finance", cents: cents, about: a.ID,
-				path: "/api/enrollments/" + a.ID + "/refunds", body: object{"amount_cents": cents},
-			})
-		}
-	}
-}
-
-func (e errand) order(kind, owner string) *intent {
-	it := &intent{kind: kind, owner: owner, key: uuid.NewString(), cents: priceCents, path: "/api/enrollments"}
-	method := object{"type": kind}
-	it.body = object{"idempotency_key": it.key, "course_id": fmt.Sprint("open-", e.random.IntN(openCourses)), "payment_method": method}
-	switch kind {
-	case byCard:
-		method["token"] = "tok_" + it.key
-	case byPage:
-		delete(it.body, "payment_method")
-	}
-	if offer := e.begun.Load() / offerSpan % offers; !e.Naive {
-		if e.chance(12) {
-			it.body["course_id"] = fmt.Sprint("limited-", offer)
-		}
-		if e.chance(12) {
-			it.body["voucher_code"], it.cents = fmt.Sprint("HALFOFF", offer), priceCents/2
-		}
-		if e.chance(5) {
-			it.body["phone"], it.body["whatsapp_opt_in"] = phone, true
-		}
-		if kind == byCard && e.chance(15) {
-			method["token"] = []string{sim.TokenDeclined, sim.TokenInsufficientFunds, sim.TokenChallenge}[e.random.IntN(3)]
-		}
-	}
-	it.body["amount_cents"] = it.cents
-	return it
-}
-
-// decide is a payer who faces a QR code, or a bank's or a provider's page.
-func (e errand) decide(ctx context.Context, it *intent, a answer) {
-	provider, how := e.providers[a.Provider], sim.Payment{}
-	if channels := provider.Shared().Channels; it.kind == byPage {
-		how.Channel = channels[e.random.IntN(len(channels))]
-		// Midtrans's quirks come often enough for a short run to meet them.
-		if a.Provider == "midtrans" && e.chance(50) {
-			how.Channel = []string{"dana", "bsi_va"}[e.random.IntN(2)]
-		}
-		if a.Provider == "midtrans" && e.chance(60) {
-			how.FeeCents = []int64{4_440_00, -10_000_00}[e.random.IntN(2)]
-		}
-	}
-	pay := func(late bool, effect string) {
-		how.Late = late
-		// The order may have closed meanwhile, and then the payer is turned away.
-		if provider.Pay(reference(it.owner, it.key), how) != nil {
-			return
-		}
-		e.effects.add(effect, 1)
-		if it.feeCents = how.FeeCents; it.feeCents != 0 {
-			e.effects.add(paidAFee, 1)
-		}
-		if a.Provider == "midtrans" && midtranssim.FoundOnlyByID(how.Channel) {
-			e.effects.add(paidUnlisted, 1)
-		}
-	}
-	giveUp := func() {
-		e.do(ctx, &intent{kind: cancel, owner: it.owner, about: a.ID, path: "/api/enrollments/" + a.ID + "/cancel"})
-	}
-	switch roll := e.random.IntN(100); {
-	case roll < 60:
-		pay(false, paidInTime)
-	case roll < 75:
-		giveUp()
-	case roll < 85:
-		var payer sync.WaitGroup
-		payer.Go(func() { pay(false, "payers who paid while cancelling") })
-		giveUp()
-		payer.Wait()
-	case roll < 90:
-		giveUp()
-		pay(true, "payers who paid after cancelling")
-	}
-}
-
-const (
-	paidInTime   = "payers who paid in time"
-	paidAFee     = "payers with a fee or a promotion"
-	paidUnlisted = "payers whom no order id finds"
-)
-
-// reference is the name that a provider knows a purchase by.
-func reference(owner, key string) string {
-	return gateway.Payment{LearnerID: owner, Key: idempotency.Key(key)}.Reference()
 }

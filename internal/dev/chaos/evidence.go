@@ -77,9 +77,10 @@ type flagDoc struct {
 }
 
 type courseDoc struct {
-	ID    string `bson:"_id"`
-	Seats *int64 `bson:"seats"`
-	Taken int64  `bson:"seats_taken"`
+	ID         string `bson:"_id"`
+	Seats      *int64 `bson:"seats"`
+	Taken      int64  `bson:"seats_taken"`
+	Repurchase string `bson:"repurchase"`
 }
 
 type voucherDoc struct {

@@ -48,6 +48,12 @@ type intent struct {
 	cents      int64
 	// feeCents is what the payer gave beyond that, or was let off.
 	feeCents int64
+	// purchase is the key of the order with which its buyer began, and switches is how
+	// many orders they have left behind since.
+	purchase string
+	switches int
+	// outlivedItsSuccessor says that the order could still be paid once it was replaced.
+	outlivedItsSuccessor bool
 	// about is the enrollment that a refund or a cancellation is for.
 	about string
 	// to is the account that a credit or a transfer is for.

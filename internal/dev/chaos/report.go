@@ -125,7 +125,8 @@ func (r *report) vacuous(w *world) (violations []violation) {
 		need(rowMoved, "balance payment", credit, transfer)
 		need(rowReplies, "409 course_full", "422 voucher_refused", "402 payment_declined")
 		need(rowEnrollments, "refunded", "cancelled", "reversed")
-		need(rowEffects, paidInTime, paidAFee, paidUnlisted, "intents sent as twins")
+		need(rowEffects, paidInTime, paidAFee, paidUnlisted, switched, paidAfterSwitch, paidBesideAnOpen, "intents sent as twins")
+		need(rowFlagged, "refund_due")
 		need(rowSent, "events", "billed messages")
 	}
 	return violations

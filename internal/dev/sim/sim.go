@@ -47,7 +47,8 @@ type Provider interface {
 	Deny(reference string) error
 	// Reverse has the bank take a paid order's money back.
 	Reverse(reference string) error
-	// RefundInDashboard has the merchant refund without going through Sekali.
+	// RefundInDashboard has the merchant refund the order's first payment without going
+	// through Sekali.
 	RefundInDashboard(reference string, cents int64) error
 	// FinishRefunds ends the order's pending refunds, one way or the other.
 	FinishRefunds(reference string, succeed bool) error

@@ -55,6 +55,7 @@ func TestEachKindOfDamageIsNamed(t *testing.T) {
 	voucher := s.Documents("vouchers")[0].Lookup("_id").StringValue()
 	message := s.Documents("outbox")[0].Lookup("_id").StringValue()
 	longAgo, anyOne := s.Clock.Now().Add(-2*time.Hour), bson.M{}
+	secondPayment := bson.M{"kind": "payment", "id": "second", "receipt_id": "second", "amount_cents": 100}
 	type found = []string
 	// Each line is the start and the end of a discrepancy, around a "…".
 	for _, damage := range []struct {
@@ -77,7 +78,8 @@ func TestEachKindOfDamageIsNamed(t *testing.T) {
 			"journal_rows …expected 1, found 0", "journal_rows …expected 0, found 1",
 		}},
 		{"enrollments", id(paid), set("movements", nil), paid, found{"amount_paid …expected 12500000 IDR, found nothing", `status …found "paid"`, "journal_rows …expected 0, found 1"}},
-		{"enrollments", id(paid), bson.M{"$push": bson.M{"movements": bson.M{"kind": "payment", "id": "second", "receipt_id": "second", "amount_cents": 100}}}, paid, found{"surplus …expected 0, found 100"}},
+		{"enrollments", id(paid), bson.M{"$push": bson.M{"movements": secondPayment}}, paid, found{"surplus …expected 0, found 100"}},
+		{"enrollments", id(paid), bson.M{"$push": bson.M{"movements": secondPayment, "flags": bson.M{"reason": "refund_failed"}}}, paid, found{"surplus …expected 0, found 100"}},
 		{"enrollments", id(balance), set("payment_status", "paid"), balance, found{`status …expected one of ["partially_refunded"], found "paid"`}},
 		{"enrollments", id(pending), set("access", true), pending, found{"access …expected false, found true"}},
 		{"enrollments", id(paid), set("history", "text"), paid, found{"unreadable …"}},

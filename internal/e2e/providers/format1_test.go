@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,11 +25,26 @@ func TestFormat1PaymentHasNoChannelAndIsStillRefunded(t *testing.T) {
 	shop.On(t, shop.All, func(t *testing.T, s *shop.Shop) {
 		e := s.Buy()
 		rewrite(s, "enrollments", bson.M{"$unset": bson.M{"receipt_details": ""}})
+		assert.Nil(t, s.Read(e).Channel)
 
 		s.Refund(e, shop.Everything)
 
 		s.Expect(e, shop.Refunded, shop.Price, -shop.Price)
-		assert.Nil(t, s.Read(e).Channel)
+	})
+}
+
+func TestPagePaidByVirtualAccountIsRefundedByHandInAnyFormat(t *testing.T) {
+	shop.On(t, shop.Indonesian, func(t *testing.T, s *shop.Shop) {
+		e := openPage(s, "learner-1")
+		s.Pay(e, sim.Payment{Channel: "bca_va"})
+		s.Notify()
+		for range 2 {
+			problem := s.Finance.Refund(e.ID, testkit.NewKey(), shop.Everything).Refused(t, http.StatusUnprocessableEntity, "refund_not_supported")
+			assert.Contains(t, problem.Detail, "manual")
+			rewrite(s, "enrollments", bson.M{"$unset": bson.M{"receipt_details": ""}})
+		}
+		assert.Empty(t, s.Read(e).Refunds)
+		assert.Zero(t, s.Calls(sim.OpRefund))
 	})
 }
 

@@ -159,6 +159,30 @@ func TestFailedRefundIsFlaggedAndCanBeMadeAgain(t *testing.T) {
 	})
 }
 
+func TestOnlyARefundThatMakesUpForAFailedOneClearsItsFlag(t *testing.T) {
+	shop.On(t, shop.FailingRefunds, func(t *testing.T, s *shop.Shop) {
+		e := s.Buy()
+		fail := func(cents int64) {
+			s.Simulator.Faults.SlowRefunds.Store(true)
+			s.Finance.Refund(e.ID, testkit.NewKey(), shop.Amount(cents)).RefundPending(t)
+			require.NoError(t, s.Simulator.FinishRefunds(testkit.Reference(e), false))
+			s.Notify()
+			s.Simulator.Faults.SlowRefunds.Store(false)
+		}
+		fail(2 * shop.Part)
+		fail(2 * shop.Part)
+
+		s.Refund(e, shop.Amount(shop.Part))
+		assert.Equal(t, []string{"refund_failed"}, s.Flags(e))
+		s.Refund(e, shop.Amount(2*shop.Part))
+		assert.Empty(t, s.Flags(e))
+
+		fail(shop.Part)
+		s.Refund(e, shop.Everything)
+		assert.Empty(t, s.Flags(e))
+	})
+}
+
 func TestRefundsWebhookBeatsItsReply(t *testing.T) {
 	shop.On(t, shop.All, func(t *testing.T, s *shop.Shop) {
 		e := s.Buy()

@@ -63,6 +63,7 @@ func TestOnlyTheRightRolesCancelRecheckAndRefund(t *testing.T) {
 			assert.Equal(t, c.help, c.user.Cancel(e.ID).Status, name)
 			assert.Equal(t, c.help == ok, s.Read(e).PaymentStatus == shop.Cancelled, name)
 			assert.Equal(t, c.refund, c.user.Refund(sold.ID, testkit.NewKey(), shop.Amount(shop.Part)).Status, name)
+			testkit.OK[sekali.Enrollment](t, s.Learner.Cancel(e.ID))
 		}
 		s.Expect(sold, shop.PartiallyRefunded, shop.Price, -shop.Part, -shop.Part)
 	})

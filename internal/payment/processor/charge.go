@@ -74,7 +74,7 @@ var errStopped = errors.New("the payment was stopped before it was sent")
 
 // send looks at the record last of all, because renewing a lease reads it again.
 func (h *holder[S]) send(ctx context.Context, p gateway.Payment) (gateway.Report, error) {
-	if !h.payment().MayBeSent() {
+	if !h.payment().Wanted() {
 		return gateway.Report{}, errStopped
 	}
 	return h.provider.Charge(ctx, p)

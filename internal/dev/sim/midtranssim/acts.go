@@ -115,7 +115,7 @@ func (s *Simulator) ChargeBack(reference string, cents int64) error {
 // be voided in full.
 func (s *Simulator) RefundInDashboard(reference string, cents int64) error {
 	return s.act(reference, func(o *order) error {
-		switch t := o.latest; {
+		switch t := o.firstPaid; {
 		case t == nil || cents <= 0 || cents > t.left():
 			return sim.ErrWrongState
 		case t.account != nil, cents != t.amount.Cents && t.refundsInFullOnly():

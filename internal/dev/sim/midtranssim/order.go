@@ -1,6 +1,7 @@
 package midtranssim
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha512"
 	"encoding/hex"
@@ -31,6 +32,8 @@ type order struct {
 	latest *transaction
 	// listed is the newest transaction that the order id finds.
 	listed *transaction
+	// firstPaid is the first that collected money.
+	firstPaid *transaction
 	page   *page
 	shown  Shown
 	// spentTokens is kept by order, so that tests can share the well-known tokens.
@@ -114,7 +117,7 @@ func (s *Simulator) become(t *transaction, status string) {
 
 func (s *Simulator) collect(t *transaction) {
 	s.record(sim.Charge, t, t.amount.Cents)
-	t.fraud = "accept"
+	t.fraud, t.order.firstPaid = "accept", cmp.Or(t.order.firstPaid, t)
 	if t.kind == typeCard {
 		s.become(t, "capture")
 		return

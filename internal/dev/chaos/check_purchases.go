@@ -1,0 +1,38 @@
+package chaos
+
+// purchases requires that of the orders through which a buyer went for one purchase,
+// at most one keeps money with no refund due. Which orders those are is the buyer's
+// word, and what they keep is the providers'.
+func (c *checker) purchases() {
+	kept, purchaseOf := map[string]int64{}, map[string]string{}
+	for _, s := range c.moved() {
+		kept[s.reference] += s.Cents
+	}
+	for _, it := range c.intents {
+		purchaseOf[it.key] = it.purchase
+		c.unless(!it.outlivedItsSuccessor, twoPayable, "%v", it)
+	}
+	type seat struct{ learner, course string }
+	unflagged, opened := map[string][]enrollmentDoc{}, map[seat]int{}
+	for _, e := range c.enrollments {
+		if purchase := purchaseOf[e.Key]; kept[reference(e.Learner, e.Key)] > 0 && !e.flagged("refund_due") {
+			unflagged[purchase] = append(unflagged[purchase], e)
+		}
+		if e.Access {
+			opened[seat{e.Learner, e.Course}]++
+		}
+	}
+	for _, orders := range unflagged {
+		c.unless(len(orders) == 1, paidTwice, "%s paid %v", orders[0].Learner, orders)
+	}
+	once := map[string]bool{}
+	for _, course := range c.courses {
+		once[course.ID] = course.Repurchase == "once"
+	}
+	for _, e := range c.enrollments {
+		if n := opened[seat{e.Learner, e.Course}]; e.Access {
+			c.unless(n > 1 || !e.flagged("refund_due"), flagUnfounded, "%v", e)
+			c.unless(n == 1 || !once[e.Course], boughtTwice, "%v", e)
+		}
+	}
+}
