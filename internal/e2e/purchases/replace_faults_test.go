@@ -120,8 +120,8 @@ func TestKilledAtAnyStepOfAReplacement(t *testing.T) {
 			return request, func() { victim.As("learner-1").Enroll(request) }
 		}
 		requireAllComesBack := func(request order) {
-			// That is past the deadline, and ends the watch on earlier rounds' orders.
-			s.API.WorkAfter(25 * time.Hour)
+			// By then Xendit has also expired a QR code that was lost with its reply, unseen.
+			s.API.WorkAfter(49 * time.Hour)
 			require.Empty(t, s.Simulator.Open())
 			assert.Zero(t, uses(s, *request.VoucherCode), "a use leaked")
 			course := testkit.OK[sekali.Course](t, testkit.Read(s.Learner.GetCourse(t.Context(), request.CourseID)))
