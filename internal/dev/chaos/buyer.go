@@ -120,11 +120,11 @@ func (e errand) decide(ctx context.Context, it *intent, a answer) {
 	case roll < 64:
 		giveUp()
 		pay(true, "payers who paid after cancelling")
-	case roll < 72, it.switches == maxSwitches:
-	case roll < 88:
+	case roll < 68, it.switches == maxSwitches:
+	case roll < 84:
 		e.replace(ctx, it, a, pay)
 	default:
-		cancelled, effect := e.chance(40), paidBesideAnOpen
+		cancelled, effect := e.chance(30), paidBesideAnOpen
 		if cancelled {
 			giveUp()
 			effect = paidAfterSwitch

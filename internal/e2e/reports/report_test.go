@@ -106,7 +106,7 @@ func TestAMonthsReportSumsToTheJournals(t *testing.T) {
 			require.NoError(t, s.Simulator.Reverse(testkit.Reference(disputed)))
 		}
 		s.Notify()
-		s.Open()
+		s.API.As("learner-2").Enroll(s.OpenOrder()).Pending(t)
 	}
 	for _, s := range shops {
 		jumpTo(s, february)
