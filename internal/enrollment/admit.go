@@ -60,7 +60,12 @@ func (s *Service) draft(ctx context.Context, r Request, c course.Course, live []
 		return Enrollment{}, err
 	}
 	e.Replaces, e.FirstOrder = old.ID, old.firstOrder()
-	return e, s.checkOpenOrders(ctx, e, scarce{seat: c.Seats != nil, voucher: q.limitedVoucher}, live)
+	limited := scarce{seat: c.Seats != nil, voucher: q.limitedVoucher}
+	if old.isOpen() {
+		// What the old order is counted for, its successor adds nothing to.
+		limited = scarce{seat: false, voucher: limited.voucher && !inherited.voucher}
+	}
+	return e, s.checkOpenOrders(ctx, e, limited, live)
 }
 
 func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment, error) {

@@ -11,7 +11,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // Get returns an enrollment, or a NotFound refusal.
@@ -91,10 +90,10 @@ func (s *Service) findOfLearners(ctx context.Context, filter bson.M) ([]Enrollme
 	return mongodb.FindAll[Enrollment](ctx, s.enrollments, filter, options.Find().SetHint(keyIndex))
 }
 
-// liveEnrollments maps learners to their pending enrollments in a course and, if asked,
-// to those with access too. A read is enough for a transaction that has locked the course.
+// liveEnrollments maps learners to their orders that reserve a seat in a course and, if
+// asked, to those with access too. A read is enough for a transaction that has locked the course.
 func (s *Service) liveEnrollments(ctx context.Context, courseID string, withAccess bool, learners ...string) (map[string][]Enrollment, error) {
-	states := bson.A{bson.M{"payment_status": payment.Pending}}
+	states := reserving()
 	if withAccess {
 		states = append(states, bson.M{"access": true})
 	}

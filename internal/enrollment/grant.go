@@ -47,11 +47,12 @@ func (s *Service) Grant(ctx context.Context, r GrantRequest) (e Enrollment, repl
 			return fault.New(fault.AlreadyEnrolled, "The learner already has access to this course.")
 		}
 		// An open order could still be paid, and the course would be the learner's twice.
-		switch live, err := s.liveEnrollments(ctx, c.ID, false, r.LearnerID); {
-		case err != nil:
+		live, err := s.liveEnrollments(ctx, c.ID, false, r.LearnerID)
+		if err != nil {
 			return err
-		case c.Repurchase == course.RepurchaseOnce && len(live) > 0:
-			return fault.New(fault.AlreadyEnrolled, "The learner has a pending enrollment in this course. Cancel or resolve it first.").About(live[r.LearnerID][0].ID)
+		}
+		if open, found := firstLive(live[r.LearnerID]); found && c.Repurchase == course.RepurchaseOnce {
+			return fault.New(fault.AlreadyEnrolled, "The learner has a pending enrollment in this course. Cancel or resolve it first.").About(open.ID)
 		}
 		if err := checkSeat(c, nil, false); err != nil {
 			return err

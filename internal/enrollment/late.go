@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
@@ -52,9 +53,11 @@ func (s *Service) retake(ctx context.Context, c course.Course, before, e Enrollm
 		}
 		var others []Enrollment
 		for _, other := range live[e.LearnerID] {
-			if other.AwaitsMoney() && (c.Repurchase == course.RepurchaseOnce || other.firstOrder() == e.firstOrder()) {
+			switch onePurchase := c.Repurchase == course.RepurchaseOnce || other.firstOrder() == e.firstOrder(); {
+			case other.ID == e.ID:
+			case onePurchase && (other.AwaitsMoney() || other.Kept):
 				rivals = append(rivals, other)
-			} else {
+			default:
 				others = append(others, other)
 			}
 		}
@@ -87,9 +90,11 @@ func (s *Service) retake(ctx context.Context, c course.Course, before, e Enrollm
 
 func (s *Service) supersede(ctx context.Context, waiting, paid Enrollment) error {
 	_, err := s.update(ctx, waiting, func(e *Enrollment) error {
-		at := s.stamp(history.System)
-		e.Supersede(paid.ID, at)
-		e.Wake(at.Time)
+		e.HandoverUntil = time.Time{}
+		if at := s.stamp(history.System); e.AwaitsMoney() {
+			e.Supersede(paid.ID, at)
+			e.Wake(at.Time)
+		}
 		return nil
 	})
 	return err

@@ -3,6 +3,7 @@ package enrollment
 import (
 	"context"
 	"slices"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -13,10 +14,10 @@ import (
 )
 
 // isOpen reports whether an order holds its seat until the payer chooses to act. A card
-// does so only once its bank asks for the payer.
+// does so only once its bank asks for the payer, or it is being replaced.
 func (e Enrollment) isOpen() bool {
 	method := e.Charge.Method.Type
-	return e.AwaitsMoney() && (e.NextAction != nil || method != gateway.Card && method != gateway.Balance)
+	return !e.HandoverUntil.IsZero() || e.AwaitsMoney() && (e.NextAction != nil || method != gateway.Card && method != gateway.Balance)
 }
 
 // scarce is which of the things that an order holds can run out.
@@ -26,7 +27,7 @@ type scarce struct{ seat, voucher bool }
 // ones. The others are their orders for the course, stored or not, but for any that e
 // replaces. The caller's transaction writes the course and the voucher, or those orders.
 func (s *Service) checkOpenOrders(ctx context.Context, e Enrollment, limited scarce, others []Enrollment) error {
-	if s.cfg.MaxOpenOrders == 0 || e.Status != payment.Pending || e.Charge.Method.Type == gateway.Balance {
+	if s.cfg.MaxOpenOrders == 0 || e.Status != payment.Pending || e.Charge.Method.Type == gateway.Balance && !e.isOpen() {
 		return nil
 	}
 	if limited.seat {
@@ -38,7 +39,7 @@ func (s *Service) checkOpenOrders(ctx context.Context, e Enrollment, limited sca
 		return nil
 	}
 	elsewhere, err := s.findOfLearners(ctx, bson.M{
-		"learner_id": e.LearnerID, "voucher_code": e.VoucherCode, "payment_status": payment.Pending, "course_id": bson.M{"$ne": e.CourseID},
+		"learner_id": e.LearnerID, "voucher_code": e.VoucherCode, "$or": reserving(), "course_id": bson.M{"$ne": e.CourseID},
 	})
 	if err != nil {
 		return err
@@ -78,7 +79,7 @@ func (s *Service) cancelIfOverOpenLimit(ctx context.Context, before Enrollment, 
 	if err := s.lock(ctx, pending, nil); err != nil {
 		return err
 	}
-	others, err := s.findOfLearners(ctx, next.othersInCourse(bson.M{"payment_status": payment.Pending}))
+	others, err := s.findOfLearners(ctx, next.othersInCourse(bson.M{"$or": reserving()}))
 	if err == nil {
 		err = s.checkOpenOrders(ctx, *next, limited, others)
 	}
@@ -88,7 +89,7 @@ func (s *Service) cancelIfOverOpenLimit(ctx context.Context, before Enrollment, 
 	at := s.stamp(history.System)
 	next.History.Note(at, string(fault.TooManyOpenOrders), "")
 	next.RequestCancel(at)
-	next.NextAction = nil
+	next.NextAction, next.HandoverUntil = nil, time.Time{}
 	next.Wake(at.Time)
 	return nil
 }

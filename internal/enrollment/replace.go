@@ -39,7 +39,7 @@ func (e *Enrollment) keepForSuccessor(before Enrollment, now time.Time) {
 		return
 	}
 	held := before.Status == payment.Pending || before.Kept
-	e.Kept = held && now.Before(e.HandoverUntil) && e.ReplacedBy == "" && len(e.Movements) == 0 && !e.LeftOpen
+	e.Kept = held && now.Before(e.HandoverUntil) && e.ReplacedBy == "" && len(e.Movements) == 0
 	if e.Kept {
 		e.Wake(e.HandoverUntil)
 	} else {
@@ -73,6 +73,10 @@ func (s *Service) closeReplaced(ctx context.Context, r Request) error {
 		})
 		return err
 	})
+	if old.ReplacedBy != "" {
+		// The successor may be this request's twin, which the insert will find.
+		return nil
+	}
 	if err != nil || old.Status != payment.Pending {
 		return err
 	}

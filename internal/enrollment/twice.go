@@ -69,7 +69,7 @@ func (s *Service) claimFirstPayment(ctx context.Context, e Enrollment) (string, 
 		"history": bson.M{"$elemMatch": bson.M{"what": payment.Paid, "at": bson.M{"$gt": e.CreatedAt}}},
 	}))
 	i := slices.IndexFunc(paidSince, func(other Enrollment) bool {
-		return other.Stands() && other.DuplicateOf == "" && e.Duplicates(other.Payment)
+		return other.Stands() && !other.FlaggedAsDuplicate() && e.Duplicates(other.Payment)
 	})
 	if i < 0 {
 		return "", err

@@ -58,10 +58,10 @@ func (p *Payment) doubt(sum gateway.Announcement, eventID string, at history.Sta
 }
 
 // clearUnresolved takes the flag down after a provider's final word, unless some
-// money is still in doubt.
+// money is still in doubt, or could still be paid.
 func (p *Payment) clearUnresolved() {
 	p.Doubts = slices.DeleteFunc(p.Doubts, p.ends)
-	if !p.InDoubt() {
+	if !p.InDoubt() && !p.LeftOpen {
 		p.Flags.Clear(Unresolved)
 	}
 }

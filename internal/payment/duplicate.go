@@ -34,6 +34,9 @@ func (p *Payment) FlagDuplicate(otherID string, at history.Stamp) {
 	p.flag(RefundDue, at, "Order "+otherID+" has paid for the same purchase.")
 }
 
+// FlaggedAsDuplicate needs both fields, since format 1 takes down the flag alone.
+func (p Payment) FlaggedAsDuplicate() bool { return p.DuplicateOf != "" && p.Flags.Has(RefundDue) }
+
 // ClearDuplicate follows the other payment going back in full.
 func (p *Payment) ClearDuplicate(at history.Stamp) {
 	p.History.Note(at, "other_order_refunded", p.DuplicateOf)

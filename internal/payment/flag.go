@@ -36,10 +36,13 @@ func (p *Payment) flag(reason history.Reason, at history.Stamp, detail string) {
 // FlagIfOverdue makes what cannot be resolved visible to staff.
 func (p *Payment) FlagIfOverdue(at history.Stamp, lease time.Duration) {
 	since := p.ExpiresAt
-	if !p.Charge.Accepted {
+	switch {
+	case !p.Charge.Accepted:
 		since = p.CreatedAt
+	case p.LeftOpen:
+		since = p.Charge.ClosedAt
 	}
-	if p.AwaitsMoney() && !p.Flags.Has(Unresolved) && at.Time.Sub(since) >= unresolvedAfter(lease) {
+	if (p.AwaitsMoney() || p.LeftOpen) && !p.Flags.Has(Unresolved) && at.Time.Sub(since) >= unresolvedAfter(lease) {
 		p.flag(Unresolved, at, "The provider has given no final word on this payment.")
 	}
 	overdue := p.refund(func(r Refund) bool {

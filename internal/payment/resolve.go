@@ -32,6 +32,7 @@ func (p *Payment) Resolve(r Resolution, at history.Stamp) error {
 	switch r.Flag {
 	case Unresolved:
 		p.dismissDoubts()
+		p.LeftOpen = false
 	case RefundDue:
 		p.DuplicateOf = ""
 	}

@@ -41,8 +41,8 @@ func (p Payment) NextLook(now time.Time, lease time.Duration) time.Time {
 		return earlier(after(age/2, lease/16, lease), p.ExpiresAt)
 	case p.AwaitsMoney():
 		return earlier(after(age/4, lease, maxPollInterval), p.ExpiresAt)
-	case p.LeftOpen && now.Before(p.ExpiresAt):
-		return after(closedFor/2, lease/4, maxPollInterval)
+	case p.LeftOpen:
+		return after(closedFor/4, lease/4, time.Hour)
 	case len(p.Movements) == 0 && closedFor < lateWatch:
 		return after(closedFor, lease, lateWatch/4)
 	}

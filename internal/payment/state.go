@@ -40,7 +40,9 @@ func (p *Payment) Apply(report gateway.Report, at history.Stamp) {
 	if slices.ContainsFunc(p.Doubts, p.ends) {
 		p.clearUnresolved()
 	}
-	p.LeftOpen = p.LeftOpen && report.Status == gateway.Pending && len(p.Movements) == 0
+	if report.Status != gateway.Pending || len(p.Movements) > 0 {
+		p.confirmClosed()
+	}
 	if !p.AwaitsMoney() {
 		return
 	}
@@ -92,8 +94,7 @@ func (p *Payment) MarkPaid(at history.Stamp, paidAt time.Time) {
 // longer be had. The money stays recorded, and is flagged to go back.
 func (p *Payment) Reject(before Payment, at history.Stamp, why string) {
 	p.Status, p.PaidAt, p.FailureCode = before.Status, before.PaidAt, before.FailureCode
-	news := slices.DeleteFunc(p.History[len(before.History):], func(event history.Event) bool { return event.What == string(Paid) })
-	p.History = p.History[:len(before.History)+len(news)]
+	p.History.Note(at, "payment_rejected", "The order stays "+string(p.Status)+".")
 	p.Charge.PaidWith, p.FirstPaidWith = before.Charge.PaidWith, before.FirstPaidWith
 	if p.keepsSurplus() {
 		p.flag(RefundDue, at, "The payment came too late. "+why)
@@ -118,12 +119,20 @@ func (p *Payment) Supersede(byID string, at history.Stamp) {
 	p.end(Cancelled, at, "Order "+byID+" was paid instead.")
 }
 
+// confirmClosed follows the provider's final word on a superseded payment.
+func (p *Payment) confirmClosed() {
+	if p.LeftOpen {
+		p.LeftOpen = false
+		p.clearUnresolved()
+	}
+}
+
 // CloseNotFound follows a cancellation that the provider answered with "not
 // found". A charge that was never answered may still be on its way, and calling it
 // cancelled at once would invite the payer to buy a second time.
 func (p *Payment) CloseNotFound(at history.Stamp, lease time.Duration) {
 	if p.Charge.Accepted || !at.Time.Before(p.ExpiresAt) || at.Time.Sub(p.Charge.CancelledAt) >= unresolvedAfter(lease) {
-		p.LeftOpen = false
+		p.confirmClosed()
 		p.close(at)
 	}
 }

@@ -126,19 +126,47 @@ func TestLateMoneyAfterTheSuccessorWasPaidIsFlagged(t *testing.T) {
 }
 
 func TestLateMoneyUsesTheSeatThatWasKeptForASuccessor(t *testing.T) {
-	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
-		scarce(s)
-		old := s.Learner.Enroll(halved(s.OpenOrder())).Pending(t)
-		request, mend := replacing(old, halved(shop.Card())), silence(s, sim.OpCancel)
-		s.Learner.Enroll(request).Unavailable(t)
+	t.Parallel()
+	for late, name := range []string{"the order before", "the kept order"} {
+		t.Run(name, func(t *testing.T) {
+			shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
+				scarce(s)
+				first := s.Learner.Enroll(halved(s.OpenOrder())).Pending(t)
+				kept := s.Learner.Enroll(replacing(first, halved(s.OpenOrder()))).Pending(t)
+				request, mend := replacing(kept, halved(shop.Card())), silence(s, sim.OpCancel)
+				s.Learner.Enroll(request).Unavailable(t)
+				mend()
+				s.API.WorkAfter(testkit.Lease)
+				s.Expect(kept, shop.Cancelled)
+				paid := []sekali.Enrollment{first, kept}[late]
+
+				pay(s, paid)
+
+				assert.True(t, s.HasAccess())
+				conflict(t, s.Learner.Enroll(request), "already_enrolled", paid)
+			})
+		})
+	}
+}
+
+func TestSupersededChargeWithNoAnswerIsFlaggedAndAskedAfter(t *testing.T) {
+	shop.On(t, shop.All, func(t *testing.T, s *shop.Shop) {
+		sellOnce(s, testkit.CourseID, 1)
+		late := s.Open()
+		cancel(s, late)
+		s.Simulator.Faults.Next(sim.OpCharge, sim.Fault{LoseReply: true})
+		card := s.Learner.Enroll(shop.Card()).Pending(t)
+		s.Simulator.Webhooks()
+		pay(s, late)
+
+		mend := silence(s, sim.OpLookup)
+		s.API.WorkAfter(25 * time.Hour)
+		assert.Equal(t, []string{"unresolved"}, s.Flags(card))
 		mend()
-		s.API.WorkAfter(testkit.Lease)
-		s.Expect(old, shop.Cancelled)
+		s.API.WorkAfter(2 * time.Hour)
 
-		pay(s, old)
-
-		assert.True(t, s.HasAccess())
-		conflict(t, s.Learner.Enroll(request), "already_enrolled", old)
+		s.Expect(card, shop.Cancelled, shop.Price)
+		assert.Equal(t, []string{"refund_due"}, s.Flags(card))
 	})
 }
 
@@ -158,6 +186,8 @@ func TestLateMoneyThatIsRejectedClosesNothingAndKeepsItsHistory(t *testing.T) {
 
 		s.Expect(late, shop.Cancelled, half, -shop.Part)
 		requirePayable(s, waiting)
-		assert.Equal(t, append(before, "refund_succeeded by provider", "partially_refunded by provider", "refund_due by system"), s.History(late))
+		assert.Equal(t, append(before,
+			"paid by provider", "refund_succeeded by provider", "partially_refunded by provider", "payment_rejected by system", "refund_due by system",
+		), s.History(late))
 	})
 }

@@ -121,3 +121,29 @@ func TestCardsThatAllAskForThePayerAreCutBackToTheLimit(t *testing.T) {
 		s.Learner.Enroll(challenged(0)).Refused(t, http.StatusConflict, "too_many_open_orders")
 	})
 }
+
+func TestSeatsKeptForSuccessorsCount(t *testing.T) {
+	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
+		mend := silence(s, sim.OpCancel)
+		for range 3 {
+			s.Learner.Enroll(replacing(s.Open(), s.OpenOrder())).Unavailable(t)
+		}
+		mend()
+		s.API.WorkAfter(testkit.Lease)
+		requirePayable(s)
+
+		s.Learner.Enroll(s.OpenOrder()).Refused(t, http.StatusConflict, "too_many_open_orders")
+		s.Wait()
+		s.Open()
+	})
+}
+
+func TestLearnerAboveTheLimitCanStillReplace(t *testing.T) {
+	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
+		opened := rush(s, 5, func(int) order { return s.OpenOrder() }, testkit.Setting("SEKALI_MAX_OPEN_ORDERS", "0"))
+
+		s.Learner.Enroll(replacing(sekali.Enrollment{ID: opened[0]}, s.OpenOrder())).Pending(t)
+
+		assert.Equal(t, shop.Seats-5, s.SeatsLeft())
+	})
+}

@@ -34,8 +34,8 @@ type order struct {
 	listed *transaction
 	// firstPaid is the first that collected money.
 	firstPaid *transaction
-	page   *page
-	shown  Shown
+	page      *page
+	shown     Shown
 	// spentTokens is kept by order, so that tests can share the well-known tokens.
 	spentTokens []string
 }
