@@ -1,4 +1,4 @@
-export { formatAmount } from './amount.js'
+export { AmountError, formatAmount, parseAmount } from './amount.js'
 export type { Checkout } from './checkout.js'
 export { Sekali, type SekaliOptions } from './client.js'
 export type { IntentStorage } from './keys.js'
