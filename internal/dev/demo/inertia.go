@@ -2,8 +2,10 @@ package demo
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -15,16 +17,29 @@ import (
 
 const (
 	inertiaHeader   = "X-Inertia"
+	versionHeader   = "X-Inertia-Version"
+	locationHeader  = "X-Inertia-Location"
 	pagePlaceholder = "__PAGE__"
 )
 
 // render answers an Inertia visit with the page as JSON, and a first visit with
-// the same JSON inside file.
+// the same JSON inside file. A page from before a rebuild is told to reload.
 func (s *server) render(c echo.Context, file, component string, props map[string]any) error {
+	text, err := os.ReadFile(filepath.Join(s.assets, file))
+	if err != nil {
+		return err
+	}
+	// The file names its scripts by their hashes, so a rebuild changes it.
+	version, url := fmt.Sprintf("%.8x", sha256.Sum256(text)), c.Request().URL.RequestURI()
+	// This comes before the flash is taken, which the reloaded page must still find.
+	if loaded := c.Request().Header.Get(versionHeader); loaded != "" && loaded != version {
+		c.Response().Header().Set(locationHeader, url)
+		return c.NoContent(http.StatusConflict)
+	}
 	// Inertia expects an object here even when it is empty.
 	props["errors"] = learnerOf(c).flash(map[string]string{})
 	// Marshal escapes "<", so no note can close the script element.
-	page, err := json.Marshal(map[string]any{"component": component, "props": props, "url": c.Request().URL.RequestURI(), "version": ""})
+	page, err := json.Marshal(map[string]any{"component": component, "props": props, "url": url, "version": version})
 	if err != nil {
 		return err
 	}

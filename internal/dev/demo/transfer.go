@@ -21,10 +21,12 @@ const (
 )
 
 type entry struct {
-	ID          string    `json:"id"`
-	AmountCents int64     `json:"amount_cents"`
-	Notes       string    `json:"notes"`
-	CreatedAt   time.Time `json:"created_at"`
+	ID           string      `json:"id"`
+	Kind         wallet.Kind `json:"kind"`
+	AmountCents  int64       `json:"amount_cents"`
+	Counterparty string      `json:"counterparty"`
+	Notes        string      `json:"notes"`
+	CreatedAt    time.Time   `json:"created_at"`
 }
 
 // transferForm leaves the account and the amount to the ledger, whose messages
@@ -51,7 +53,7 @@ func (s *server) showTransfer(c echo.Context) error {
 	}
 	entries := make([]entry, len(statement.Items))
 	for i, e := range statement.Items {
-		entries[i] = entry{e.ID, e.AmountCents, e.Notes, e.CreatedAt}
+		entries[i] = entry{e.ID, e.Kind, e.AmountCents, e.Counterparty, e.Notes, e.CreatedAt}
 	}
 	return s.render(c, transferFile, "Transfer", map[string]any{
 		"user_id": id, "account": own.Account, "balance_cents": own.Balance.Cents,

@@ -8,7 +8,8 @@ export type Problem = components['schemas']['Problem']
 export interface InertiaForm {
   data(): object
   reset(): unknown
-  clearErrors(): unknown
+  errors?: object
+  clearErrors(...fields: never[]): unknown
   post(url: string, options: object): unknown
 }
 
@@ -16,6 +17,9 @@ export type Answer =
   | { kind: 'success' }
   | { kind: 'invalid'; errors: object }
   | { kind: 'error'; status: number; problem?: Problem; retryAfter?: string }
+  // A 409 with X-Inertia-Location, as when the assets have changed. Inertia loads
+  // a whole page and calls nothing back, whether the post succeeded or not.
+  | { kind: 'reloading' }
   // The network failed, or the time ran out.
   | { kind: 'lost' }
   // The app cancelled the request, or another visit took its place.
@@ -74,7 +78,7 @@ export function attempt(form: InertiaForm, { url, key, headers, preserveScroll, 
   }, timeoutMs)
 
   return new Promise<Answer>((resolve, reject) => {
-    const onFinish = () => resolve(answer ?? { kind: 'stopped' })
+    const onFinish = (visit?: { completed: boolean }) => resolve(answer ?? { kind: visit?.completed ? 'reloading' : 'stopped' })
     const sent = form.post(url, {
       headers: { ...headers, 'Idempotency-Key': key },
       preserveScroll,

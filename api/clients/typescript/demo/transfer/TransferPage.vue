@@ -1,7 +1,17 @@
 <script setup lang="ts">
 import { formatAmount } from '@sekali/client'
-import { ref } from 'vue'
+import { ref, watch } from 'vue'
 import TransferForm from './TransferForm.vue'
+import { grouped } from './words.js'
+
+interface Entry {
+  id: string
+  kind: string
+  amount_cents: number
+  counterparty: string
+  notes: string
+  created_at: string
+}
 
 defineOptions({ inheritAttrs: false })
 defineProps<{
@@ -9,10 +19,24 @@ defineProps<{
   account: string
   balance_cents: number
   recipient_account: string
-  entries: { id: string; amount_cents: number; notes?: string; created_at: string }[]
+  entries: Entry[]
 }>()
 
-const via = ref<'useForm' | 'useHttp'>('useForm')
+// An interrupted transfer must be resumed on the route that it was sent to, so the choice outlives the page.
+const VIA = 'demo:via'
+const via = ref<'useForm' | 'useHttp'>(localStorage.getItem(VIA) === 'useHttp' ? 'useHttp' : 'useForm')
+watch(
+  via,
+  (chosen) => {
+    localStorage.setItem(VIA, chosen)
+    // Each route has a form of its own, so the radio button that had the focus is gone.
+    document.querySelector<HTMLElement>('.modes :checked')?.focus()
+  },
+  { flush: 'post' },
+)
+
+const KINDS: Record<string, string> = { credit: 'Added to your balance', purchase: 'Course purchase', refund: 'Refund' }
+const title = (entry: Entry) => KINDS[entry.kind] ?? `${entry.amount_cents < 0 ? 'To' : 'From'} ${grouped(entry.counterparty)}`
 const time = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
 </script>
 
@@ -23,8 +47,9 @@ const time = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
         <h1>Send money</h1>
         <p><small>Balance</small> <span class="price" data-testid="balance">{{ formatAmount(balance_cents) }}</span></p>
       </div>
-      <TransferForm :key="via" :via="via" :user-id="user_id" :recipient="recipient_account">
-        <fieldset>
+      <p class="muted">Your account is <strong class="account" data-testid="account">{{ grouped(account) }}</strong></p>
+      <TransferForm v-slot="{ locked }" :key="via" :via="via" :user-id="user_id" :payee="recipient_account">
+        <fieldset :disabled="locked">
           <legend>Send with</legend>
           <div class="modes">
             <label class="choice"><input v-model="via" type="radio" value="useForm" /><span>useForm <small>An Inertia visit</small></span></label>
@@ -39,7 +64,8 @@ const time = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
       <ul>
         <li v-for="entry in entries" :key="entry.id">
           <span>
-            {{ entry.notes || 'Transfer' }}
+            {{ title(entry) }}
+            <small v-if="entry.notes">{{ entry.notes }}</small>
             <time :datetime="entry.created_at">{{ time.format(new Date(entry.created_at)) }}</time>
           </span>
           <strong>{{ formatAmount(entry.amount_cents) }}</strong>
@@ -51,9 +77,10 @@ const time = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
 
 <style scoped>
 .modes { display: grid; grid-template-columns: 1fr 1fr; gap: 0.5rem; }
+.account { color: var(--ink); user-select: all; }
 ul { margin: 0; padding: 0; list-style: none; }
 li { display: flex; justify-content: space-between; gap: 1rem; padding: 0.5rem 0; overflow-wrap: anywhere; }
 li + li { border-top: 1px solid var(--line); }
 li strong { white-space: nowrap; font-variant-numeric: tabular-nums; }
-time { display: block; font-size: 0.85rem; color: var(--muted); }
+li small, time { display: block; font-size: 0.85rem; color: var(--muted); }
 </style>

@@ -1,59 +1,16 @@
-import type { Page, Request, Route } from 'playwright-core'
+import type { Page, Route } from 'playwright-core'
 import { describe, expect, test } from 'vitest'
 import { MAX_ATTEMPTS } from '../../src/retry.js'
-import { visit } from '../harness.js'
-import { serveInertia2 } from './inertia2.js'
+import { amount, fill, MODES, notice, press, reaches, recipient, send, transferPage } from './transfer-page.js'
 
-const MODES = [
-  { inertia: 3, via: 'useForm', path: '/transfer' },
-  { inertia: 3, via: 'useHttp', path: '/api/transfers' },
-  { inertia: 2, via: 'useForm', path: '/transfer' },
-]
-
-const amount = (page: Page) => page.getByLabel('Amount in rupiah')
-const press = (page: Page, name: string | RegExp = /^Send/) => page.getByRole('button', { name }).click()
-const reaches = (page: Page, status: string) => page.locator(`form[data-status=${status}]`).waitFor()
-const notice = (page: Page) => page.getByRole('status').innerText()
 // Both versions show an error page in an iframe.
 const errorDialog = (page: Page) => page.locator('iframe')
 
-async function send(page: Page, rupiah: string, status: string) {
-  await amount(page).fill(rupiah)
-  await Promise.all([page.waitForRequest((request) => request.method() === 'POST'), press(page)])
-  await reaches(page, status)
-}
-
-describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
-  const isSubmit = (request: Request) => request.method() === 'POST' && new URL(request.url()).pathname === path
+describe.each(MODES)('$via on Inertia $inertia', (mode) => {
+  const { inertia, via } = mode
+  const { load, open, openInDoubt } = transferPage(mode)
   // What the composable decides by itself is the same through every form, so one form is enough for it.
   const testOnce = (name: string, run: () => Promise<void>) => inertia === 3 && via === 'useForm' && test(name, run)
-
-  async function load(page: Page) {
-    await page.goto('/transfer')
-    await page.getByLabel(via).check()
-    return page
-  }
-
-  async function open() {
-    const demo = await visit('/demo/state')
-    if (inertia === 2) await serveInertia2(demo.context)
-    await load(demo.page)
-    const onSubmit = (handle: (route: Route) => unknown) =>
-      demo.context.route(`**${path}`, (route) => (isSubmit(route.request()) ? handle(route) : route.fallback()))
-    return { ...demo, onSubmit }
-  }
-
-  /** Leaves a transfer of Rp50.000 made, and a freshly loaded page that never heard so. */
-  async function openInDoubt() {
-    const demo = await open()
-    let made: Promise<unknown> | undefined
-    await demo.onSubmit((route) => (made ? route.fallback() : (made = route.fetch())))
-    await send(demo.page, '50000', 'sending')
-    await expect.poll(demo.state).toMatchObject({ transfers: 1 })
-    await made
-    await reaches(await load(demo.page), 'unknown')
-    return demo
-  }
 
   testOnce('a double click sends one request', async () => {
     const { page, state } = await open()
@@ -81,7 +38,8 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     await send(page, '50000', 'sending')
     await expect.poll(state).toMatchObject({ requests: 1 })
     await reaches(await load(page), 'unknown')
-    await send(page, '50000', 'succeeded')
+    await press(page, 'Resume')
+    await reaches(page, 'succeeded')
     await first
     expect(await state()).toMatchObject({ keys: 1, transfers: 1 })
   })
@@ -112,9 +70,9 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
 
   test('a corrected form goes through under the same key', async () => {
     const { page, state } = await open()
-    await send(page, '0', 'invalid')
+    await send(page, '50000', 'invalid', '1234')
     expect(await page.locator('form').getByRole('alert').count()).toBe(1)
-    expect(await amount(page).getAttribute('aria-invalid')).toBe('true')
+    expect(await recipient(page).getAttribute('aria-invalid')).toBe('true')
     await send(page, '50000', 'succeeded')
     expect(await page.locator('form').getByRole('alert').count()).toBe(0)
     expect(await state()).toMatchObject({ requests: 2, keys: 1, transfers: 1 })
@@ -139,9 +97,9 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
 
   testOnce('a reset renews a key that is known to be unspent', async () => {
     const { page, state } = await open()
-    await send(page, '0', 'invalid')
+    await send(page, '50000', 'invalid', '1234')
     await press(page, 'Start over')
-    await reaches(page, 'idle')
+    await expect.poll(() => recipient(page).inputValue()).toBe('')
     await send(page, '50000', 'succeeded')
     expect(await state()).toMatchObject({ keys: 2, transfers: 1 })
   })
@@ -153,8 +111,10 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     await send(page, '50000', 'invalid')
     await press(page, 'Start over')
     await reaches(page, 'unknown')
-    await page.getByLabel('Notes').clear()
-    await send(page, '50000', 'succeeded')
+    // What is resumed is the transfer in doubt, and not the one that was refused.
+    await reaches(await load(page), 'unknown')
+    await press(page, 'Resume')
+    await reaches(page, 'succeeded')
     expect(await state()).toMatchObject({ keys: 1, transfers: 1 })
   })
 
@@ -221,7 +181,75 @@ describe.each(MODES)('$via on Inertia $inertia', ({ inertia, via, path }) => {
     expect(attempts).toBe(1)
   })
 
+  test('an interrupted transfer is shown after a reload, and is resumed', async () => {
+    const { page, state, payee } = await openInDoubt()
+    expect(await notice(page)).toContain(`Rp50.000 to ${payee} was interrupted`)
+    expect(await amount(page).inputValue()).toBe('50000')
+    expect(await state()).toMatchObject({ requests: 1 })
+    await amount(page).fill('70000')
+    expect(await notice(page)).toContain('Rp50.000')
+    await press(page, 'Resume')
+    await reaches(page, 'succeeded')
+    expect(await notice(page)).toBe(`Your transfer of Rp50.000 to ${payee} was sent.`)
+    expect(await state()).toMatchObject({ requests: 2, keys: 1, transfers: 1 })
+    await load(page)
+    await send(page, '70000', 'succeeded')
+    expect(await state()).toMatchObject({ keys: 2, transfers: 2 })
+  })
+
+  testOnce('validation errors for the very details in doubt end the doubt', async () => {
+    const { page, state, setSwitches } = await open()
+    await setSwitches({ lose_reply: true })
+    await send(page, '50000', 'invalid', '1234')
+    await press(await load(page), 'Start over')
+    await expect.poll(() => page.locator('[name=recipient]:focus').count()).toBe(1)
+    expect(await notice(page)).toBe('')
+    expect(await state()).toMatchObject({ requests: 2, transfers: 0 })
+  })
+
+  if (via === 'useForm') {
+    test.each([
+      { status: 'succeeded', to: undefined, says: /Rp50\.000 to .* was sent/, transfers: 1 },
+      { status: 'invalid', to: '1234', says: /not an account number/, transfers: 0 },
+    ])('after new assets force a reload, the page says $status', async ({ status, to, says, transfers }) => {
+      const { page, state, onSubmit } = await open()
+      let posts = 0
+      await onSubmit((route) => route.fallback(posts++ ? {} : { headers: { ...route.request().headers(), 'x-inertia-version': 'old' } }))
+      await fill(page, '50000', to)
+      await Promise.all([page.waitForEvent('load'), press(page)])
+      await reaches(page, status)
+      expect(await page.locator('form').innerText()).toMatch(says)
+      expect(await state()).toMatchObject({ requests: 2, keys: 1, transfers })
+    })
+
+    testOnce('a backend that always forces a reload is asked only once more', async () => {
+      const { page, onSubmit } = await open()
+      let posts = 0
+      let loads = 0
+      page.on('load', () => loads++)
+      await onSubmit((route) => (posts++, route.fulfill({ status: 409, headers: { 'X-Inertia-Location': '/transfer' } })))
+      await fill(page, '50000')
+      await press(page)
+      await expect.poll(() => loads).toBe(2)
+      await reaches(page, 'unknown')
+      await page.getByRole('button', { name: 'Resume' }).click({ trial: true })
+      expect([posts, loads]).toEqual([2, 2])
+    })
+  }
+
   if (via === 'useHttp') {
+    test('offline, it says at once that nothing was sent', async () => {
+      const { context, page, state } = await open()
+      await fill(page, '50000')
+      await context.setOffline(true)
+      await press(page)
+      await reaches(page, 'refused')
+      expect(await notice(page)).toMatch(/Rp50\.000 .* was not sent\. Check your connection/)
+      await context.setOffline(false)
+      await send(page, '50000', 'succeeded')
+      expect(await state()).toMatchObject({ requests: 1, transfers: 1 })
+    })
+
     test('a token that expires between retries keeps the key', async () => {
       const { page, state, setSwitches } = await open()
       await setSwitches({ lose_reply: true })
