@@ -227,6 +227,14 @@ func TestTheDemo(t *testing.T) {
 		b.counts(3, 2, 1, 0)
 	})
 
+	t.Run("a virtual account waits too, and a payment from the balance is a charge", func(t *testing.T) {
+		b := s.open(t)
+		require.Regexp(t, `"account_number": ?"\d{12}"`, b.send(202, "POST", enrollments, "", purchase(`{"type": "virtual_account", "bank": "bca"}`)).body)
+		b.counts(1, 1, 0, 0)
+		b.send(201, "POST", enrollments, "", purchase(`{"type": "balance"}`))
+		b.counts(2, 2, 1, 0)
+	})
+
 	t.Run("an expired token is refused", func(t *testing.T) {
 		b := s.open(t)
 		b.token = get[map[string]string](b, "/demo/session?expired=true")["token"]

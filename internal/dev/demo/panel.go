@@ -38,12 +38,19 @@ func (s *server) session(c echo.Context) error {
 // state counts money where it moved, and not from what the API answered.
 func (s *server) state(c echo.Context) error {
 	l := learnerOf(c)
-	transfers, err := s.api.DB.Collection(wallet.PostingsCollection).CountDocuments(c.Request().Context(),
-		bson.M{"owner": l.id, "kind": wallet.Transfer, "refused": bson.M{"$exists": false}})
+	posted := func(kind wallet.Kind) (int64, error) {
+		return s.api.DB.Collection(wallet.PostingsCollection).CountDocuments(c.Request().Context(),
+			bson.M{"owner": l.id, "kind": kind, "refused": bson.M{"$exists": false}})
+	}
+	transfers, err := posted(wallet.Transfer)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, state{l.snapshot(), len(s.provider.orders(l.id, gateway.Paid)), transfers})
+	fromBalance, err := posted(wallet.Purchase)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, state{l.snapshot(), len(s.provider.orders(l.id, gateway.Paid)) + int(fromBalance), transfers})
 }
 
 func (s *server) setSwitches(c echo.Context) error {

@@ -2,6 +2,8 @@ package demo
 
 import (
 	"context"
+	"fmt"
+	"hash/crc32"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/expirable"
@@ -20,8 +22,8 @@ type order struct {
 	report               gateway.Report
 }
 
-// provider is the sandbox gateway with a journal, a delay, and QRIS orders that
-// wait for the payer.
+// provider is the sandbox gateway with a journal, a delay, and QRIS and
+// virtual account orders that wait for the payer.
 type provider struct {
 	*sandbox.Gateway
 	slowDown func(learnerID string)
@@ -39,11 +41,8 @@ func (p *provider) Charge(ctx context.Context, payment gateway.Payment) (gateway
 	p.slowDown(payment.LearnerID)
 	o := order{learnerID: payment.LearnerID, reference: payment.Reference(), amount: payment.Amount}
 	var err error
-	if payment.Method.Type == gateway.QRIS {
-		o.report = gateway.Report{
-			Status: gateway.Pending, ProviderID: "sandbox_" + o.reference,
-			NextAction: &gateway.NextAction{Type: gateway.ScanQR, QRString: "SEKALI-DEMO-" + o.reference},
-		}
+	if action := nextAction(payment); action != nil {
+		o.report = gateway.Report{Status: gateway.Pending, ProviderID: "sandbox_" + o.reference, NextAction: action}
 	} else if o.report, err = p.Gateway.Charge(ctx, payment); err != nil {
 		// The sandbox takes the money even when its reply fails, and its Lookup cannot fail.
 		o.report, _ = p.Gateway.Lookup(ctx, payment)
@@ -59,6 +58,19 @@ func (p *provider) Charge(ctx context.Context, payment gateway.Payment) (gateway
 		return gateway.Report{}, err
 	}
 	return o.report, nil
+}
+
+// nextAction is nil for a method that is decided at once.
+func nextAction(payment gateway.Payment) *gateway.NextAction {
+	switch payment.Method.Type {
+	case gateway.QRIS:
+		return &gateway.NextAction{Type: gateway.ScanQR, QRString: "SEKALI-DEMO-" + payment.Reference()}
+	case gateway.VirtualAccount:
+		number := fmt.Sprintf("88%010d", crc32.ChecksumIEEE([]byte(payment.Reference())))
+		return &gateway.NextAction{Type: gateway.BankTransfer, Bank: payment.Method.Bank, AccountNumber: number}
+	default:
+		return nil
+	}
 }
 
 // Lookup implements gateway.PaymentGateway.

@@ -24,7 +24,7 @@ panel.innerHTML = `
     <div><dt>${effect === 'charges' ? 'Charges' : 'Transfers'} made</dt><dd data-count="${effect}">0</dd></div>
   </dl>
   <p class="error" role="alert" hidden>The demo server is not answering.</p>
-  <p class="muted">Charges are counted in the gateway's own journal, transfers in the ledger. Requests and keys cover both pages.</p>`
+  <p class="muted">Money is counted where it moves: in the gateway's own journal and in the ledger. Requests and keys cover both pages.</p>`
 
 const switches = panel.querySelector('fieldset')!
 const offline = panel.querySelector<HTMLElement>('.error')!

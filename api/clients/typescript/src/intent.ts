@@ -1,5 +1,5 @@
 import type { Keys } from './keys.js'
-import { isTransient } from './retry.js'
+import { isTransient, lockoutMs } from './retry.js'
 import type { Reply, Transport } from './transport.js'
 import type { IntentState } from './types.js'
 
@@ -11,7 +11,7 @@ export abstract class Intent<State extends IntentState> {
   private current = IDLE as State
   private readonly listeners = new Set<(state: State) => void>()
   private channel?: BroadcastChannel
-  private paidElsewhere?: State
+  protected paidElsewhere?: State
   private dismissedKey?: string
 
   constructor(
@@ -93,11 +93,13 @@ export abstract class Intent<State extends IntentState> {
   }
 
   /** The state after a POST that did not succeed. */
-  protected async failure(key: string, { status, problem, error }: Reply<unknown>): Promise<State> {
+  protected async failure(key: string, { status, problem, error, retryAfter }: Reply<unknown>): Promise<State> {
     if (problem?.retry === 'new_key') {
       await this.drop(key)
       return { status: 'declined', key, problem } as State
     }
+    const retryAfterMs = lockoutMs(status, retryAfter)
+    if (problem && retryAfterMs) return { status: 'refused', key, problem, retryAfterMs } as State
     const unknown = !problem || status === 401 || isTransient(status, problem.code)
     return { status: unknown ? 'interrupted' : 'refused', key, problem, error } as State
   }
@@ -132,7 +134,7 @@ export abstract class Intent<State extends IntentState> {
   }
 
   // The channel opens on first use, so rendering on a server opens none.
-  private listen(): void {
+  protected listen(): void {
     if (this.channel || typeof BroadcastChannel === 'undefined') return
     const channel: BroadcastChannel & { unref?(): void } = new BroadcastChannel(this.keys.slot(this.name))
     channel.onmessage = ({ data }) => this.hear(data)

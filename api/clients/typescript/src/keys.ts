@@ -1,4 +1,4 @@
-import { createStore, get, update, type UseStore } from 'idb-keyval'
+import { createStore, del, get, update, type UseStore } from 'idb-keyval'
 
 /** Where keys are saved. React Native's AsyncStorage has this shape. */
 export interface IntentStorage {
@@ -35,6 +35,17 @@ export class Keys {
   /** Forgets the key, unless another tab has already replaced it. */
   async drop(name: string, key: string): Promise<void> {
     await this.change(name, (saved) => (saved === key ? undefined : saved))
+  }
+
+  /** Puts `next` in the place of a spent key, unless another tab has put its own there. It gives the one that is saved. */
+  async swap(name: string, spent: string, next: string): Promise<string> {
+    await this.change(name, (saved) => (saved && saved !== spent ? (next = saved) : next))
+    return next
+  }
+
+  /** Saves text for `peek` to read, or removes it. */
+  async put(name: string, text: string | undefined): Promise<void> {
+    await (text === undefined && !this.storage ? del(this.slot(name), database()) : this.change(name, () => text))
   }
 
   /** The name in storage, which no other user's intent has. */
@@ -78,7 +89,7 @@ function exclusively<T>(slot: string, work: () => Promise<T>): Promise<T> {
 
 // React Native may have no crypto at all. Math.random will do there, because a
 // key is no secret and need only differ from the same user's other keys.
-function newKey(): string {
+export function newKey(): string {
   if (typeof globalThis.crypto?.randomUUID === 'function') return crypto.randomUUID()
   const digit = () => globalThis.crypto?.getRandomValues?.(new Uint8Array(1))[0] ?? Math.floor(Math.random() * 16)
   return 'xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx'.replace(/x/g, () => (digit() % 16).toString(16))

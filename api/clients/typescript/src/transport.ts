@@ -1,4 +1,4 @@
-import { isTransient, MAX_ATTEMPTS, retryDelayMs } from './retry.js'
+import { isTransient, lockoutMs, MAX_ATTEMPTS, retryDelayMs } from './retry.js'
 import type { Problem } from './types.js'
 
 export interface TransportOptions {
@@ -18,6 +18,10 @@ export interface Call {
   expect: string
   key?: string
   body?: string
+  /** Leaves it to the caller to try again after a transient failure. */
+  once?: boolean
+  /** Hears of each failure that is about to be retried. */
+  onRetry?(failure: Reply<unknown>): void
 }
 
 /** A success has `data` and Sekali's refusal has `problem`. With neither, the outcome is unknown. */
@@ -27,13 +31,15 @@ export interface Reply<T> {
   error?: unknown
   status?: number
   retryAfter?: string | null
+  /** Whether this repeats the answer to an earlier request under the key. */
+  replayed?: boolean
 }
 
 const DEFAULT_TIMEOUT_MS = 30_000
 
 /** Sends a request again, unchanged, until Sekali answers it or the attempts run out. */
 export class Transport {
-  private closed = false
+  closed = false
   private readonly waits = new Set<() => void>()
 
   constructor(private readonly options: TransportOptions) {}
@@ -48,8 +54,11 @@ export class Transport {
       const reply = await this.attempt<T>(call, token)
       if (reply.data || this.closed || attempt + 1 === MAX_ATTEMPTS) return reply
       if (reply.status === 401 && !refresh) refresh = true
-      else if (isTransient(reply.status, reply.problem?.code)) await this.wait(retryDelayMs(attempt, reply.retryAfter)).done
-      else return reply
+      else if (call.once || !isTransient(reply.status, reply.problem?.code) || lockoutMs(reply.status, reply.retryAfter)) return reply
+      else {
+        call.onRetry?.(reply)
+        await this.wait(retryDelayMs(attempt, reply.retryAfter)).done
+      }
     }
   }
 
@@ -101,11 +110,12 @@ export class Transport {
     const response = await send(baseUrl.replace(/\/$/, '') + call.path, { method: call.method, headers, body: call.body, signal })
     const text = await response.text()
     const body = parse(text)
+    const replayed = response.headers.get('X-Idempotency-Replay') === 'true'
     if (response.ok) {
       if (body?.[call.expect] === undefined) throw new Error('The reply was cut short or was not from Sekali.')
-      return { data: body as T }
+      return { data: body as T, replayed }
     }
-    const refusal = { status: response.status, retryAfter: response.headers.get('Retry-After') }
+    const refusal = { status: response.status, retryAfter: response.headers.get('Retry-After'), replayed }
     if (typeof body?.code === 'string' && typeof body.retry === 'string') return { ...refusal, problem: body as Problem }
     return { ...refusal, error: new Error(`A reply with status ${response.status} was cut short or was not from Sekali.`) }
   }

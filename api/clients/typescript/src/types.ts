@@ -19,12 +19,22 @@ export interface IntentState {
   problem?: Problem
   /** What went wrong on this side: the storage, the token or the network. */
   error?: unknown
+  /** How long a refusal for too many requests will last. */
+  retryAfterMs?: number
 }
 
 export interface CheckoutState extends IntentState {
   enrollment?: Enrollment
   /** What the payer must do while the payment is pending. */
   nextAction?: NextAction
+  /** The purchase that the state is about, with no card token. An unanswered one survives a reload. */
+  purchase?: Purchase
+  /** Whether a decline is that of an earlier try, and says nothing of the card or method chosen since. */
+  earlier?: boolean
+  /** What was asked of the pending order and has not happened. `problem` or `error` says why, once that is known. */
+  asked?: 'cancel' | 'replace'
+  /** Whether the last poll failed, so that the pending order is shown as it was last seen. */
+  offline?: boolean
 }
 
 export interface TransferState extends IntentState {

@@ -1,7 +1,7 @@
 // Drives headless Chromium against the demo server that setup.ts started.
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import { chromium, type Browser } from 'playwright-core'
+import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core'
 import { afterAll, expect, inject, onTestFinished } from 'vitest'
 
 export interface Switches {
@@ -45,9 +45,9 @@ export function baseUrl(): string {
 }
 
 /** Opens a page as a new learner. The test fails if any of that learner's tabs throws an uncaught error. */
-export async function visit(path: string) {
+export async function visit(path: string, device: BrowserContextOptions = {}) {
   browser ??= chromium.launch({ executablePath: findChromium(), args: FLAGS })
-  const context = await (await browser).newContext({ baseURL: baseUrl() })
+  const context = await (await browser).newContext({ ...device, baseURL: baseUrl() })
   const uncaught: string[] = []
   context.on('weberror', (thrown) => uncaught.push(String(thrown.error())))
   onTestFinished(async () => {

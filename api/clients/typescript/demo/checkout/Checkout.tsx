@@ -1,80 +1,135 @@
-import { useCheckout } from '@sekali/client/react'
-import { useState, type SubmitEvent } from 'react'
+import type { Enrollment, Purchase } from '@sekali/client'
+import { useCheckout, useHeldPresses, type UseCheckout } from '@sekali/client/react'
+import { useEffect, useRef, useState } from 'react'
 import { doubleClickIsOn } from '../panel.js'
+import { METHODS, Methods, type Method } from './Methods.js'
 import { Pending } from './Pending.js'
 import { fetchQuote, type Course, type Session } from './session.js'
 import { Voucher, type VoucherChoice } from './Voucher.js'
 
-const METHODS = [
-  { label: 'A card that pays', value: { type: 'card', token: 'tok_visa' } },
-  { label: 'A card that is declined', value: { type: 'card', token: 'tok_declined' } },
-  { label: 'QRIS', value: { type: 'qris' } },
-] as const
+interface Form {
+  method: Method
+  voucher: VoucherChoice
+}
 
-export function Checkout({ course, session }: { course: Course; session: Session }) {
-  const [method, setMethod] = useState<(typeof METHODS)[number]>(METHODS[0])
-  const [voucher, setVoucher] = useState<VoucherChoice>({ code: '' })
-  const checkout = useCheckout(course.id, voucher.quote?.amount_cents ?? course.price_cents)
-  const { status, enrollment, problem } = checkout
-  const ordered = status === 'pending' || status === 'paid'
-  // After a reload, only the enrollment knows how it is being paid.
-  const shownMethod = ordered ? METHODS.find((each) => each.value.type === enrollment?.payment_method.type) : method
-  const key = checkout.key ?? enrollment?.idempotency_key
+interface Props {
+  course: Course
+  session: Session
+  balance: string
+  /** Called when seats or the balance may have changed. */
+  onOrder(): void
+}
 
-  function submit(event: SubmitEvent) {
-    event.preventDefault()
-    const options = { payment_method: method.value, voucher_code: voucher.code.trim() || undefined }
-    void checkout.buy(options)
-    if (doubleClickIsOn()) void checkout.buy(options)
+const BLANK: Form = { method: METHODS[0], voucher: { code: '' } }
+
+export function Checkout({ course, session, balance, onOrder }: Props) {
+  const [form, setForm] = useState(BLANK)
+  const [switchingFrom, setSwitchingFrom] = useState<string>()
+  const totalCents = form.voucher.totalCents ?? course.price_cents
+  const checkout = useCheckout(course.id, totalCents)
+  const { status, enrollment, nextAction, problem } = checkout
+
+  // After a reload, only the client knows what was being bought. An edit or a press makes the form the buyer's own.
+  const saved = checkout.purchase ?? (status === 'paid' ? undefined : enrollment)
+  if (saved && form === BLANK) setForm(formOf(saved))
+
+  const switching = status === 'pending' && switchingFrom === enrollment?.id
+  const checking = status === 'sending' && !checkout.purchase
+  const choosing = switching || (status !== 'pending' && status !== 'paid')
+  const notice = switching ? 'Your unpaid order is closed before the new one opens, so you pay only once.' : checkout.notice
+  useHeldPresses(`${status} ${enrollment?.id} ${notice}`)
+
+  // The pressed button often disappears, so the focus goes to the result, where a second Enter does nothing.
+  const heading = useRef<HTMLHeadingElement>(null)
+  const result = useRef<HTMLParagraphElement>(null)
+  const pressed = useRef(false)
+  useEffect(() => {
+    if (pressed.current && status !== 'sending') (result.current ?? heading.current)?.focus()
+  }, [status, switching, enrollment?.id, checkout.asked])
+
+  useEffect(() => {
+    if (enrollment?.payment_status) onOrder()
+  }, [enrollment?.payment_status, onOrder])
+
+  const press = (action: () => unknown) => () => {
+    pressed.current = true
+    void action()
   }
 
+  function edit(change: Partial<Form>) {
+    pressed.current = false
+    setForm((form) => ({ ...form, ...change }))
+    if (status === 'declined' || status === 'refused') void checkout.reset()
+  }
+
+  function pay() {
+    // The look-up may yet restore a voucher that the form does not show.
+    if (checking) return
+    // An empty code says "no voucher", where none at all would keep the one that the buyer had.
+    const options = { payment_method: form.method.value, voucher_code: form.voucher.code.trim() }
+    const send = switching ? checkout.replace : checkout.buy
+    setForm({ ...form })
+    setSwitchingFrom(undefined)
+    void send(options)
+    if (doubleClickIsOn()) void send(options)
+  }
+
+  function payAnotherWay() {
+    if (enrollment) setForm({ ...formOf(enrollment), method: BLANK.method })
+    setSwitchingFrom(enrollment?.id)
+  }
+
+  function buyAgain() {
+    setForm(BLANK)
+    return checkout.reset()
+  }
+
+  const tone = switching ? 'notice' : toneOf(checkout)
+  const payLabel = totalCents === 0 ? 'Enroll for free' : `Pay ${checkout.amountDisplay}`
   return (
-    <form className="card" data-status={status} onSubmit={submit}>
+    <section className="card" data-status={status}>
       <div className="heading">
-        <h1>{course.title}</h1>
-        <p className="price">{ordered && enrollment ? enrollment.amount_display : checkout.amountDisplay}</p>
+        <h1 ref={heading} tabIndex={-1}>{course.title}</h1>
+        <p className="price">{choosing ? checkout.amountDisplay : enrollment?.amount_display}</p>
       </div>
-      <p className="muted">Turn on a fault, then pay. A second press joins the first, and a retry repeats its key, so you are charged once.</p>
 
-      <fieldset disabled={ordered || status === 'sending'}>
-        <legend>Pay with</legend>
-        {METHODS.map((each) => (
-          <label key={each.label} className="choice">
-            <input type="radio" name="method" checked={each === shownMethod} onChange={() => setMethod(each)} />
-            {each.label}
-          </label>
-        ))}
-      </fieldset>
+      {choosing && course.price_cents > 0 && (
+        <fieldset disabled={status === 'sending'}>
+          <Methods value={form.method} balance={balance} onChange={(method) => edit({ method })} />
+          <Voucher value={form.voucher} priceCents={course.price_cents} onChange={(voucher) => edit({ voucher })} quote={(code) => fetchQuote(session, course.id, code)} />
+        </fieldset>
+      )}
+      {notice && <p ref={result} tabIndex={-1} className={tone} role={tone === 'error' ? 'alert' : 'status'} data-testid="notice">{notice}</p>}
 
-      {status === 'declined' && <p className="error" role="alert">{problem?.detail ?? 'The payment ended unpaid.'} The next try has a new key.</p>}
-      {status === 'refused' && (
-        <p className="error" role="alert">
-          {problem?.code === 'price_mismatch' && voucher.code ? 'Apply the voucher to see the new price, then pay.' : problem?.detail}
-        </p>
+      {choosing && (
+        <div className="actions">
+          {/* The button stays enabled, and so keeps the focus: a second press joins the first. */}
+          <button type="button" onClick={press(pay)}>{checking ? 'Checking…' : status === 'sending' ? 'Paying…' : payLabel}</button>
+          {switching && <button type="button" className="secondary" onClick={press(() => setSwitchingFrom(undefined))}>Back to my order</button>}
+          {status === 'refused' && problem?.enrollment_id && <button type="button" className="secondary" onClick={press(checkout.adopt)}>Open my order</button>}
+        </div>
       )}
-      {status === 'interrupted' && <p className="notice" role="status">The outcome is not known. Paying again is safe: the key is the same.</p>}
-      {status === 'pending' && <Pending qrString={checkout.nextAction?.qr_string} onCancel={() => void checkout.cancel()} />}
-      {status === 'paid' && (
-        <>
-          <p className="success" role="status"><strong>Paid.</strong> You are enrolled in {course.title}.</p>
-          <div className="actions">
-            <button type="button" className="secondary" onClick={() => void checkout.reset()}>Buy again</button>
-          </div>
-        </>
-      )}
-      {!ordered && (
-        <>
-          <fieldset disabled={status === 'sending'}>
-            <Voucher value={voucher} onChange={setVoucher} quote={(code) => fetchQuote(session, course.id, code)} />
-          </fieldset>
-          <div className="actions">
-            {/* The button stays enabled, to show that a second press is harmless. */}
-            <button>{status === 'sending' ? 'Paying…' : `Pay ${checkout.amountDisplay}`}</button>
-          </div>
-        </>
+      {!choosing && nextAction && <Pending key={enrollment?.id} action={nextAction} onSwitch={press(payAnotherWay)} onCancel={press(checkout.cancel)} />}
+      {status === 'paid' && course.repurchase === 'allowed' && (
+        <div className="actions">
+          <button type="button" className="secondary" onClick={press(buyAgain)}>Buy again</button>
+        </div>
       )}
 
-      <p className="key muted">Idempotency key: {key ? <code data-testid="key">{key}</code> : 'made when you pay'}</p>
-    </form>
+      <p className="key muted">For developers, the idempotency key: {checkout.key ? <code data-testid="key">{checkout.key}</code> : 'made when you pay'}</p>
+    </section>
   )
+}
+
+function formOf({ payment_method, voucher_code, amount_cents }: Purchase | Enrollment): Form {
+  return {
+    method: METHODS.find(({ value }) => value.type === payment_method?.type) ?? BLANK.method,
+    voucher: voucher_code ? { code: voucher_code, totalCents: amount_cents } : BLANK.voucher,
+  }
+}
+
+function toneOf({ status, enrollment, asked, problem, error }: UseCheckout): 'success' | 'error' | 'notice' {
+  if (status === 'paid') return 'success'
+  if (status === 'declined') return enrollment?.payment_status === 'cancelled' && !problem ? 'notice' : 'error'
+  return status === 'refused' || (asked && (problem || error)) ? 'error' : 'notice'
 }

@@ -1,29 +1,32 @@
 import { formatAmount } from '@sekali/client'
-import { useRef, useState } from 'react'
-import type { Quote } from './session.js'
+import { useRef, useState, type SubmitEvent } from 'react'
 
 export interface VoucherChoice {
   code: string
-  quote?: Quote
+  /** The total with the voucher, once it has been applied. */
+  totalCents?: number
 }
 
 interface Props {
   value: VoucherChoice
+  priceCents: number
   onChange(value: VoucherChoice): void
-  quote(code: string): Promise<Quote>
+  quote(code: string): Promise<{ amount_cents: number }>
 }
 
-export function Voucher({ value, onChange, quote }: Props) {
+/** A form of its own, so that Enter and a phone's Go key apply the voucher and cannot pay. */
+export function Voucher({ value, priceCents, onChange, quote }: Props) {
   const [error, setError] = useState('')
   const input = useRef<HTMLInputElement>(null)
 
-  async function apply() {
+  async function apply(event: SubmitEvent) {
+    event.preventDefault()
     const { code } = value
-    const outcome = await quote(code).catch((error: Error) => error)
-    // An answer about a code that has been edited since would show the wrong price.
-    if (input.current?.value !== code) return
+    const outcome = code.trim() ? await quote(code).catch((error: Error) => error) : new Error('Type a voucher code first.')
+    // An answer about a code that has been edited since, or is being paid with, would show the wrong price.
+    if (input.current?.value !== code || input.current.matches(':disabled')) return
     setError(outcome instanceof Error ? outcome.message : '')
-    if (!(outcome instanceof Error)) onChange({ code, quote: outcome })
+    if (!(outcome instanceof Error)) onChange({ code, totalCents: outcome.amount_cents })
   }
 
   function edit(code: string) {
@@ -32,14 +35,14 @@ export function Voucher({ value, onChange, quote }: Props) {
   }
 
   return (
-    <div className="field">
+    <form className="field" onSubmit={apply}>
       <label htmlFor="voucher">Voucher <small>optional; try HEMAT50</small></label>
       <div className="inline">
-        <input id="voucher" ref={input} autoComplete="off" value={value.code} onChange={(event) => edit(event.target.value)} />
-        <button type="button" className="secondary" disabled={!value.code.trim()} onClick={apply}>Apply</button>
+        <input id="voucher" ref={input} autoComplete="off" maxLength={64} value={value.code} onChange={(event) => edit(event.target.value)} />
+        <button className="secondary">Apply</button>
       </div>
       {error && <span className="error" role="alert">{error}</span>}
-      {value.quote && <small>{formatAmount(value.quote.discount_cents)} off.</small>}
-    </div>
+      {value.totalCents !== undefined && <small role="status">{formatAmount(priceCents - value.totalCents)} off.</small>}
+    </form>
   )
 }

@@ -1,17 +1,18 @@
 import { Sekali } from '@sekali/client'
 import { SekaliProvider } from '@sekali/client/react'
 import { createRoot } from 'react-dom/client'
-import { Checkout } from './Checkout.js'
-import { fetchCourse, signIn } from './session.js'
+import { fetchCourses, fetchWallet, signIn } from './session.js'
+import { Shop } from './Shop.js'
 
 const root = createRoot(document.getElementById('app')!)
 
 try {
-  const [session, course] = await Promise.all([signIn(), fetchCourse('go-basics')])
+  const session = await signIn()
+  const [courses, wallet] = await Promise.all([fetchCourses(), fetchWallet(session)])
   const sekali = new Sekali({ baseUrl: location.origin, userId: session.userId, token: session.token })
   root.render(
     <SekaliProvider client={sekali}>
-      <Checkout course={course} session={session} />
+      <Shop session={session} initial={{ courses, wallet }} />
     </SekaliProvider>,
   )
 } catch (error) {

@@ -1,22 +1,24 @@
 // Stands in for your sign-in library and your course catalogue.
+import type { components } from '@sekali/client'
 
 const TIMEOUT_MS = 10_000
+// The problems whose detail a buyer can read as it is.
+const FOR_BUYERS = ['voucher_refused', 'rate_limited', 'course_not_on_sale']
 
 export interface Session {
   userId: string
   token(options?: { refresh?: boolean }): Promise<string>
 }
 
-export interface Quote {
-  amount_cents: number
-  discount_cents: number
-}
+export type Course = components['schemas']['Course']
+export type Wallet = components['schemas']['Wallet']
+type Quote = components['schemas']['Quote']
 
 async function get<T>(path: string, headers?: HeadersInit): Promise<T> {
-  const response = await fetch(path, { headers, cache: 'no-store', signal: AbortSignal.timeout(TIMEOUT_MS) })
-  if (response.ok) return response.json()
-  const problem = await response.json().catch(() => ({}))
-  throw new Error(problem.detail ?? `The server answered ${response.status}.`)
+  const response = await fetch(path, { headers, cache: 'no-store', signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => undefined)
+  const body = await response?.json().catch(() => undefined)
+  if (response?.ok && body) return body
+  throw new Error(FOR_BUYERS.includes(body?.code) ? body.detail : 'The shop did not answer. Check your connection and try again.')
 }
 
 export async function signIn(): Promise<Session> {
@@ -31,15 +33,20 @@ export async function signIn(): Promise<Session> {
   }
 }
 
-export function fetchCourse(id: string) {
-  return get<{ id: string; title: string; price_cents: number }>(`/api/courses/${id}`)
+export async function fetchCourses(): Promise<Course[]> {
+  const { data } = await get<{ data: Course[] }>('/api/courses')
+  return data.sort((a, b) => a.price_cents - b.price_cents)
 }
 
-export type Course = Awaited<ReturnType<typeof fetchCourse>>
+export function fetchWallet(session: Session): Promise<Wallet> {
+  return getOwn(session, '/api/wallet')
+}
 
-export async function fetchQuote(session: Session, courseId: string, code: string): Promise<Quote> {
-  const query = new URLSearchParams({ voucher_code: code })
+export function fetchQuote(session: Session, courseId: string, code: string): Promise<Quote> {
+  return getOwn(session, `/api/courses/${courseId}/quote?${new URLSearchParams({ voucher_code: code })}`)
+}
+
+async function getOwn<T>(session: Session, path: string): Promise<T> {
   // The page may have been open for longer than a token lives.
-  const token = await session.token({ refresh: true })
-  return get(`/api/courses/${courseId}/quote?${query}`, { Authorization: `Bearer ${token}` })
+  return get(path, { Authorization: `Bearer ${await session.token({ refresh: true })}` })
 }

@@ -1,63 +1,16 @@
-import type { BrowserContext, Page, Request } from 'playwright-core'
 import { expect, test } from 'vitest'
-import { visit } from '../harness.js'
-
-const isEnroll = (request: Request) => request.method() === 'POST' && new URL(request.url()).pathname === '/api/enrollments'
-const payButton = (page: Page) => page.getByRole('button', { name: /^Pay(ing| Rp)/ })
-const shownKey = (page: Page) => page.getByTestId('key').innerText()
-const reach = (page: Page, status: string) => expect.poll(() => page.locator('form').getAttribute('data-status')).toBe(status)
-
-/** Records the key of each attempt to enroll from any tab, and its status, or "lost" if no whole reply came. */
-function record(context: BrowserContext) {
-  const keys: string[] = []
-  const outcomes: Promise<number | 'lost' | undefined>[] = []
-  context.on('request', (request) => {
-    if (isEnroll(request)) keys.push(request.headers()['idempotency-key'] ?? request.postDataJSON().idempotency_key)
-  })
-  context.on('requestfailed', (request) => isEnroll(request) && outcomes.push(Promise.resolve('lost')))
-  context.on('requestfinished', (request) => isEnroll(request) && outcomes.push(request.response().then((reply) => reply?.status())))
-  return { keys, outcomes: () => Promise.all(outcomes) }
-}
-
-async function open() {
-  const learner = await visit('/')
-  await reach(learner.page, 'idle')
-  return { ...learner, sent: record(learner.context) }
-}
-
-async function openTab(context: BrowserContext) {
-  const tab = await context.newPage()
-  await tab.goto('/')
-  await reach(tab, 'idle')
-  return tab
-}
-
-async function turnOn(page: Page, name: string) {
-  await Promise.all([page.waitForResponse('**/demo/switches'), page.getByLabel(name).check()])
-}
-
-/** Holds every attempt to enroll before it leaves the browser, until the returned function is called. */
-async function hold(context: BrowserContext) {
-  let release!: () => void
-  const released = new Promise<void>((resolve) => (release = resolve))
-  await context.route('**/api/enrollments', (route) => released.then(() => route.continue()))
-  return release
-}
+import { hold, notice, open, openTab, orders, payButton, reach, shownKey, turnOn } from './checkout-page.js'
 
 test('a double click charges once', async () => {
   const { context, page, state, sent } = await open()
-  const submits = await page.evaluateHandle(() => {
-    const seen = { count: 0 }
-    document.addEventListener('submit', () => seen.count++)
-    return seen
-  })
   const release = await hold(context)
+  await page.getByLabel('Double-click').check()
   await payButton(page).dblclick()
+  await payButton(page).click()
   release()
   await reach(page, 'paid')
 
-  expect(await submits.jsonValue()).toEqual({ count: 2 })
-  expect(new Set(sent.keys).size).toBe(1)
+  expect(sent.keys).toHaveLength(1)
   expect(await state()).toMatchObject({ keys: 1, charges: 1 })
 })
 
@@ -91,9 +44,7 @@ test('a reload while a card is being charged resumes that payment', async () => 
   // The test forwards the request and withholds the reply, so the reload comes first however slow the machine is.
   await page.route('**/api/enrollments', (route) => void route.fetch().catch(() => {}), { times: 1 })
   await payButton(page).click()
-  const { token } = await (await context.request.get('/demo/session')).json()
-  const stored = async () => (await context.request.get('/api/enrollments', { headers: { Authorization: `Bearer ${token}` } })).json()
-  await expect.poll(async () => (await stored()).data).toHaveLength(1)
+  await expect.poll(() => orders(context)).toHaveLength(1)
   await reach(page, 'sending')
 
   await page.reload()
@@ -110,7 +61,7 @@ test('a reload before the request arrives keeps the key for the next press', asy
   await expect.poll(() => sent.keys).toHaveLength(1)
 
   await page.reload()
-  await expect.poll(() => shownKey(page)).toBe(sent.keys[0])
+  await reach(page, 'interrupted')
   await payButton(page).click()
   await reach(page, 'paid')
 
@@ -128,7 +79,6 @@ test('a reload while QRIS is pending shows the same code and follows it to the e
   await page.reload()
   expect(await page.getByTestId('qr').innerText()).toBe(code)
   expect(await shownKey(page)).toBe(key)
-  expect(await page.getByLabel('QRIS').isChecked()).toBe(true)
   expect(await state()).toMatchObject({ charges: 0 })
   await page.getByRole('button', { name: 'Pay as the buyer' }).click()
   await reach(page, 'paid')
@@ -199,7 +149,7 @@ test('a request corrected after a 422 goes under the same key', async () => {
   await page.getByLabel('Voucher').fill('HEMAT05')
   await payButton(page).click()
   await reach(page, 'refused')
-  expect(await page.locator('form').getByRole('alert').innerText()).toMatch(/voucher/)
+  expect(await notice(page).innerText()).toMatch(/voucher/)
 
   await page.getByLabel('Voucher').fill('HEMAT50')
   await page.getByRole('button', { name: 'Apply' }).click()

@@ -1,16 +1,12 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
-import type { Checkout, Status } from '../../src/index.js'
+import type { Status } from '../../src/index.js'
 import { MAX_ATTEMPTS } from '../../src/retry.js'
-import { enrollment, found, json, lost, memory, problem, settle, tab, text, type Answer } from './fakes.js'
+import { enrollment, found, hang, json, lost, memory, problem, reaches, settle, SLOT, tab, text, type Answer } from './fakes.js'
 
 const order = { amount_cents: 25000000, payment_method: { type: 'card', token: 'tok_secret' } } as const
 const paid = enrollment('paid')
 const pending = enrollment('pending', { next_action: { type: 'qr_code', qr_string: 'QR' } })
 const expiredToken = problem(401, 'unauthenticated', 'same_key')
-const hang = () => new Promise<never>(() => {})
-
-const reaches = (checkout: Checkout, status: Status) =>
-  new Promise<void>((resolve) => checkout.subscribe((state) => state.status === status && resolve()))
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] }))
 afterEach(() => {
@@ -19,12 +15,12 @@ afterEach(() => {
 })
 
 describe('the key', () => {
-  test('is saved, with nothing else, before the first send', async () => {
+  test('is saved with the purchase, but not the card token, before the first send', async () => {
     let saved: string[] = []
     const t = tab([() => ((saved = [...t.storage.items.values()]), paid())])
     await t.checkout.buy(order)
-    expect(saved).toEqual([t.sent[0]!.key])
-    expect([...t.storage.items.values()]).toEqual(saved)
+    expect(saved).toEqual([t.sent[0]!.key, '{"unanswered":{"amount_cents":25000000,"payment_method":{"type":"card"}}}'])
+    expect([...t.storage.items]).toEqual([[SLOT, t.sent[0]!.key]])
   })
 
   test.each([
@@ -68,7 +64,7 @@ describe('the key', () => {
     expect((await settle(t.checkout.buy(order))).status).toBe(status)
     expect(t.sent).toHaveLength(attempts)
     expect(await t.checkout.reset()).toBe(status === 'refused')
-    expect([...t.storage.items.values()]).toEqual([...t.keys()])
+    expect([t.storage.items.get(SLOT)]).toEqual([...t.keys()])
   })
 })
 
@@ -115,7 +111,7 @@ describe('retrying', () => {
     t.sekali.close()
     expect((await settle(bought)).status).toBe('interrupted')
     expect(t.sent).toHaveLength(1)
-    expect(t.storage.items.size).toBe(1)
+    expect(t.storage.items.get(SLOT)).toBe(t.sent[0]!.key)
   })
 })
 

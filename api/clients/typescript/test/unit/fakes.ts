@@ -1,5 +1,5 @@
 import { onTestFinished, vi } from 'vitest'
-import { Sekali, type IntentStorage, type SekaliOptions } from '../../src/index.js'
+import { Sekali, type Checkout, type CheckoutState, type IntentStorage, type SekaliOptions, type Status } from '../../src/index.js'
 
 export type Answer = (init: RequestInit) => Response | Promise<Response>
 
@@ -11,6 +11,14 @@ export const enrollment = (payment_status: string, more = {}) =>
   json(payment_status === 'pending' ? 202 : 201, { id: 'e1', payment_status, ...more })
 export const found = (...statuses: string[]) => json(200, { data: statuses.map((payment_status) => ({ id: 'e1', payment_status })) })
 export const lost = () => Promise.reject(new TypeError('Failed to fetch'))
+export const hang = () => new Promise<never>(() => {})
+
+/** Where every release has kept the checkout's key. */
+export const SLOT = 'sekali:learner:checkout:go'
+
+export const until = (checkout: Checkout, met: (state: CheckoutState) => unknown) =>
+  new Promise<CheckoutState>((resolve) => checkout.subscribe((state) => met(state) && resolve(state)))
+export const reaches = (checkout: Checkout, status: Status) => until(checkout, (state) => state.status === status)
 
 export function memory() {
   const items = new Map<string, string>()
@@ -39,7 +47,8 @@ export function tab(answers: Answer[], options: Partial<SekaliOptions> = {}) {
     ...options,
   })
   onTestFinished(() => sekali.close())
-  return { sekali, checkout: sekali.checkout('go'), sent, storage, keys: () => new Set(sent.flatMap(({ key }) => key ?? [])) }
+  const bodies = () => sent.flatMap(({ body }) => (body ? JSON.parse(String(body)) : []))
+  return { sekali, bodies, checkout: sekali.checkout('go'), sent, storage, keys: () => new Set(sent.flatMap(({ key }) => key ?? [])) }
 }
 
 /** Runs the fake clock until nothing waits on it. */

@@ -1,0 +1,45 @@
+import { useCallback, useState } from 'react'
+import { Checkout } from './Checkout.js'
+import { fetchCourses, fetchWallet, type Course, type Session, type Wallet } from './session.js'
+
+const FEATURED = 'go-basics'
+
+export function Shop({ session, initial }: { session: Session; initial: { courses: Course[]; wallet: Wallet } }) {
+  const [{ courses, wallet }, setStock] = useState(initial)
+  const [chosen, setChosen] = useState(new URLSearchParams(location.search).get('course'))
+  const course = courses.find(({ id }) => id === chosen) ?? courses.find(({ id }) => id === FEATURED)
+
+  const refresh = useCallback(() => {
+    // Seats and a balance that are out of date do no harm, since the server decides.
+    Promise.all([fetchCourses(), fetchWallet(session)]).then(([courses, wallet]) => setStock({ courses, wallet }), () => {})
+  }, [session])
+
+  function choose(id: string) {
+    // A reload must come back to the course that is being paid for.
+    history.replaceState(null, '', `?${new URLSearchParams({ course: id })}`)
+    setChosen(id)
+  }
+
+  return (
+    <>
+      <div className="card">
+        <fieldset className="options courses">
+          <legend>Course</legend>
+          {courses.map((each) => (
+            <label key={each.id} className="choice">
+              <input type="radio" name="course" checked={each === course} onChange={() => choose(each.id)} />
+              <span>{each.title} <small>{termsOf(each)}</small></span>
+            </label>
+          ))}
+        </fieldset>
+        <p className="muted">Your account number is <code data-testid="account">{wallet.account}</code>.</p>
+      </div>
+      {course && <Checkout key={course.id} course={course} session={session} balance={wallet.amount_display} onOrder={refresh} />}
+    </>
+  )
+}
+
+function termsOf({ amount_display, seats_left, repurchase }: Course): string {
+  if (seats_left !== null) return `${amount_display} · ${seats_left} left`
+  return repurchase === 'once' ? `${amount_display} · sold once` : amount_display
+}
