@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 )
 
@@ -36,10 +37,13 @@ func AwaitEnrollment(ctx context.Context, client ClientInterface, id string) (En
 	}
 }
 
-func readEnrollment(ctx context.Context, client ClientInterface, id string) (enrollment Enrollment, err error) {
-	response, err := client.GetEnrollment(ctx, id) //nolint:bodyclose // readBody closes it.
-	if err != nil {
-		return enrollment, err
+func readEnrollment(ctx context.Context, client ClientInterface, id string) (Enrollment, error) {
+	return enrollmentIn(client.GetEnrollment(ctx, id)) //nolint:bodyclose // enrollmentIn closes it.
+}
+
+func enrollmentIn(response *http.Response, failed error) (enrollment Enrollment, err error) {
+	if failed != nil {
+		return enrollment, failed
 	}
 	body, err := readBody(response)
 	if err != nil {

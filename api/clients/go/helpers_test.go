@@ -41,6 +41,44 @@ func TestAwaitEnrollment(t *testing.T) {
 	})
 }
 
+func TestPayAnotherWay(t *testing.T) {
+	old := sekali.Enrollment{ID: "1", CourseID: "go", AmountCents: 100, VoucherCode: new("HEMAT50")}
+	order := sekali.EnrollmentRequest{IdempotencyKey: new("key"), PaymentMethod: &sekali.PaymentMethod{Type: "qris"}}
+	replaced := answer(409, `{"code": "already_replaced", "retry": "never", "enrollment_id": "2"}`, "")
+	successor := answer(200, `{"id": "2", "payment_status": "cancelled", "replaced_by": "3"}`, "")
+	bubble(t, "repeats the voucher, and the request until the old order is closed", func(t *testing.T) {
+		client, s := play(t, sekali.RetryConfig{}, refuse(503, "unavailable", "1"), answer(202, `{"id": "2", "payment_status": "pending"}`, ""))
+		enrollment, err := sekali.PayAnotherWay(t.Context(), client, old, order)
+		require.NoError(t, err)
+		require.Equal(t, "2", enrollment.ID)
+		require.Equal(t, []string{s.bodies[0], s.bodies[0]}, s.bodies)
+		require.JSONEq(t, `{"course_id": "go", "amount_cents": 100, "voucher_code": "HEMAT50", "replaces": "1",
+			"idempotency_key": "key", "payment_method": {"type": "qris"}}`, s.bodies[0])
+	})
+	bubble(t, "follows the successors", func(t *testing.T) {
+		client, _ := play(t, sekali.RetryConfig{}, replaced, successor, answer(200, `{"id": "3", "payment_status": "pending"}`, ""))
+		enrollment, err := sekali.PayAnotherWay(t.Context(), client, old, order)
+		require.NoError(t, err)
+		require.Equal(t, "3", enrollment.ID)
+	})
+	bubble(t, "but not for ever", func(t *testing.T) {
+		client, _ := play(t, sekali.RetryConfig{}, replaced, successor)
+		_, err := sekali.PayAnotherWay(t.Context(), client, old, order)
+		require.ErrorContains(t, err, "successors")
+	})
+	bubble(t, "returns any other refusal", func(t *testing.T) {
+		client, _ := play(t, sekali.RetryConfig{}, answer(409, `{"code": "too_many_open_orders", "retry": "same_key", "enrollment_id": "9"}`, ""))
+		_, err := sekali.PayAnotherWay(t.Context(), client, old, order)
+		require.ErrorContains(t, err, "too_many_open_orders")
+	})
+	bubble(t, "sends nothing without an order to replace", func(t *testing.T) {
+		client, s := play(t, sekali.RetryConfig{}, created)
+		_, err := sekali.PayAnotherWay(t.Context(), client, sekali.Enrollment{}, order)
+		require.Error(t, err)
+		require.Empty(t, s.bodies)
+	})
+}
+
 func TestOnlySekaliCanReleaseAKey(t *testing.T) {
 	response := &http.Response{StatusCode: http.StatusPaymentRequired, Header: http.Header{"Retry-After": {"3"}}}
 	for body, advice := range map[string]sekali.Retry{
