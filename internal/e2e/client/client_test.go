@@ -152,6 +152,35 @@ func TestAPendingPaymentIsPolledToPaid(t *testing.T) {
 	require.Equal(t, 1, n.Provider.Charges())
 }
 
+func TestPayingAnotherWayOutlastsALostReplyAndASecondKey(t *testing.T) {
+	n := connect(t)
+	n.carry = loseFirst
+	old := n.instance.As(learner).Enroll(testkit.QRISOrder()).Pending(t)
+	paid, err := sekali.PayAnotherWay(t.Context(), n.client, old, testkit.Order())
+	require.NoError(t, err)
+	require.Equal(t, sekali.PaymentStatusPaid, paid.PaymentStatus)
+	require.Equal(t, &old.ID, paid.Replaces)
+
+	again, err := sekali.PayAnotherWay(t.Context(), n.client, old, testkit.Order())
+	require.NoError(t, err)
+	require.Equal(t, paid.ID, again.ID)
+	require.Equal(t, []int{201, 201, 409, 200}, n.statuses)
+	n.Provider.PayPending()
+	require.Len(t, n.Provider.Collected(), 1)
+}
+
+func TestPayingAnotherWayFindsAnOrderThatWasPaid(t *testing.T) {
+	n := connect(t)
+	n.carry = loseFirst
+	old := n.instance.As(learner).Enroll(testkit.QRISOrder()).Pending(t)
+	n.Provider.PayPending()
+	paid, err := sekali.PayAnotherWay(t.Context(), n.client, old, testkit.Order())
+	require.NoError(t, err)
+	require.Equal(t, old.ID, paid.ID)
+	require.Equal(t, sekali.PaymentStatusPaid, paid.PaymentStatus)
+	require.Len(t, n.Provider.Collected(), 1)
+}
+
 func TestTheClientWritesAmountsAsTheServerDoes(t *testing.T) {
 	for _, code := range []string{"IDR", "USD", "SGD", "EUR", "JPY", "KWD"} {
 		for _, cents := range []int64{0, 1, 150, -25_000_000, 1_000_000_000_000} {

@@ -44,7 +44,7 @@ function waiting(state: CheckoutState, total: string, newTotal: string): string 
 
 function declined(state: CheckoutState, total: string): string {
   const { enrollment, purchase, problem, earlier } = state
-  if (problem && problem.retry !== 'new_key' && problem.status < 500) {
+  if (problem && problem.retry === 'same_key' && problem.status < 500) {
     return `${refused(problem, state, total)[0]} Your earlier order has ended unpaid. Choose how to pay, and try again.`
   }
   switch (enrollment?.payment_status) {

@@ -44,7 +44,10 @@ export function Checkout({ course, session, balance, onOrder }: Props) {
   const result = useRef<HTMLParagraphElement>(null)
   const pressed = useRef(false)
   useEffect(() => {
-    if (pressed.current && status !== 'sending') (result.current ?? heading.current)?.focus()
+    if (!pressed.current || status === 'sending') return
+    const target = switching ? heading.current : (result.current ?? heading.current)
+    target?.focus({ preventScroll: true })
+    target?.scrollIntoView({ block: 'nearest' })
   }, [status, switching, enrollment?.id, checkout.asked])
 
   useEffect(() => {
@@ -116,7 +119,7 @@ export function Checkout({ course, session, balance, onOrder }: Props) {
         </div>
       )}
 
-      <p className="key muted">For developers, the idempotency key: {checkout.key ? <code data-testid="key">{checkout.key}</code> : 'made when you pay'}</p>
+      <p className="key muted">Idempotency key: {checkout.key ? <code data-testid="key">{checkout.key}</code> : 'made when you pay'}</p>
     </section>
   )
 }

@@ -40,6 +40,6 @@ export function Shop({ session, initial }: { session: Session; initial: { course
 }
 
 function termsOf({ amount_display, seats_left, repurchase }: Course): string {
-  if (seats_left !== null) return `${amount_display} · ${seats_left} left`
-  return repurchase === 'once' ? `${amount_display} · sold once` : amount_display
+  if (seats_left !== null) return `${amount_display} · ${seats_left}\u00a0left`
+  return repurchase === 'once' ? `${amount_display} · sold\u00a0once` : amount_display
 }

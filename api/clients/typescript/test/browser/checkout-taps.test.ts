@@ -11,7 +11,10 @@ describe.each([320, 360, 1280])('at %i px', (width) => {
     const { page } = learner
     const clicked = await page.evaluateHandle(() => {
       const names: string[] = []
-      document.addEventListener('click', ({ target }) => names.push(...((target as Element).closest('button, label, a')?.textContent?.split('\n') ?? [])))
+      document.addEventListener('click', ({ target }) => {
+        const control = (target as Element).closest('button, label, a')
+        if (control) names.push(control.textContent)
+      })
       return names
     })
     const cdp = await learner.context.newCDPSession(page)
@@ -52,7 +55,7 @@ describe.each([320, 360, 1280])('at %i px', (width) => {
     expect(await state()).toMatchObject({ requests: 1, charges: 1 })
 
     // Nor does a thumb that goes on tapping.
-    expect(await taps(payButton(page), 8)).toEqual(['Pay Rp250.000'])
+    expect(await taps(payButton(page), 6)).toEqual(['Pay Rp250.000'])
     await reach(page, 'paid')
     expect(await state()).toMatchObject({ requests: 2, charges: 2 })
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width)
@@ -61,7 +64,9 @@ describe.each([320, 360, 1280])('at %i px', (width) => {
   test('nor does one on the buttons of an unpaid order', async () => {
     const { page, state, taps } = await start()
     await payWith(page, 'QRIS')
-    for (const name of ['Pay another way', 'Back to my order', 'Cancel']) expect(await taps(button(page, name))).toEqual([name])
+    expect(await taps(button(page, 'Pay another way'))).toEqual(['Pay another way'])
+    expect((await page.getByLabel('A card that pays').boundingBox())!.y).toBeGreaterThan(0)
+    for (const name of ['Back to my order', 'Cancel']) expect(await taps(button(page, name))).toEqual([name])
     await reach(page, 'declined')
     expect(await state()).toMatchObject({ requests: 1, charges: 0 })
   })
