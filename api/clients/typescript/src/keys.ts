@@ -32,11 +32,6 @@ export class Keys {
     return exclusively(slot, async () => (await storage.getItem(slot)) ?? undefined)
   }
 
-  /** Saves any text under the name, or with none forgets what is there. */
-  async put(name: string, text: string | undefined): Promise<void> {
-    await this.change(name, () => text)
-  }
-
   /** Forgets the key, unless another tab has already replaced it. */
   async drop(name: string, key: string): Promise<void> {
     await this.change(name, (saved) => (saved === key ? undefined : saved))
