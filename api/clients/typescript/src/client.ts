@@ -32,9 +32,14 @@ export class Sekali {
 
   /** Sends balance once under a name. After `paid`, that name sends nothing until `resetTransfer`. */
   transfer(name: string, request: TransferRequest): Promise<TransferState> {
-    const transfer = this.transfers.get(name) ?? new Transfer(this.transport, this.keys, `transfer:${name}`)
+    const transfer = this.transferNamed(name)
     this.transfers.set(name, transfer)
     return transfer.send(request)
+  }
+
+  /** The request under the name whose outcome is unknown, even after a reload. Pass it to `transfer` to resume. */
+  unansweredTransfer(name: string): Promise<TransferRequest | undefined> {
+    return this.transferNamed(name).unanswered()
   }
 
   /** Frees the name for another transfer. While the outcome is unknown it does nothing and gives false. */
@@ -46,5 +51,9 @@ export class Sekali {
   close(): void {
     this.transport.close()
     for (const intent of [...this.checkouts.values(), ...this.transfers.values()]) intent.close()
+  }
+
+  private transferNamed(name: string): Transfer {
+    return this.transfers.get(name) ?? new Transfer(this.transport, this.keys, `transfer:${name}`)
   }
 }
