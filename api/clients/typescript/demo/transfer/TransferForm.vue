@@ -1,10 +1,9 @@
 <script setup lang="ts">
 import { router, useForm, useHttp } from '@inertiajs/vue3'
-import { formatAmount, parseAmount } from '@sekali/client'
+import { formatAmount, holdPresses, parseAmount } from '@sekali/client'
 import { useIdempotentSubmit } from '@sekali/client/vue'
 import { computed, nextTick, ref, useTemplateRef, watch } from 'vue'
 import { doubleClickIsOn } from '../panel.js'
-import TapShield from './TapShield.vue'
 import { grouped, outcome, readAmount, type Details } from './words.js'
 
 const props = defineProps<{ via: 'useForm' | 'useHttp'; userId: string; payee: string }>()
@@ -22,7 +21,6 @@ const transfer = useIdempotentSubmit<Details>(form, {
 })
 
 const root = useTemplateRef('root')
-const shield = useTemplateRef('shield')
 const amount = computed(() => readAmount(form.rupiah))
 const message = computed(() => outcome(transfer))
 
@@ -56,7 +54,7 @@ const focusResult = () => focus('[aria-invalid=true], [role=status] > p')
 watch(
   () => transfer.busy,
   (busy) => {
-    shield.value?.raise()
+    holdPresses()
     if (busy) return
     void focusResult()
     // Only a visit that succeeds brings the new balance with it.
@@ -69,7 +67,7 @@ const send = () => transfer.submit(direct ? '/api/transfers' : '/transfer').catc
 const resume = () => transfer.resume().catch(() => {})
 
 function onSubmit() {
-  shield.value?.raise()
+  holdPresses()
   const recipient = form.recipient_account.trim() ? undefined : "Enter the recipient's account number."
   unfit.value = { recipient_account: recipient, rupiah: amount.value.error }
   if (recipient || amount.value.error) return dismissSuccess().then(focusResult)
@@ -82,13 +80,13 @@ async function dismissSuccess() {
 }
 
 async function startOver() {
-  shield.value?.raise()
+  holdPresses()
   unfit.value = {}
   await ((await transfer.reset()) ? focus('[name=recipient]') : focusResult())
 }
 
 function choosePayee() {
-  shield.value?.raise()
+  holdPresses()
   form.recipient_account = grouped(props.payee)
   void focus('[name=rupiah]')
 }
@@ -127,7 +125,6 @@ function choosePayee() {
       <p v-if="message" :class="message.tone" tabindex="-1">{{ message.text }}</p>
     </div>
     <button v-if="transfer.status === 'unknown' && transfer.details" type="button" class="resume" @click="resume">Resume that transfer</button>
-    <TapShield ref="shield" />
   </form>
 </template>
 

@@ -13,15 +13,10 @@ export const MODES = [
 export const recipient = (page: Page) => page.getByLabel('Recipient account')
 export const amount = (page: Page) => page.getByLabel('Amount in rupiah')
 export const button = (page: Page, name: string | RegExp = /^Send/) => page.getByRole('button', { name })
+export const press = (page: Page, name?: string) => button(page, name).click()
 export const reaches = (page: Page, status: string) => page.locator(`form[data-status=${status}]`).waitFor()
 export const notice = (page: Page) => page.getByRole('status').innerText()
-export const settled = (page: Page) => page.locator('.shield').waitFor({ state: 'detached' })
 const payeeOf = async (page: Page) => (await button(page, "demo's payee").innerText()).replace(/^\D+/, '')
-
-export async function press(page: Page, name?: string) {
-  await settled(page)
-  await button(page, name).click()
-}
 
 export async function fill(page: Page, rupiah: string, to?: string) {
   await recipient(page).fill(to ?? (await payeeOf(page)))

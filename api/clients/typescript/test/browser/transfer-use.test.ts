@@ -2,7 +2,7 @@
 import { setTimeout as pause } from 'node:timers/promises'
 import type { Locator, Page } from 'playwright-core'
 import { describe, expect, test } from 'vitest'
-import { amount, button, fill, MODES, notice, press, reaches, recipient, send, settled, transferPage } from './transfer-page.js'
+import { amount, button, fill, MODES, notice, press, reaches, recipient, send, transferPage } from './transfer-page.js'
 
 const { load, open, openInDoubt } = transferPage(MODES[0]!)
 const alerts = (page: Page) => page.locator('form').getByRole('alert').allInnerTexts()
@@ -68,8 +68,7 @@ test.each(MODES.slice(0, 2))('with $via, a result takes the focus, is in plain w
 describe.each([320, 360, 1280])('at %d px, a second tap', (width) => {
   /** Taps one point twice, with a finger on a phone and else with the mouse. It gives the controls that were hit. */
   async function tapTwice(page: Page, target: Locator) {
-    await settled(page)
-    await target.scrollIntoViewIfNeeded()
+    await target.click({ trial: true })
     const box = (await target.boundingBox())!
     const point = { x: box.x + box.width / 2, y: box.y + box.height / 2 }
     const hits = await page.evaluateHandle(() => {
