@@ -14,7 +14,7 @@ import (
 
 const description = `Runs Sekali on a developer's machine. It moves no real money.
 
-With no command, or only --gateway NAME, it starts the sandbox.
+With no command, or only --gateway NAME or --temporary, it starts the sandbox.
 
 ` + sandboxHelp
 

@@ -16,17 +16,20 @@ const sandboxHelp = `The sandbox prints tokens and a request to try. Data is kep
 	SEKALI_DEV_MONGODB  container, local or a URI (default: the first that works)`
 
 type sandboxCommand struct {
-	Gateway string `placeholder:"NAME" help:"midtrans, xendit or stripe: the real adapter against a local simulator. The default is sandbox, which pays at once."`
+	Gateway   string `placeholder:"NAME" help:"midtrans, xendit or stripe: the real adapter against a local simulator. The default is sandbox, which pays at once."`
+	Temporary bool   `help:"Start with new data, and delete it at the end."`
 }
 
 func (sandboxCommand) Help() string { return sandboxHelp }
 
 func (c sandboxCommand) Run(ctx context.Context) error {
-	dir, err := sandbox.DefaultDir()
-	if err != nil {
-		return err
+	options := sandbox.Options{Gateway: c.Gateway, Environ: env.ToMap(os.Environ()), Out: os.Stdout, Log: os.Stderr}
+	if !c.Temporary {
+		var err error
+		if options.Dir, err = sandbox.DefaultDir(); err != nil {
+			return err
+		}
 	}
-	options := sandbox.Options{Gateway: c.Gateway, Dir: dir, Environ: env.ToMap(os.Environ()), Out: os.Stdout, Log: os.Stderr}
 	if err := sandbox.Run(ctx, options); !errors.Is(err, context.Canceled) {
 		return err
 	}

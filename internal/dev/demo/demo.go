@@ -38,7 +38,7 @@ type Options struct {
 	Assets string
 	// Environ supplies the settings that the sandbox reads.
 	Environ map[string]string
-	// Out gets the address; Log gets progress and warnings.
+	// Out gets the address and the tokens; Log gets progress and warnings.
 	Out, Log io.Writer
 }
 
@@ -71,7 +71,8 @@ func run(ctx context.Context, opts Options, stall func()) error {
 		Ready: func(api *app.App, issuer token.Issuer, url string) error {
 			s.api, s.issuer = api, issuer
 			api.Handler = s.routes(api.Handler, slog.New(slog.NewJSONHandler(opts.Log, nil)))
-			_, err := fmt.Fprintf(opts.Out, "Demo: %s\nNo real money moves. Ctrl-C stops everything and deletes the data.\n", url)
+			tokens, _ := sandbox.Tokens(issuer)
+			_, err := fmt.Fprintf(opts.Out, "Demo: %[1]s\nAPI reference: %[1]s/docs\n\n%[2]s\nNo real money moves. Ctrl-C stops everything and deletes the data.\n", url, tokens)
 			return err
 		},
 	})

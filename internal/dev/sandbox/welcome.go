@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -25,12 +26,7 @@ API reference: %[1]s/docs
 Data: %[2]s
 The voucher %[10]s halves any price. WhatsApp messages go to a simulator.
 
-Learner's token (learner-1):
-%[3]s
-
-Admin's token (admin-1):
 %[4]s
-
 Enroll. Paste it again and you get the same enrollment, with no second charge:
 
 curl -sS '%[1]s/api/enrollments' \
@@ -41,6 +37,13 @@ curl -sS '%[1]s/api/enrollments' \
 Ctrl-C stops the API and MongoDB.
 `
 
+const tokensText = `Learner's token (learner-1):
+%s
+
+Admin's token (admin-1):
+%s
+`
+
 const payerText = `
 It stays pending until you pay. List the open orders by provider_reference, pay
 this one, then paste the first request again to see it paid:
@@ -49,16 +52,24 @@ curl -sS '%[1]s'
 curl -sS -X POST '%[1]s/%[2]s/pay'
 `
 
+// Tokens mints a learner's token and an admin's. It returns them as they are
+// printed, and the learner's alone.
+func Tokens(issuer token.Issuer) (text, learner string) {
+	expires := time.Now().Add(tokenLifetime)
+	learner = issuer.Mint(learnerID, expires)
+	return fmt.Sprintf(tokensText, learner, issuer.Mint("admin-1", expires, "admin")), learner
+}
+
 // welcome quotes the course's stored price, which an admin may have changed.
 func welcome(out io.Writer, address net.Addr, dir string, issuer token.Issuer, featured course.Course, simulated *simulator) error {
-	expires, key := time.Now().Add(tokenLifetime), idempotency.Key(uuid.NewString())
+	key := idempotency.Key(uuid.NewString())
+	tokens, learner := Tokens(issuer)
 	provider, howToPay := "the sandbox gateway", ""
 	if simulated != nil {
 		provider = "a simulator of " + simulated.name
 		howToPay = fmt.Sprintf(payerText, simulated.url+ordersPath, gateway.Payment{LearnerID: learnerID, Key: key}.Reference())
 	}
-	_, err := fmt.Fprintf(out, welcomeText, baseURL(address), dir,
-		issuer.Mint(learnerID, expires), issuer.Mint("admin-1", expires, "admin"),
+	_, err := fmt.Fprintf(out, welcomeText, baseURL(address), cmp.Or(dir, "temporary"), learner, tokens,
 		featured.ID, featured.Price.Cents, key, provider, howToPay, sampleVoucher)
 	return err
 }

@@ -12,6 +12,7 @@ import type { TestProject } from 'vitest/node'
 declare module 'vitest' {
   interface ProvidedContext {
     baseUrl: string
+    built: { program: string; assets: string }
   }
 }
 
@@ -36,7 +37,8 @@ export default async function setup(project: TestProject) {
       run('npm', ['run', 'build:demo', '--', '--outDir', assets], { cwd: packageDir, env, timeout: BUILD_MS }),
       run('go', ['build', '-o', program, './cmd/sekali-dev'], { cwd: repository, timeout: BUILD_MS }),
     ])
-    const server = await serve(program, assets)
+    project.provide('built', { program, assets })
+    const server = await serve(program, ['demo', '--assets', assets])
     project.provide('baseUrl', server.url)
     return () => server.stop().finally(remove)
   } catch (error) {
@@ -45,8 +47,9 @@ export default async function setup(project: TestProject) {
   }
 }
 
-async function serve(program: string, assets: string) {
-  const child = spawn(program, ['demo', '--assets', assets], {
+/** Starts sekali-dev, and gives its address and what it has printed. */
+export async function serve(program: string, args: string[]) {
+  const child = spawn(program, args, {
     cwd: repository,
     env: { ...process.env, SEKALI_LISTEN: '127.0.0.1:0' },
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -61,13 +64,14 @@ async function serve(program: string, assets: string) {
     await exited.finally(() => clearTimeout(timer))
   }
 
+  let printed = ''
   for await (const line of createInterface({ input: child.stdout, signal: AbortSignal.timeout(START_MS) })) {
-    const url = /^Demo: (http:\S+)/.exec(line)?.[1]
-    if (!url) continue
+    printed += `${line}\n`
+    if (!line.includes('Ctrl-C')) continue
     // An unread pipe would fill up and block the server.
     setImmediate(() => child.stdout.resume())
-    return { url, stop }
+    return { url: /http:\S+/.exec(printed)![0], printed, stop }
   }
   await stop()
-  throw new Error(`The demo server did not start:\n${log}`)
+  throw new Error(`sekali-dev did not start:\n${log}`)
 }
