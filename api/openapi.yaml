@@ -7,11 +7,18 @@ info:
     one charge, and no charge without a record.
 
     Make one UUID when the learner decides to buy, and send it with every retry.
-    Each error says in `retry` whether to keep that key.
+    Each error says in `retry` whether to keep that key. A key is a 36-character
+    UUID in any letter case, and `Idempotency-Key` takes it bare or in double quotes.
+    There, a retry gets the first answer byte for byte while that is stored, 24 hours
+    by default, and the record as it stands after that.
 
     Amounts are integers in ISO 4217 minor units. IDR has two, so `25000000` is
     Rp250.000. In a request, `null` or `""` for an optional field means the same
     as leaving it out, except for the amount of a refund.
+
+    The examples run on `make run` and `make demo`. Press Authorize, and paste the
+    admin's token that they print. Ids and account numbers come from earlier replies.
+    An example that is sent again replays its answer; change its key to act again.
 servers:
   - url: /
     description: The server that serves this document
@@ -69,16 +76,23 @@ paths:
               hosted:
                 summary: On the provider's page (the sandbox pays at once)
                 value:
-                  course_id: go-101
+                  course_id: go-basics
                   amount_cents: 25000000
-                  idempotency_key: 0b9f6c1e-52a7-4d38-8e64-7a1d3c5f9b20
+                  idempotency_key: 4db1c2f9-754e-402f-a3b2-10461bee44a0
               card:
                 summary: By card
                 value:
-                  course_id: go-101
+                  course_id: go-basics
                   amount_cents: 25000000
                   idempotency_key: 5d2c8a47-91e3-4b06-a7f5-c48e0d6b1392
                   payment_method: {type: card, token: tok_visa}
+              voucher:
+                summary: Half price with a voucher
+                value:
+                  course_id: go-basics
+                  amount_cents: 12500000
+                  idempotency_key: e43ae8b5-2325-46b5-9973-9f29721560d8
+                  voucher_code: HEMAT50
       responses:
         '201':
           description: Paid. A replay gives the enrollment as it stands now, so read `payment_status`.
@@ -267,7 +281,15 @@ paths:
         Refunding all that was paid ends access and frees the seat.
       parameters:
         - $ref: '#/components/parameters/EnrollmentID'
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. Another refund needs another, so choose the example that matches the body's.
+          schema: {type: string}
+          examples:
+            full: {summary: All that is left, value: de5204b2-33b7-443f-91b1-d0b76ea6ca44}
+            partial: {summary: A part, value: da2b611a-9429-46ed-ab49-7e77f7627630}
+            manual: {summary: Money already sent back outside the provider, value: 1e3c3e76-cb1e-4d95-a87e-f6628876f2a6}
       requestBody:
         content:
           application/json:
@@ -368,7 +390,12 @@ paths:
       description: Needs the role `finance`. Sending the same key again never credits again.
       parameters:
         - $ref: '#/components/parameters/Account'
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 43254e9c-8356-4891-b8e6-56bc84d540cb
       requestBody:
         required: true
         content:
@@ -402,7 +429,7 @@ paths:
       operationId: createTransfer
       tags: [Wallets]
       summary: Send balance to another account
-      description: Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+      description: Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
       parameters:
         - $ref: '#/components/parameters/IdempotencyKey'
       requestBody:
@@ -439,13 +466,18 @@ paths:
       summary: Issue a voucher
       description: Needs the role `admin`. Sending the same key again gives the same voucher.
       parameters:
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: e5ff98a1-1624-4dda-97bc-c3d0d1424a5a
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/VoucherRequest'}
-            example: {code: HEMAT50, percent_off: 50, max_uses: 100, valid_until: '2026-12-12'}
+            example: {code: HEMAT25, percent_off: 25, max_uses: 100}
       responses:
         '201':
           description: Issued.
@@ -499,7 +531,12 @@ paths:
         Needs the role `admin`. Makes `count` generated codes with the same terms, all or
         none. Sending the same key again gives the same codes.
       parameters:
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: f7e9fe18-12cd-439e-adce-8af00305ec25
       requestBody:
         required: true
         content:
@@ -560,7 +597,13 @@ paths:
         Needs the role `admin`. Enrollments that already hold a use keep their discount.
         It needs no body and is safe to repeat.
       parameters:
-        - $ref: '#/components/parameters/VoucherCode'
+        # Not the sample voucher, which other examples use.
+        - name: code
+          in: path
+          required: true
+          description: The voucher's code, in any letter case.
+          schema: {type: string}
+          example: HEMAT25
       responses:
         '200':
           description: Withdrawn.
@@ -589,13 +632,18 @@ paths:
         Needs the role `support`. Each message is billed, and sending the same key again
         never sends another.
       parameters:
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 07b69653-c6fe-45e5-82cb-12d103ea277b
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/NotificationRequest'}
-            example: {phone: 0812-3456-7890, template: class_reminder, parameters: [Go from scratch, '19.00']}
+            example: {phone: 0812-3456-7890, template: class_reminder, parameters: [Go Basics, '19.00']}
       responses:
         '201':
           description: WhatsApp has answered. Read `status`, which may be `failed`.
@@ -701,13 +749,18 @@ paths:
         seat, even in a course that is not on sale. Its history says who granted it and why.
       parameters:
         - $ref: '#/components/parameters/CourseID'
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 0e827a3c-6ceb-4261-8a55-95155e7e3efd
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/GrantRequest'}
-            example: {learner_id: learner-1, reason: Paid by bank transfer 20260116-0042}
+            example: {learner_id: learner-2, reason: Paid by bank transfer 20260116-0042}
       responses:
         '201':
           description: The new enrollment.
@@ -741,7 +794,12 @@ paths:
         `payment_status` stays as it is.
       parameters:
         - $ref: '#/components/parameters/EnrollmentID'
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: f78fb28c-b417-4263-ba9f-25dd5c60c650
       requestBody:
         required: true
         content:
@@ -784,7 +842,12 @@ paths:
         `refund_unresolved` needs the refund's outcome. Any other flag is only cleared.
       parameters:
         - $ref: '#/components/parameters/EnrollmentID'
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: aa97bf68-5ae7-4395-bc49-dce3d3927c3a
       requestBody:
         required: true
         content:
@@ -825,7 +888,12 @@ paths:
         copy with a new id is queued, which is billed.
       parameters:
         - $ref: '#/components/parameters/NotificationID'
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 7c48330c-5c58-44fc-bb9e-1c4a3589db3d
       requestBody:
         required: true
         content:
@@ -864,7 +932,12 @@ paths:
         Needs the role `support`. It clears `needs_attention` and sends nothing.
       parameters:
         - $ref: '#/components/parameters/NotificationID'
-        - $ref: '#/components/parameters/IdempotencyKey'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: f3b54bc9-d317-4e33-8de8-9a3c4a31e567
       requestBody:
         required: true
         content:
@@ -922,7 +995,7 @@ paths:
               schema: {type: string}
               example: |
                 time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual
-                2027-01-01 00:30:00,payment,25000000,IDR,250000,go-101,Go from scratch,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
+                2027-01-01 00:30:00,payment,25000000,IDR,250000,go-basics,Go Basics,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
@@ -1059,9 +1132,8 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/CourseRequest'}
             example:
-              title: Go from scratch
+              title: Go Basics
               price_cents: 25000000
-              seats: 100
       responses:
         '200':
           description: Replaced.
@@ -1207,6 +1279,8 @@ components:
       required: true
       description: The enrollment's id.
       schema: {type: string}
+    # The other routes spell this out, because each needs an example of its own:
+    # one user's key serves one request.
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -1216,13 +1290,14 @@ components:
         for ever, for each user. A retry gets the first answer byte for byte while
         that is stored, 24 hours by default, and the record as it stands after that.
       schema: {type: string}
+      example: 146e191d-05af-4860-b744-3bc4c0ddd730
     CourseID:
       name: id
       in: path
       required: true
       description: The course's id, chosen by the business.
       schema: {type: string}
-      example: go-101
+      example: go-basics
     Account:
       name: account
       in: path
@@ -1250,15 +1325,13 @@ components:
     From:
       name: from
       in: query
-      description: The first day, in the business's time zone, or an RFC 3339 time.
+      description: The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time.
       schema: {type: string}
-      example: '2027-01-01'
     To:
       name: to
       in: query
-      description: The last day, which is included, or an RFC 3339 time.
+      description: The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
       schema: {type: string}
-      example: '2027-01-31'
     Limit:
       name: limit
       in: query
@@ -2272,8 +2345,8 @@ components:
     Course:
       summary: A course with limited seats
       value:
-        id: go-101
-        title: Go from scratch
+        id: go-basics
+        title: Go Basics
         price_cents: 25000000
         currency: IDR
         amount_display: Rp250.000
@@ -2285,8 +2358,8 @@ components:
       summary: The last page
       value:
         data:
-          - id: go-101
-            title: Go from scratch
+          - id: go-basics
+            title: Go Basics
             price_cents: 25000000
             currency: IDR
             amount_display: Rp250.000
@@ -2298,7 +2371,7 @@ components:
     Quote:
       summary: Half price with a voucher
       value:
-        course_id: go-101
+        course_id: go-basics
         price_cents: 25000000
         price_display: Rp250.000
         voucher_code: HEMAT50
@@ -2316,7 +2389,7 @@ components:
       value:
         id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
         learner_id: learner-1
-        course_id: go-101
+        course_id: go-basics
         amount_cents: 25000000
         currency: IDR
         amount_display: Rp250.000
@@ -2335,7 +2408,7 @@ components:
       value:
         id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
         learner_id: learner-1
-        course_id: go-101
+        course_id: go-basics
         amount_cents: 25000000
         currency: IDR
         amount_display: Rp250.000
@@ -2356,7 +2429,7 @@ components:
       value:
         id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
         learner_id: learner-1
-        course_id: go-101
+        course_id: go-basics
         amount_cents: 25000000
         currency: IDR
         amount_display: Rp250.000
@@ -2558,7 +2631,7 @@ components:
         data:
           - id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
             learner_id: learner-1
-            course_id: go-101
+            course_id: go-basics
             amount_cents: 25000000
             currency: IDR
             amount_display: Rp250.000

@@ -70,3 +70,33 @@ func examples(media *openapi3.MediaType) (values []any) {
 	}
 	return values
 }
+
+// A key serves one request, and whoever tries /docs sends them all as one user.
+func TestEveryRequiredKeyHasAnExampleThatNoOtherRequestShares(t *testing.T) {
+	document, err := openapi3.NewLoader().LoadFromData(api.OpenAPI)
+	require.NoError(t, err)
+	users := map[any][]string{}
+	for _, item := range document.Paths.Map() {
+		for _, operation := range item.Operations() {
+			header := operation.Parameters.GetByInAndName("header", "Idempotency-Key")
+			if header == nil {
+				continue
+			}
+			keys := examples(&openapi3.MediaType{Example: header.Example, Examples: header.Examples})
+			bodies := examples(operation.RequestBody.Value.Content["application/json"])
+			for _, body := range bodies {
+				if key, ok := body.(map[string]any)["idempotency_key"]; ok {
+					keys = append(keys, key)
+				}
+			}
+			assert.Len(t, keys, len(bodies), "%s needs one key for each example", operation.OperationID)
+			for _, key := range keys {
+				users[key] = append(users[key], operation.OperationID)
+			}
+		}
+	}
+	require.NotEmpty(t, users)
+	for key, operations := range users {
+		assert.Len(t, operations, 1, "%s is shared", key)
+	}
+}

@@ -976,10 +976,8 @@ type GetAccessParams struct {
 
 // GrantAccessParams defines parameters for GrantAccess.
 type GrantAccessParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // GetQuoteParams defines parameters for GetQuote.
@@ -1008,10 +1006,10 @@ type ListEnrollmentsParams struct {
 	// NeedsAttention Staff only. `true` lists the enrollments that have a flag.
 	NeedsAttention *bool `form:"needs_attention,omitempty" json:"needs_attention,omitempty"`
 
-	// From The first day, in the business's time zone, or an RFC 3339 time.
+	// From The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time.
 	From *From `form:"from,omitempty" json:"from,omitempty"`
 
-	// To The last day, which is included, or an RFC 3339 time.
+	// To The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
 	To *To `form:"to,omitempty" json:"to,omitempty"`
 
 	// LearnerID The learner to ask about. Naming anyone but yourself needs a role.
@@ -1032,26 +1030,20 @@ type EnrollLearnerParams struct {
 
 // EndAccessParams defines parameters for EndAccess.
 type EndAccessParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // RefundEnrollmentParams defines parameters for RefundEnrollment.
 type RefundEnrollmentParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. Another refund needs another, so choose the example that matches the body's.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ResolveFlagParams defines parameters for ResolveFlag.
 type ResolveFlagParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ListNotificationsParams defines parameters for ListNotifications.
@@ -1077,34 +1069,28 @@ type ListNotificationsParams struct {
 
 // SendNotificationParams defines parameters for SendNotification.
 type SendNotificationParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // RedeliverNotificationParams defines parameters for RedeliverNotification.
 type RedeliverNotificationParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ResolveNotificationParams defines parameters for ResolveNotification.
 type ResolveNotificationParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // GetMovementsReportParams defines parameters for GetMovementsReport.
 type GetMovementsReportParams struct {
-	// From The first day, in the business's time zone, or an RFC 3339 time.
+	// From The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time.
 	From *From `form:"from,omitempty" json:"from,omitempty"`
 
-	// To The last day, which is included, or an RFC 3339 time.
+	// To The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
 	To *To `form:"to,omitempty" json:"to,omitempty"`
 
 	// Separator Excel with Indonesian settings needs `semicolon`.
@@ -1136,18 +1122,14 @@ type ListVouchersParams struct {
 
 // IssueVoucherParams defines parameters for IssueVoucher.
 type IssueVoucherParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // IssueVouchersParams defines parameters for IssueVouchers.
 type IssueVouchersParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ListWalletEntriesParams defines parameters for ListWalletEntries.
@@ -1161,10 +1143,8 @@ type ListWalletEntriesParams struct {
 
 // CreditWalletParams defines parameters for CreditWallet.
 type CreditWalletParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // VerifyWhatsAppParams defines parameters for VerifyWhatsApp.
@@ -1578,7 +1558,7 @@ type ClientInterface interface {
 
 	// CreateTransferWithBody Send balance to another account
 	//
-	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1587,7 +1567,7 @@ type ClientInterface interface {
 
 	// CreateTransfer Send balance to another account
 	//
-	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1652,7 +1632,7 @@ type ClientInterface interface {
 	// It needs no body and is safe to repeat.
 	//
 	// Corresponds with POST /api/vouchers/{code}/withdraw (the `WithdrawVoucher` operationId).
-	WithdrawVoucher(ctx context.Context, code VoucherCode, reqEditors ...RequestEditorFn) (*http.Response, error)
+	WithdrawVoucher(ctx context.Context, code string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetWallet Read your wallet
 	//
@@ -2305,7 +2285,7 @@ func (c *Client) GetMovementsReport(ctx context.Context, params *GetMovementsRep
 
 // CreateTransferWithBody Send balance to another account
 //
-// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
 //
 // Takes any type of body and a specified content type.
 //
@@ -2324,7 +2304,7 @@ func (c *Client) CreateTransferWithBody(ctx context.Context, params *CreateTrans
 
 // CreateTransfer Send balance to another account
 //
-// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -2459,7 +2439,7 @@ func (c *Client) GetVoucher(ctx context.Context, code VoucherCode, reqEditors ..
 // It needs no body and is safe to repeat.
 //
 // Corresponds with POST /api/vouchers/{code}/withdraw (the `WithdrawVoucher` operationId).
-func (c *Client) WithdrawVoucher(ctx context.Context, code VoucherCode, reqEditors ...RequestEditorFn) (*http.Response, error) {
+func (c *Client) WithdrawVoucher(ctx context.Context, code string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewWithdrawVoucherRequest(c.Server, code)
 	if err != nil {
 		return nil, err
@@ -4146,7 +4126,7 @@ func NewGetVoucherRequest(server string, code VoucherCode) (*http.Request, error
 }
 
 // NewWithdrawVoucherRequest constructs an http.Request for the WithdrawVoucher method
-func NewWithdrawVoucherRequest(server string, code VoucherCode) (*http.Request, error) {
+func NewWithdrawVoucherRequest(server string, code string) (*http.Request, error) {
 	var err error
 
 	var pathParam0 string
@@ -4881,7 +4861,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateTransferWithBodyWithResponse Send balance to another account
 	//
-	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -4890,7 +4870,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateTransferWithResponse Send balance to another account
 	//
-	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -4961,7 +4941,7 @@ type ClientWithResponsesInterface interface {
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /api/vouchers/{code}/withdraw (the `WithdrawVoucher` operationId).
-	WithdrawVoucherWithResponse(ctx context.Context, code VoucherCode, reqEditors ...RequestEditorFn) (*WithdrawVoucherResponse, error)
+	WithdrawVoucherWithResponse(ctx context.Context, code string, reqEditors ...RequestEditorFn) (*WithdrawVoucherResponse, error)
 
 	// GetWalletWithResponse Read your wallet
 	//
@@ -9397,7 +9377,7 @@ func (c *ClientWithResponses) GetMovementsReportWithResponse(ctx context.Context
 
 // CreateTransferWithBodyWithResponse Send balance to another account
 //
-// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -9412,7 +9392,7 @@ func (c *ClientWithResponses) CreateTransferWithBodyWithResponse(ctx context.Con
 
 // CreateTransferWithResponse Send balance to another account
 //
-// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -9525,7 +9505,7 @@ func (c *ClientWithResponses) GetVoucherWithResponse(ctx context.Context, code V
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with POST /api/vouchers/{code}/withdraw (the `WithdrawVoucher` operationId).
-func (c *ClientWithResponses) WithdrawVoucherWithResponse(ctx context.Context, code VoucherCode, reqEditors ...RequestEditorFn) (*WithdrawVoucherResponse, error) {
+func (c *ClientWithResponses) WithdrawVoucherWithResponse(ctx context.Context, code string, reqEditors ...RequestEditorFn) (*WithdrawVoucherResponse, error) {
 	rsp, err := c.WithdrawVoucher(ctx, code, reqEditors...)
 	if err != nil {
 		return nil, err

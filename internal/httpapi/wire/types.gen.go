@@ -968,10 +968,8 @@ type GetAccessParams struct {
 
 // GrantAccessParams defines parameters for GrantAccess.
 type GrantAccessParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // GetQuoteParams defines parameters for GetQuote.
@@ -1000,10 +998,10 @@ type ListEnrollmentsParams struct {
 	// NeedsAttention Staff only. `true` lists the enrollments that have a flag.
 	NeedsAttention bool `form:"needs_attention,omitempty" json:"needs_attention,omitempty"`
 
-	// From The first day, in the business's time zone, or an RFC 3339 time.
+	// From The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time.
 	From From `form:"from,omitempty" json:"from,omitempty"`
 
-	// To The last day, which is included, or an RFC 3339 time.
+	// To The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
 	To To `form:"to,omitempty" json:"to,omitempty"`
 
 	// LearnerID The learner to ask about. Naming anyone but yourself needs a role.
@@ -1024,26 +1022,20 @@ type EnrollLearnerParams struct {
 
 // EndAccessParams defines parameters for EndAccess.
 type EndAccessParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // RefundEnrollmentParams defines parameters for RefundEnrollment.
 type RefundEnrollmentParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. Another refund needs another, so choose the example that matches the body's.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ResolveFlagParams defines parameters for ResolveFlag.
 type ResolveFlagParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ListNotificationsParams defines parameters for ListNotifications.
@@ -1069,34 +1061,28 @@ type ListNotificationsParams struct {
 
 // SendNotificationParams defines parameters for SendNotification.
 type SendNotificationParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // RedeliverNotificationParams defines parameters for RedeliverNotification.
 type RedeliverNotificationParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ResolveNotificationParams defines parameters for ResolveNotification.
 type ResolveNotificationParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // GetMovementsReportParams defines parameters for GetMovementsReport.
 type GetMovementsReportParams struct {
-	// From The first day, in the business's time zone, or an RFC 3339 time.
+	// From The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time.
 	From From `form:"from,omitempty" json:"from,omitempty"`
 
-	// To The last day, which is included, or an RFC 3339 time.
+	// To The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
 	To To `form:"to,omitempty" json:"to,omitempty"`
 
 	// Separator Excel with Indonesian settings needs `semicolon`.
@@ -1128,18 +1114,14 @@ type ListVouchersParams struct {
 
 // IssueVoucherParams defines parameters for IssueVoucher.
 type IssueVoucherParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // IssueVouchersParams defines parameters for IssueVouchers.
 type IssueVouchersParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ListWalletEntriesParams defines parameters for ListWalletEntries.
@@ -1153,10 +1135,8 @@ type ListWalletEntriesParams struct {
 
 // CreditWalletParams defines parameters for CreditWallet.
 type CreditWalletParams struct {
-	// IdempotencyKey A 36-character UUID in any letter case, bare or in double quotes. It is kept
-	// for ever, for each user. A retry gets the first answer byte for byte while
-	// that is stored, 24 hours by default, and the record as it stands after that.
-	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // VerifyWhatsAppParams defines parameters for VerifyWhatsApp.

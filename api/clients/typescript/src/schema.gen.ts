@@ -194,7 +194,7 @@ export interface paths {
         put?: never;
         /**
          * Send balance to another account
-         * @description Pays from the wallet of the token's `sub`. Sending the same key again never moves money again.
+         * @description Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
          */
         post: operations["createTransfer"];
         delete?: never;
@@ -538,7 +538,7 @@ export interface paths {
             path: {
                 /**
                  * @description The course's id, chosen by the business.
-                 * @example go-101
+                 * @example go-basics
                  */
                 id: components["parameters"]["CourseID"];
             };
@@ -1715,11 +1715,12 @@ export interface components {
          * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
          *     for ever, for each user. A retry gets the first answer byte for byte while
          *     that is stored, 24 hours by default, and the record as it stands after that.
+         * @example 146e191d-05af-4860-b744-3bc4c0ddd730
          */
         IdempotencyKey: string;
         /**
          * @description The course's id, chosen by the business.
-         * @example go-101
+         * @example go-basics
          */
         CourseID: string;
         /** @description The wallet's account number. */
@@ -1733,15 +1734,9 @@ export interface components {
         NotificationID: string;
         /** @description The learner to ask about. Naming anyone but yourself needs a role. */
         LearnerID: string;
-        /**
-         * @description The first day, in the business's time zone, or an RFC 3339 time.
-         * @example 2027-01-01
-         */
+        /** @description The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time. */
         From: string;
-        /**
-         * @description The last day, which is included, or an RFC 3339 time.
-         * @example 2027-01-31
-         */
+        /** @description The last day, such as `2027-01-31`, which is included, or an RFC 3339 time. */
         To: string;
         /** @description The most items on a page. */
         Limit: number;
@@ -1776,15 +1771,9 @@ export interface operations {
                 provider_reference?: string;
                 /** @description Staff only. `true` lists the enrollments that have a flag. */
                 needs_attention?: boolean;
-                /**
-                 * @description The first day, in the business's time zone, or an RFC 3339 time.
-                 * @example 2027-01-01
-                 */
+                /** @description The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time. */
                 from?: components["parameters"]["From"];
-                /**
-                 * @description The last day, which is included, or an RFC 3339 time.
-                 * @example 2027-01-31
-                 */
+                /** @description The last day, such as `2027-01-31`, which is included, or an RFC 3339 time. */
                 to?: components["parameters"]["To"];
                 /** @description The learner to ask about. Naming anyone but yourself needs a role. */
                 learner_id?: components["parameters"]["LearnerID"];
@@ -1978,12 +1967,8 @@ export interface operations {
         parameters: {
             query?: never;
             header: {
-                /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
-                 */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                /** @description A UUID, kept for ever for each user. Another refund needs another, so choose the example that matches the body's. */
+                "Idempotency-Key": string;
             };
             path: {
                 /** @description The enrollment's id. */
@@ -2094,11 +2079,10 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 43254e9c-8356-4891-b8e6-56bc84d540cb
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path: {
                 /** @description The wallet's account number. */
@@ -2149,6 +2133,7 @@ export interface operations {
                  * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
                  *     for ever, for each user. A retry gets the first answer byte for byte while
                  *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @example 146e191d-05af-4860-b744-3bc4c0ddd730
                  */
                 "Idempotency-Key": components["parameters"]["IdempotencyKey"];
             };
@@ -2226,11 +2211,10 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example e5ff98a1-1624-4dda-97bc-c3d0d1424a5a
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path?: never;
             cookie?: never;
@@ -2239,10 +2223,9 @@ export interface operations {
             content: {
                 /**
                  * @example {
-                 *       "code": "HEMAT50",
-                 *       "percent_off": 50,
-                 *       "max_uses": 100,
-                 *       "valid_until": "2026-12-12"
+                 *       "code": "HEMAT25",
+                 *       "percent_off": 25,
+                 *       "max_uses": 100
                  *     }
                  */
                 "application/json": components["schemas"]["VoucherRequest"];
@@ -2277,11 +2260,10 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example f7e9fe18-12cd-439e-adce-8af00305ec25
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path?: never;
             cookie?: never;
@@ -2361,9 +2343,9 @@ export interface operations {
             path: {
                 /**
                  * @description The voucher's code, in any letter case.
-                 * @example HEMAT50
+                 * @example HEMAT25
                  */
-                code: components["parameters"]["VoucherCode"];
+                code: string;
             };
             cookie?: never;
         };
@@ -2434,11 +2416,10 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 07b69653-c6fe-45e5-82cb-12d103ea277b
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path?: never;
             cookie?: never;
@@ -2450,7 +2431,7 @@ export interface operations {
                  *       "phone": "0812-3456-7890",
                  *       "template": "class_reminder",
                  *       "parameters": [
-                 *         "Go from scratch",
+                 *         "Go Basics",
                  *         "19.00"
                  *       ]
                  *     }
@@ -2529,16 +2510,15 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 0e827a3c-6ceb-4261-8a55-95155e7e3efd
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path: {
                 /**
                  * @description The course's id, chosen by the business.
-                 * @example go-101
+                 * @example go-basics
                  */
                 id: components["parameters"]["CourseID"];
             };
@@ -2548,7 +2528,7 @@ export interface operations {
             content: {
                 /**
                  * @example {
-                 *       "learner_id": "learner-1",
+                 *       "learner_id": "learner-2",
                  *       "reason": "Paid by bank transfer 20260116-0042"
                  *     }
                  */
@@ -2585,11 +2565,10 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example f78fb28c-b417-4263-ba9f-25dd5c60c650
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path: {
                 /** @description The enrollment's id. */
@@ -2637,11 +2616,10 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example aa97bf68-5ae7-4395-bc49-dce3d3927c3a
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path: {
                 /** @description The enrollment's id. */
@@ -2690,11 +2668,10 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 7c48330c-5c58-44fc-bb9e-1c4a3589db3d
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path: {
                 /** @description The id of the message or event. */
@@ -2742,11 +2719,10 @@ export interface operations {
             query?: never;
             header: {
                 /**
-                 * @description A 36-character UUID in any letter case, bare or in double quotes. It is kept
-                 *     for ever, for each user. A retry gets the first answer byte for byte while
-                 *     that is stored, 24 hours by default, and the record as it stands after that.
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example f3b54bc9-d317-4e33-8de8-9a3c4a31e567
                  */
-                "Idempotency-Key": components["parameters"]["IdempotencyKey"];
+                "Idempotency-Key": string;
             };
             path: {
                 /** @description The id of the message or event. */
@@ -2792,15 +2768,9 @@ export interface operations {
     getMovementsReport: {
         parameters: {
             query?: {
-                /**
-                 * @description The first day, in the business's time zone, or an RFC 3339 time.
-                 * @example 2027-01-01
-                 */
+                /** @description The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time. */
                 from?: components["parameters"]["From"];
-                /**
-                 * @description The last day, which is included, or an RFC 3339 time.
-                 * @example 2027-01-31
-                 */
+                /** @description The last day, such as `2027-01-31`, which is included, or an RFC 3339 time. */
                 to?: components["parameters"]["To"];
                 /** @description Excel with Indonesian settings needs `semicolon`. */
                 separator?: "comma" | "semicolon";
@@ -2821,7 +2791,7 @@ export interface operations {
                 content: {
                     /**
                      * @example time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual
-                     *     2027-01-01 00:30:00,payment,25000000,IDR,250000,go-101,Go from scratch,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
+                     *     2027-01-01 00:30:00,payment,25000000,IDR,250000,go-basics,Go Basics,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
                      */
                     "text/csv": string;
                 };
@@ -2962,7 +2932,7 @@ export interface operations {
             path: {
                 /**
                  * @description The course's id, chosen by the business.
-                 * @example go-101
+                 * @example go-basics
                  */
                 id: components["parameters"]["CourseID"];
             };
@@ -2992,7 +2962,7 @@ export interface operations {
             path: {
                 /**
                  * @description The course's id, chosen by the business.
-                 * @example go-101
+                 * @example go-basics
                  */
                 id: components["parameters"]["CourseID"];
             };
@@ -3002,9 +2972,8 @@ export interface operations {
             content: {
                 /**
                  * @example {
-                 *       "title": "Go from scratch",
-                 *       "price_cents": 25000000,
-                 *       "seats": 100
+                 *       "title": "Go Basics",
+                 *       "price_cents": 25000000
                  *     }
                  */
                 "application/json": components["schemas"]["CourseRequest"];
@@ -3050,7 +3019,7 @@ export interface operations {
             path: {
                 /**
                  * @description The course's id, chosen by the business.
-                 * @example go-101
+                 * @example go-basics
                  */
                 id: components["parameters"]["CourseID"];
             };
@@ -3086,7 +3055,7 @@ export interface operations {
             path: {
                 /**
                  * @description The course's id, chosen by the business.
-                 * @example go-101
+                 * @example go-basics
                  */
                 id: components["parameters"]["CourseID"];
             };
