@@ -2040,8 +2040,7 @@ components:
             request_id: 7K3QF2M5XW4TZ6HB
     Conflict:
       description: |
-        Nothing was opened, and the key is unspent.
-        - `course_full` or `course_not_on_sale`.
+        `course_full`, `course_not_on_sale`, `already_enrolled`, `already_replaced` or `too_many_open_orders`: nothing was opened, and the key is unspent.
         - `already_enrolled`: `enrollment_id` is paid or, in a course that is bought once, is an unpaid order that `replaces` can name.
         - `already_replaced`: `enrollment_id` has replaced the order in `replaces`.
         - `too_many_open_orders`: `enrollment_id` is one of the learner's unpaid orders. Pay, cancel or replace one.
