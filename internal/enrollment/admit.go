@@ -59,7 +59,7 @@ func (s *Service) draft(ctx context.Context, r Request, c course.Course, live []
 	if err != nil {
 		return Enrollment{}, err
 	}
-	e.Replaces, e.FirstOrder = old.ID, old.firstOrder()
+	e.Replaces, e.FirstOrder, e.FirstOpenedAt = old.ID, old.firstOrder(), old.Began()
 	limited := scarce{seat: c.Seats != nil, voucher: q.limitedVoucher}
 	if old.isOpen() {
 		// What the old order is counted for, its successor adds nothing to.

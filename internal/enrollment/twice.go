@@ -66,7 +66,7 @@ func (s *Service) reviewDuplicates(ctx context.Context, before, next Enrollment)
 // same purchase as e. Noting it there conflicts with a refund that would miss e's flag.
 func (s *Service) claimFirstPayment(ctx context.Context, e Enrollment) (string, error) {
 	paidSince, err := s.findOfLearners(ctx, e.othersInCourse(bson.M{
-		"history": bson.M{"$elemMatch": bson.M{"what": payment.Paid, "at": bson.M{"$gt": e.CreatedAt}}},
+		"history": bson.M{"$elemMatch": bson.M{"what": payment.Paid, "at": bson.M{"$gt": e.Began()}}},
 	}))
 	i := slices.IndexFunc(paidSince, func(other Enrollment) bool {
 		return other.Stands() && !other.FlaggedAsDuplicate() && e.Duplicates(other.Payment)

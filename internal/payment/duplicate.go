@@ -1,7 +1,9 @@
 package payment
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/sekali-dev/sekali/internal/history"
 )
@@ -14,18 +16,22 @@ func (p Payment) Stands() bool {
 	return p.Charge.PaidWith != "" && (p.Status == Paid || p.Status == PartiallyRefunded)
 }
 
-// Waited reports whether the payment was ever left to its payer, or given up for
-// unpaid. A charge that went straight through was not.
+// Began is when the payment, or the first that it replaces, was opened.
+func (p Payment) Began() time.Time { return cmp.Or(p.FirstOpenedAt, p.CreatedAt) }
+
+// Waited reports whether the payment, or one that it replaces, was ever left to its
+// payer or given up for unpaid. A charge that went straight through was not.
 func (p Payment) Waited() bool {
-	return slices.ContainsFunc([]string{awaitingPayer, string(Failed), string(Expired), string(Cancelled)}, p.History.Has)
+	return !p.FirstOpenedAt.IsZero() ||
+		slices.ContainsFunc([]string{awaitingPayer, string(Failed), string(Expired), string(Cancelled)}, p.History.Has)
 }
 
 // Duplicates reports whether two standing payments were for one purchase: one of them
-// waited, and each was opened before the other was known to be paid. The provider's
+// waited, and each began before the other was known to be paid. The provider's
 // own times play no part, since a buyer who sees no payment arrive pays again.
 func (p Payment) Duplicates(other Payment) bool {
 	paid, otherPaid := p.History.When(string(Paid)), other.History.When(string(Paid))
-	return (p.Waited() || other.Waited()) && p.CreatedAt.Before(otherPaid) && !other.CreatedAt.After(paid)
+	return (p.Waited() || other.Waited()) && p.Began().Before(otherPaid) && !other.Began().After(paid)
 }
 
 // FlagDuplicate makes a refund due because another payment paid for the same purchase.

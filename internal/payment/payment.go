@@ -65,6 +65,9 @@ type Payment struct {
 	// LeftOpen marks a superseded payment that its provider has yet to close.
 	LeftOpen bool `bson:"left_open,omitempty"`
 
+	// FirstOpenedAt is when the earliest of the payments that this one replaces was opened.
+	FirstOpenedAt time.Time `bson:"first_opened_at,omitempty"`
+
 	CreatedAt time.Time `bson:"created_at"`
 	ExpiresAt time.Time `bson:"expires_at"`
 	PaidAt    time.Time `bson:"paid_at,omitempty"`

@@ -25,7 +25,11 @@ const (
 	switched         = "buyers who replaced an order"
 	paidAfterSwitch  = "payers who paid late for an order that they had left"
 	paidBesideAnOpen = "payers who paid with two orders open"
+	boughtAgain      = "buyers who paid and then began a new purchase"
 )
+
+// purchase is shared by the orders that a buyer opens to get a course once.
+type purchase struct{ paid bool }
 
 func (e errand) buy(ctx context.Context, kind, owner string) {
 	it := e.order(kind, owner)
@@ -73,7 +77,7 @@ func (e errand) order(kind, owner string) *intent {
 	}
 	it.body["amount_cents"] = it.cents
 	e.chooseMethod(it, kind)
-	it.purchase = it.key
+	it.purchase = &purchase{}
 	return it
 }
 
@@ -93,10 +97,14 @@ func (e errand) chooseMethod(it *intent, kind string) {
 }
 
 // anotherWay is the same purchase under a new key. Replaces is empty for an app that
-// leaves the earlier order as it is.
+// leaves the earlier order as it is. If the buyer has paid by then, that is buying again.
 func (e errand) anotherWay(it *intent, replaces string) *intent {
 	next := &intent{owner: it.owner, cents: it.cents, path: it.path, body: maps.Clone(it.body), purchase: it.purchase, switches: it.switches + 1}
 	next.body["replaces"] = replaces
+	if replaces == "" && it.purchase.paid {
+		next.purchase = &purchase{}
+		e.effects.add(boughtAgain, 1)
+	}
 	e.chooseMethod(next, []string{byCard, byQRIS, byPage}[e.random.IntN(3)])
 	return next
 }
@@ -187,6 +195,7 @@ func (e errand) payer(it *intent, a answer) payment {
 		if provider.Pay(reference(it.owner, it.key), how) != nil {
 			return false
 		}
+		it.purchase.paid = true
 		e.effects.add(effect, 1)
 		if it.feeCents = how.FeeCents; it.feeCents != 0 {
 			e.effects.add(paidAFee, 1)

@@ -4,7 +4,7 @@ package chaos
 // at most one keeps money with no refund due. Which orders those are is the buyer's
 // word, and what they keep is the providers'.
 func (c *checker) purchases() {
-	kept, purchaseOf := map[string]int64{}, map[string]string{}
+	kept, purchaseOf := map[string]int64{}, map[string]*purchase{}
 	for _, s := range c.moved() {
 		kept[s.reference] += s.Cents
 	}
@@ -13,7 +13,7 @@ func (c *checker) purchases() {
 		c.unless(!it.outlivedItsSuccessor, twoPayable, "%v", it)
 	}
 	type seat struct{ learner, course string }
-	unflagged, opened := map[string][]enrollmentDoc{}, map[seat]int{}
+	unflagged, opened := map[*purchase][]enrollmentDoc{}, map[seat]int{}
 	for _, e := range c.enrollments {
 		if purchase := purchaseOf[e.Key]; kept[reference(e.Learner, e.Key)] > 0 && !e.flagged("refund_due") {
 			unflagged[purchase] = append(unflagged[purchase], e)

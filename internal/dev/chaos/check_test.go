@@ -25,7 +25,7 @@ func sound() *evidence {
 	wallet.Balance.Cents = 300
 	return &evidence{
 		intents: []*intent{
-			{kind: byCard, owner: "learner-1", key: "k1", purchase: "k1", cents: 500, body: object{"course_id": "c1"}, answers: []answer{{HTTP: 201, ID: "e1"}}},
+			{kind: byCard, owner: "learner-1", key: "k1", purchase: &purchase{}, cents: 500, body: object{"course_id": "c1"}, answers: []answer{{HTTP: 201, ID: "e1"}}},
 			{kind: credit, owner: "finance-1", key: "k2", cents: 300, to: "a1", answers: []answer{{}, {HTTP: 201, ID: "p1"}}},
 			{kind: message, key: "k3", answers: []answer{{HTTP: 201, ID: "m1"}}},
 		},
@@ -57,7 +57,7 @@ func TestTheCheckerNamesEachKindOfDamage(t *testing.T) {
 		e, entry := ev.enrollments[0], ev.journals["stripe"][0]
 		e.ID, e.Key, entry.Reference = "e2", "k4", reference(e.Learner, "k4")
 		ev.enrollments, ev.journals["stripe"] = append(ev.enrollments, e), append(ev.journals["stripe"], entry)
-		ev.intents = append(ev.intents, &intent{kind: byQRIS, owner: e.Learner, key: e.Key, purchase: "k1"})
+		ev.intents = append(ev.intents, &intent{kind: byQRIS, owner: e.Learner, key: e.Key, purchase: ev.intents[0].purchase})
 	}
 	for _, damage := range []struct {
 		rule  string

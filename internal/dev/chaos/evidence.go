@@ -51,10 +51,15 @@ type enrollmentDoc struct {
 	Movements []movementDoc `bson:"movements"`
 	Refunds   []refundDoc   `bson:"refunds"`
 	Flags     []flagDoc     `bson:"flags"`
-	History   []struct {
-		What string `bson:"what"`
-	} `bson:"history"`
+	History   []lineDoc     `bson:"history"`
 }
+
+type lineDoc struct {
+	What string    `bson:"what"`
+	At   time.Time `bson:"at"`
+}
+
+func (l lineDoc) String() string { return l.What + "@" + l.At.Format("15:04:05.000") }
 
 func (e enrollmentDoc) String() string {
 	return fmt.Sprintf("enrollment %s (%s, %s, history %v)", e.ID, e.Payment.Gateway, e.Status, e.History)

@@ -48,9 +48,9 @@ type intent struct {
 	cents      int64
 	// feeCents is what the payer gave beyond that, or was let off.
 	feeCents int64
-	// purchase is the key of the order with which its buyer began, and switches is how
-	// many orders they have left behind since.
-	purchase string
+	// purchase is what an order is for, and switches is how many orders its buyer has
+	// left behind.
+	purchase *purchase
 	switches int
 	// outlivedItsSuccessor says that the order could still be paid once it was replaced.
 	outlivedItsSuccessor bool

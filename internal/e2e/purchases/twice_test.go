@@ -111,6 +111,30 @@ func TestCardBesideAWaitingOrderIsOnePurchase(t *testing.T) {
 	})
 }
 
+func TestReplacingAnOrderDoesNotMakeItANewPurchase(t *testing.T) {
+	shop.On(t, shop.All, func(t *testing.T, s *shop.Shop) {
+		first, left := s.Open(), s.Open()
+		pay(s, first)
+		s.Clock.Advance(time.Second)
+		successor := s.Learner.Enroll(replacing(left, s.OpenOrder())).Pending(t)
+		last := s.Learner.Enroll(replacing(successor, s.OpenOrder())).Pending(t)
+		pay(s, last)
+		requireDuplicate(s, last, first)
+
+		// Here both orders that are paid go straight through.
+		left = s.Open()
+		s.Clock.Advance(time.Second)
+		first = s.Learner.Enroll(shop.Card()).Paid(t)
+		s.Clock.Advance(time.Second)
+		requireDuplicate(s, s.Learner.Enroll(replacing(left, shop.Card())).Paid(t), first)
+
+		s.Clock.Advance(time.Second)
+		assert.Empty(t, s.Flags(s.Learner.Enroll(replacing(s.Open(), shop.Card())).Paid(t)), "a purchase that begins afterwards is new")
+		s.API.Work()
+		s.RequireCleanAudit()
+	})
+}
+
 func TestBuyingAgainIsANewPurchase(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
 		s.API.Sell("go-201", testkit.Terms())
