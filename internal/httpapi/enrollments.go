@@ -39,15 +39,18 @@ func (s *server) enrollLearner(c *call) error {
 	if err != nil {
 		return err
 	}
-
 	markReplay(c, replayed)
+	return c.answerPurchase(&e)
+}
+
+func (c *call) answerPurchase(e *enrollment.Enrollment) error {
 	if err := e.Refusal(); err != nil {
 		return err
 	}
 	if e.Status == payment.Pending {
-		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
+		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(*e))
 	}
-	return c.answerEnrollment(e)
+	return c.answerEnrollment(*e)
 }
 
 func enrollmentPath(id string) string { return "/api/enrollments/" + id }

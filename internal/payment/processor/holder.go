@@ -31,15 +31,18 @@ func (p *Processor[S]) job(work func(*holder[S], context.Context) error) lease.J
 			err = work(h, ctx)
 		}
 		panicked = false
-		if hold.Owns(hold.Record.CurrentLease()) {
+		if hold.Owns(h.payment().Lease) {
 			err = errors.Join(err, h.change(ctx, h.release))
 		}
 		return err
 	}
 }
 
-// payment is as last read or saved.
-func (h *holder[S]) payment() Record { return h.hold.Record.PaymentRecord() }
+// payment is a copy of the record as last read or saved. It is made on the heap: inlined,
+// it would double the stack of every request that waits for a provider.
+//
+//go:noinline
+func (h *holder[S]) payment() *Record { return new(h.hold.Record.PaymentRecord()) }
 
 // update saves an edit, which is told whether the lease is still this holder's.
 func (h *holder[S]) update(ctx context.Context, edit func(r *Record, holding bool)) (err error) {

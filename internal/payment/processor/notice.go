@@ -96,7 +96,7 @@ func (p *Processor[S]) lookUpNotice(ctx context.Context, sale S, notice gateway.
 	asked := forGateway(sale)
 	asked.Notice = notice
 	report, err := provider.Lookup(provider.budget.Watch(ctx), asked)
-	if p.logFaults(ctx, r, report, err); err != nil {
+	if p.logFaults(ctx, &r, report, err); err != nil {
 		return report, fmt.Errorf("look up payment: %w", err)
 	}
 	return report, nil

@@ -122,6 +122,9 @@ func (p *Processor[S]) leaveToWorker(ctx context.Context, sale S, err error) {
 	}
 }
 
+// forGateway is not inlined, for the same reason as [holder.payment].
+//
+//go:noinline
 func forGateway(sale Sale) gateway.Payment {
 	return sale.PaymentRecord().ForGateway(sale.Description())
 }

@@ -56,7 +56,7 @@ func (p *Processor[S]) provider(name string) (provider, error) {
 
 // logFaults tells operators what went wrong in a call, where only they can mend it
 // or where the caller goes on regardless.
-func (p *Processor[S]) logFaults(ctx context.Context, r Record, report gateway.Report, err error) {
+func (p *Processor[S]) logFaults(ctx context.Context, r *Record, report gateway.Report, err error) {
 	wrapped, _ := errors.AsType[*gateway.SetupFault](errors.Join(err, report.Incomplete))
 	if setup := cmp.Or(report.Setup, wrapped); setup != nil {
 		p.cfg.Metrics.SetupFault(r.Charge.Gateway)
