@@ -1,7 +1,7 @@
 // Package journal lists every movement of money, in the order in which it happened.
 //
 // Invariants:
-//   - A movement has one row, and a row is never changed or deleted.
+//   - A movement has one row, and a row is never deleted. Only its Listing ever changes.
 //   - A row commits with the change that records its movement. Only what a release
 //     without a journal recorded is added afterwards.
 //   - A row needs no other record, unless it says that it is provisional.
@@ -66,6 +66,8 @@ type Row struct {
 	// Provisional says that the enrollment may come to know the discount or the
 	// refund's reason only later. The sum and its time are final all the same.
 	Provisional bool `bson:"provisional,omitempty"`
+
+	Listing `bson:",inline"`
 }
 
 // Refund is why and how money was given back.
