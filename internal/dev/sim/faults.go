@@ -14,13 +14,15 @@ import (
 type Op string
 
 // The kinds of call. OpCharge is the one that can collect money or make an order
-// payable; OpPrepare is a step before it that can do neither.
+// payable; OpPrepare is a step before it that can do neither. OpStatement reads
+// one page of the whole account's statement.
 const (
-	OpPrepare Op = "prepare"
-	OpCharge  Op = "charge"
-	OpLookup  Op = "lookup"
-	OpCancel  Op = "cancel"
-	OpRefund  Op = "refund"
+	OpPrepare   Op = "prepare"
+	OpCharge    Op = "charge"
+	OpLookup    Op = "lookup"
+	OpCancel    Op = "cancel"
+	OpRefund    Op = "refund"
+	OpStatement Op = "statement"
 )
 
 // Fault is what goes wrong with one call. The zero value is nothing.
@@ -52,6 +54,8 @@ type Faults struct {
 	// DisputesForbidden refuses the list of disputes, where there is one, as the
 	// provider refuses a key that lacks the permission.
 	DisputesForbidden atomic.Bool
+	// StatementForbidden does the same to the statement.
+	StatementForbidden atomic.Bool
 
 	mu     sync.Mutex
 	queued map[Op][]Fault

@@ -32,7 +32,7 @@ type Entry struct {
 
 // Signed is the entry's effect on the merchant's balance.
 func (e Entry) Signed() int64 {
-	if e.Kind == Refund || e.Kind == Reversal {
+	if e.Kind == Refund || e.Kind == Reversal || e.Kind == Withdrawal {
 		return -e.Amount.Cents
 	}
 	return e.Amount.Cents

@@ -1,5 +1,5 @@
 // Package sim is what the payment providers' simulators share: a journal of the
-// money that moved, faults on demand, and a queue of webhooks.
+// money that moved, faults on demand, books that can lie, and a queue of webhooks.
 //
 // A simulator is written from its provider's documents and imports nothing from
 // the adapter that it judges. Where the provider promises nothing, it does the
@@ -34,10 +34,12 @@ var (
 // would send. All methods are safe for concurrent use.
 type Provider interface {
 	http.Handler
-	// Shared returns the journal, the faults and the webhooks.
+	// Shared returns the journal, the books, the faults and the webhooks.
 	Shared() *Core
 	// Settings are the SEKALI_ variables that point the adapter at this simulator.
 	Settings(baseURL string) map[string]string
+	// FeeCents is the fee that the statement shows for a successful sum.
+	FeeCents(kind Kind, cents int64) int64
 
 	// Open lists the references of the orders that wait for their payer.
 	Open() []string
@@ -77,6 +79,7 @@ type Core struct {
 	// Channels are the ways to pay that the provider's hosted page offers.
 	Channels []string
 	Journal  Journal
+	Books    Books
 	Faults   Faults
 	Webhooks Webhooks
 }

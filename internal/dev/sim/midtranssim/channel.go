@@ -42,6 +42,13 @@ func (c channel) answers(header http.Header) bool {
 	return !c.needsSource
 }
 
+func (c channel) spell(status string) string {
+	if status == "pending" && (c.kind == "dana" || c.kind == "shopeepay") {
+		return "PENDING"
+	}
+	return status
+}
+
 func (c channel) refundsInFullOnly() bool { return c.kind == "shopeepay" || c.kind == "ovo" }
 
 // FoundOnlyByID reports whether only a notification can tell of a payment by the channel.

@@ -38,6 +38,9 @@ type Simulator struct {
 	sim.Core
 	// Deactivated refuses every call, as for an account that Midtrans has closed.
 	Deactivated atomic.Bool
+	// OneRowPerTransaction has Export show a refund or a chargeback only as its
+	// payment's status, and not as a row of its own. Midtrans does not say which it does.
+	OneRowPerTransaction atomic.Bool
 
 	routes *http.ServeMux
 
@@ -45,6 +48,8 @@ type Simulator struct {
 	orders       map[string]*order
 	transactions map[string]*transaction
 	pages        map[string]*order
+	// opened holds every transaction, oldest first.
+	opened []*transaction
 	// maybeOpen holds every open order, and others until Open next prunes it.
 	maybeOpen map[string]*order
 	keys      map[string]remembered
@@ -67,7 +72,7 @@ type remembered struct {
 // New returns a simulator with no orders.
 func New(now func() time.Time) *Simulator {
 	s := &Simulator{
-		Core: sim.Core{Now: now, Channels: slices.Sorted(maps.Keys(channels))}, routes: http.NewServeMux(),
+		Core: sim.Core{Now: now, Books: sim.Books{Now: now}, Channels: slices.Sorted(maps.Keys(channels))}, routes: http.NewServeMux(),
 		orders: map[string]*order{}, transactions: map[string]*transaction{}, pages: map[string]*order{},
 		maybeOpen: map[string]*order{}, keys: map[string]remembered{},
 	}

@@ -51,6 +51,8 @@ type transaction struct {
 	// account is the fields of a virtual account or a shop's bill, which every reply repeats.
 	account object
 	refunds []*refund
+	// collected stays true when the money has gone back.
+	collected bool
 }
 
 func (t *transaction) challenged() bool { return t.status == "capture" && t.fraud == "challenge" }
@@ -83,14 +85,25 @@ func (s *Simulator) order(id string) (o *order, known bool) {
 
 func (s *Simulator) store(o *order) { s.orders[o.id], s.maybeOpen[o.id] = o, o }
 
+// due is the status that the passing of time has earned the transaction, if any.
+func (t *transaction) due(now time.Time) string {
+	switch {
+	case t.status == "pending" && !now.Before(t.expiresAt):
+		return "expire"
+	case t.voidable() && !now.Before(t.createdAt.Add(settlementDelay)):
+		return "settlement"
+	}
+	return ""
+}
+
 // age does to a transaction what the passing of time would have.
 func (s *Simulator) age(t *transaction) {
-	switch settles := t.createdAt.Add(settlementDelay); {
-	case t.status == "pending" && !s.Now().Before(t.expiresAt):
-		s.become(t, "expire")
-	case t.status == "capture" && !t.challenged() && !s.Now().Before(settles):
-		t.settledAt = settles
-		s.become(t, "settlement")
+	status := t.due(s.Now())
+	if status == "settlement" {
+		t.settledAt = t.createdAt.Add(settlementDelay)
+	}
+	if status != "" {
+		s.become(t, status)
 	}
 }
 
@@ -103,7 +116,7 @@ func (s *Simulator) begin(o *order, c channel, amount money.Money, expiresAt tim
 		o.listed = t
 	}
 	t.account = s.openAccount(c)
-	o.latest, s.transactions[t.id] = t, t
+	o.latest, s.transactions[t.id], s.opened = t, t, append(s.opened, t)
 	s.store(o)
 	return t
 }
@@ -117,7 +130,7 @@ func (s *Simulator) become(t *transaction, status string) {
 
 func (s *Simulator) collect(t *transaction) {
 	s.record(sim.Charge, t, t.amount.Cents)
-	t.fraud, t.order.firstPaid = "accept", cmp.Or(t.order.firstPaid, t)
+	t.collected, t.fraud, t.order.firstPaid = true, "accept", cmp.Or(t.order.firstPaid, t)
 	if t.kind == typeCard {
 		s.become(t, "capture")
 		return
@@ -127,7 +140,11 @@ func (s *Simulator) collect(t *transaction) {
 }
 
 func (s *Simulator) record(kind sim.Kind, t *transaction, cents int64) {
-	s.Journal.Add(sim.Entry{Kind: kind, Reference: t.order.id, Amount: money.Money{Cents: cents, Currency: t.amount.Currency}, At: s.Now()})
+	s.Journal.Add(t.entry(kind, cents, s.Now()))
+}
+
+func (t *transaction) entry(kind sim.Kind, cents int64, at time.Time) sim.Entry {
+	return sim.Entry{Kind: kind, Reference: t.order.id, Amount: money.Money{Cents: cents, Currency: t.amount.Currency}, At: at}
 }
 
 // view is the transaction as a reply shows it.
@@ -140,11 +157,9 @@ func (t *transaction) view() object {
 
 // under is the transaction's fields, signed, with the given order id.
 func (t *transaction) under(orderID string) object {
-	code, status := "200", t.status
+	code, status := "200", t.spell(t.status)
 	switch {
-	case t.status == "pending" && (t.kind == "dana" || t.kind == "shopeepay"):
-		status = "PENDING"
-	case t.status == "pending", t.challenged():
+	case status == "pending", t.challenged():
 		code = "201"
 	case t.status == "deny":
 		code = "202"

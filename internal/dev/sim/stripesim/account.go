@@ -30,6 +30,10 @@ func (s *Simulator) refuseKey(r *http.Request) (reply, bool) {
 	return reply{}, false
 }
 
+func lacksPermission(r *http.Request, permission string) reply {
+	return failure(http.StatusForbidden, "invalid_request_error", "", "The key "+keyOf(r)+" lacks the permission "+permission+".")
+}
+
 // refuseOrder holds what intents and sessions are refused for alike.
 func (s *Simulator) refuseOrder(r *http.Request) (reply, bool) {
 	switch namesMethods := r.Form.Has("payment_method_types[0]"); {

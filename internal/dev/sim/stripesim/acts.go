@@ -115,7 +115,7 @@ func (s *Simulator) Reverse(reference string) error {
 		}
 		d := &dispute{id: s.newID("dp"), status: "needs_response", amount: in.refundable()}
 		in.disputes = append(in.disputes, d)
-		s.transact(d, -d.amount)
+		s.transact(sim.Reversal, in, d, -d.amount)
 		s.journal(sim.Reversal, in, d.amount)
 		s.emit("charge.dispute.created", d.render(in))
 		return nil
@@ -140,15 +140,16 @@ func (s *Simulator) WinDispute(reference string) error {
 			return sim.ErrWrongState
 		}
 		d.status = "won"
-		s.transact(d, d.amount)
+		s.transact(sim.Reinstatement, in, d, d.amount)
 		s.journal(sim.Reinstatement, in, d.amount)
 		s.emit("charge.dispute.closed", d.render(in))
 		return nil
 	})
 }
 
-func (s *Simulator) transact(d *dispute, amount int64) {
-	d.transactions = append(d.transactions, object{"id": s.newID("txn"), "object": "balance_transaction", "amount": amount, "created": s.Now().Unix()})
+func (s *Simulator) transact(kind sim.Kind, in *intent, d *dispute, amount int64) {
+	id := s.book(kind, d.amount, source{id: d.id, intent: in, dispute: d})
+	d.transactions = append(d.transactions, object{"id": id, "object": "balance_transaction", "amount": amount, "created": s.Now().Unix()})
 }
 
 // RefundInDashboard implements sim.Provider.
@@ -186,6 +187,7 @@ func (s *Simulator) ReturnRefunds(reference string) error {
 
 func (s *Simulator) failRefund(in *intent, r *refund) {
 	r.status = "failed"
+	s.book(sim.Return, r.amount, source{id: r.id, intent: in, refund: r})
 	s.emit("refund.failed", r.render(in))
 }
 

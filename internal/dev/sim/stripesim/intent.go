@@ -146,6 +146,7 @@ func (s *Simulator) collect(in *intent, amount int64, method string) {
 	in.status, in.received, in.lastError, in.charge = succeeded, amount, nil, s.newCharge(succeeded)
 	in.charge["payment_method_details"] = object{"type": method}
 	s.journal(sim.Charge, in, amount)
+	s.book(sim.Charge, amount, source{id: in.charge["id"].(string), intent: in})
 	s.emit("payment_intent.succeeded", in.render(false))
 }
 

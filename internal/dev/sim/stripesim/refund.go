@@ -86,6 +86,8 @@ func (s *Simulator) createRefund(r *http.Request) reply {
 func (s *Simulator) refund(in *intent, amount int64, reference string) *refund {
 	r := &refund{id: s.newID("re"), reference: reference, status: "pending", amount: amount, created: s.Now().Unix()}
 	in.refunds = append(in.refunds, r)
+	// The balance pays for a refund at once, also for one that is pending.
+	s.book(sim.Refund, amount, source{id: r.id, intent: in, refund: r})
 	if !s.Faults.SlowRefunds.Load() {
 		r.status = succeeded
 		s.journal(sim.Refund, in, amount)
@@ -100,9 +102,16 @@ func (s *Simulator) listRefunds(r *http.Request) reply {
 
 func (s *Simulator) listDisputes(r *http.Request) reply {
 	if s.Faults.DisputesForbidden.Load() {
-		return failure(http.StatusForbidden, "invalid_request_error", "", "The key "+keyOf(r)+" lacks the permission rak_dispute_read.")
+		return lacksPermission(r, "rak_dispute_read")
 	}
 	return list(s, r, func(in *intent) []*dispute { return in.disputes })
+}
+
+func pageSize(r *http.Request) int {
+	if limit := number(r, "limit"); limit > 0 {
+		return int(min(limit, maxPageSize))
+	}
+	return defaultPageSize
 }
 
 // list answers with one page of an intent's refunds or disputes, newest first.
@@ -119,9 +128,6 @@ func list[T interface{ render(*intent) object }](s *Simulator, r *http.Request, 
 		data = append(data, item.render(in))
 	}
 	data = data[slices.IndexFunc(data, func(o object) bool { return o["id"] == r.Form.Get("starting_after") })+1:]
-	size := defaultPageSize
-	if limit := number(r, "limit"); limit > 0 {
-		size = int(min(limit, maxPageSize))
-	}
+	size := pageSize(r)
 	return success(object{"object": "list", "url": r.URL.Path, "has_more": len(data) > size, "data": data[:min(size, len(data))]})
 }

@@ -1,9 +1,9 @@
 // Package stripesim simulates the part of Stripe's API that takes one-off card
-// payments: PaymentIntents, Checkout Sessions, refunds and disputes.
+// payments: PaymentIntents, Checkout Sessions, refunds, disputes and the balance.
 //
 // It keeps Stripe's awkward habits. Idempotency keys last a day and replay a 500
 // as faithfully as a success, a declined intent stays payable, and cancelling an
-// intent wipes its last error. No request costs more as orders pile up.
+// intent wipes its last error. Only the statement costs more as orders pile up.
 package stripesim
 
 import (
@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -53,6 +54,10 @@ type Simulator struct {
 	orders   map[string]*order
 	// waiting holds the references that may be open, so Open need not scan all.
 	waiting map[string]bool
+
+	statement          sim.Statement[source]
+	settlementCurrency string
+	exchangeRate       float64
 }
 
 // order is the newest intent or session that was made for a reference.
@@ -71,7 +76,7 @@ func New(now func() time.Time) *Simulator {
 		sessions: map[string]*session{}, orders: map[string]*order{}, waiting: map[string]bool{},
 	}
 	// Apple Pay, Google Pay and Link are cards too, on a page that offers only cards.
-	s.Now, s.Channels = now, []string{"card"}
+	s.Now, s.Books.Now, s.Channels = now, now, []string{"card"}
 	s.route("GET /v1/account", sim.OpLookup, s.readAccount)
 	for _, path := range []string{"payment_intents", "checkout/sessions", "charges"} {
 		s.route("GET /v1/"+path, sim.OpLookup, emptyList)
@@ -86,6 +91,7 @@ func New(now func() time.Time) *Simulator {
 	s.route("POST /v1/refunds", sim.OpRefund, s.createRefund)
 	s.route("GET /v1/refunds", sim.OpLookup, s.listRefunds)
 	s.route("GET /v1/disputes", sim.OpLookup, s.listDisputes)
+	s.route("GET /v1/balance_transactions", sim.OpStatement, s.listBalanceTransactions)
 	return s
 }
 
@@ -142,10 +148,18 @@ func toUnits(cents int64, currency string) int64 {
 	return cents * over / times
 }
 
+func toCents(units int64, currency string) int64 {
+	times, over := scale(currency)
+	return units * times / over
+}
+
+func (s *Simulator) entry(kind sim.Kind, in *intent, units int64) sim.Entry {
+	amount := money.Money{Cents: toCents(units, in.currency), Currency: strings.ToUpper(in.currency)}
+	return sim.Entry{Kind: kind, Reference: in.reference, Amount: amount, At: s.Now()}
+}
+
 func (s *Simulator) journal(kind sim.Kind, in *intent, units int64) {
-	times, over := scale(in.currency)
-	amount := money.Money{Cents: units * times / over, Currency: strings.ToUpper(in.currency)}
-	s.Journal.Add(sim.Entry{Kind: kind, Reference: in.reference, Amount: amount, At: s.Now()})
+	s.Journal.Add(s.entry(kind, in, units))
 }
 
 func metadata(reference string) object {
@@ -157,8 +171,9 @@ func metadata(reference string) object {
 
 // expands reports whether the request asks for the field to be a whole object.
 func expands(form url.Values, field string) bool {
+	within := func(path string) bool { return path == field || strings.HasPrefix(path, field+".") }
 	for name, values := range form {
-		if strings.HasPrefix(name, "expand[") && (values[0] == field || strings.HasPrefix(values[0], field+".")) {
+		if strings.HasPrefix(name, "expand[") && slices.ContainsFunc(values, within) {
 			return true
 		}
 	}

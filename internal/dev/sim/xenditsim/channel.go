@@ -12,6 +12,8 @@ const (
 	directDebit   = "BRI_DIRECT_DEBIT"
 	accountSuffix = "_VIRTUAL_ACCOUNT"
 	indefinite    = 36_500
+	// bank is where a withdrawal goes.
+	bank = "BANK"
 )
 
 // channel is a row of Xendit's table of Indonesian channels. Amounts are in rupiah.
@@ -65,3 +67,25 @@ var channelCodes = func() map[string]string {
 }()
 
 func channelNames() []string { return slices.Sorted(maps.Keys(channelCodes)) }
+
+// listedChannel is a channel as the list of transactions spells it.
+func listedChannel(channel string) (category, code string) {
+	if name, isAccount := strings.CutSuffix(channel, accountSuffix); isAccount {
+		return "VIRTUAL_ACCOUNT", name
+	}
+	switch channel {
+	case bank:
+		return bank, "ID_BCA"
+	case cards:
+		return cards, "CREDIT_CARD"
+	case qris:
+		return "QR_CODE", qris
+	case directDebit:
+		return "DIRECT_DEBIT", "DC_BRI"
+	case "ALFAMART", "INDOMARET":
+		return "RETAIL_OUTLET", channel
+	case "AKULAKU", "ATOME", "INDODANA", "KREDIVO":
+		return "PAYLATER", "ID_" + channel
+	}
+	return "EWALLET", "ID_" + channel
+}

@@ -11,6 +11,8 @@ import (
 
 const actionRequired = "ACTION_REQUIRED"
 
+var restricted = failure(http.StatusForbidden, "RESTRICTED_ACCESS", "This business may not read disputes.")
+
 // dispute takes its amount from the balance as soon as it is raised.
 type dispute struct {
 	id, status       string
@@ -49,7 +51,8 @@ func (s *Simulator) Reverse(reference string) error {
 			return sim.ErrWrongState
 		}
 		d := &dispute{id: s.newID("mi-dspt"), payment: p, amount: money.Money{Cents: p.refundable(), Currency: p.amount.Currency}, created: s.Now().UTC()}
-		p.disputes = append(p.disputes, d)
+		s.disputes[d.id], p.disputes = d, append(p.disputes, d)
+		s.bookDispute(d, sim.Reversal, d.amount)
 		s.Journal.Add(sim.Entry{Kind: sim.Reversal, Reference: p.order.reference, Amount: d.amount, At: d.created})
 		s.moveDispute(d, actionRequired)
 		return nil
@@ -73,6 +76,7 @@ func (s *Simulator) endDispute(reference, status string, returned func(*dispute)
 				continue
 			}
 			if d.returnedCents = returned(d); d.returnedCents > 0 {
+				s.bookDispute(d, sim.Reinstatement, d.returned())
 				s.Journal.Add(sim.Entry{Kind: sim.Reinstatement, Reference: p.order.reference, Amount: d.returned(), At: s.Now().UTC()})
 			}
 			s.moveDispute(d, status)
@@ -80,6 +84,10 @@ func (s *Simulator) endDispute(reference, status string, returned func(*dispute)
 		}
 		return sim.ErrWrongState
 	})
+}
+
+func (s *Simulator) bookDispute(d *dispute, kind sim.Kind, amount money.Money) {
+	s.bookAgainst(d.payment, kind, amount, &transaction{productID: d.id, reference: d.payment.reference, dispute: d})
 }
 
 // moveDispute sends a flat event: the dispute's fields stand beside its name.
@@ -90,11 +98,21 @@ func (s *Simulator) moveDispute(d *dispute, status string) {
 	s.send(event)
 }
 
+func (s *Simulator) getDispute(r *http.Request, _ []byte) reply {
+	if s.Faults.DisputesForbidden.Load() {
+		return restricted
+	}
+	if d := s.disputes[r.PathValue("id")]; d != nil {
+		return reply{http.StatusOK, d.view()}
+	}
+	return notFound
+}
+
 // listDisputes lists nothing for the whole account, which is read only to see that
 // the key may read it.
 func (s *Simulator) listDisputes(r *http.Request, _ []byte) reply {
 	if s.Faults.DisputesForbidden.Load() {
-		return failure(http.StatusForbidden, "RESTRICTED_ACCESS", "This business may not read disputes.")
+		return restricted
 	}
 	list := []object{}
 	if p := s.payments[r.URL.Query().Get("payment_id")]; p != nil {

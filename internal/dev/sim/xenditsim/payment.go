@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/dev/sim"
@@ -50,6 +49,7 @@ func (s *Simulator) attempt(o *order, amount money.Money, channel, failureCode s
 	}
 	p.requestID, p.reference = request.id, request.reference
 	s.payments[p.id] = p
+	s.bookPayment(p)
 	status, event := "SUCCEEDED", "payment.capture"
 	if failureCode != "" {
 		status, event = "FAILED", "payment.failure"
@@ -69,7 +69,6 @@ func (s *Simulator) deny(o *order, code string) {
 func (s *Simulator) collect(o *order, amount money.Money, channel string) {
 	p := s.attempt(o, amount, channel, "")
 	o.collected, o.requestID = append(o.collected, p), cmp.Or(o.requestID, p.requestID)
-	s.transactions[p.reference] = append(s.transactions[p.reference], p)
 	s.Journal.Add(sim.Entry{Kind: sim.Charge, Reference: o.reference, Amount: amount, At: p.at})
 	if o.isSession() && o.isOpen() {
 		o.paymentID = p.id
@@ -83,28 +82,4 @@ func (s *Simulator) getPayment(r *http.Request, _ []byte) reply {
 		return reply{http.StatusOK, p.view()}
 	}
 	return notFound
-}
-
-// listTransactions matches the reference exactly, so a session's own finds nothing.
-// It names a QRIS payment by a bare UUID, and lists nothing for the whole account.
-func (s *Simulator) listTransactions(r *http.Request, _ []byte) reply {
-	if s.TransactionsForbidden.Load() {
-		return failure(http.StatusForbidden, "REQUEST_FORBIDDEN_ERROR", "The API key may not do this.")
-	}
-	list := []object{}
-	for _, p := range s.transactions[r.URL.Query().Get("reference_id")] {
-		if s.Now().Sub(p.at) < ListLag {
-			continue
-		}
-		product := p.id
-		if p.channel == qris {
-			product = strings.TrimPrefix(p.id, "py-")
-		}
-		list = append(list, object{
-			"id": "txn_" + p.id, "product_id": product, "type": "PAYMENT", "status": "SUCCESS", "cashflow": "MONEY_IN",
-			"reference_id": p.reference, "currency": p.amount.Currency, "amount": major(p.amount), "created": p.at,
-			"product_data": object{"payment_request_id": p.requestID},
-		})
-	}
-	return reply{http.StatusOK, object{"has_more": false, "data": list}}
 }

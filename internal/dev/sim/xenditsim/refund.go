@@ -94,6 +94,7 @@ func (s *Simulator) startRefund(p *payment, reference string, cents int64) *refu
 		amount: money.Money{Cents: cents, Currency: p.amount.Currency}, updated: s.Now().UTC(),
 	}
 	s.refunds[r.id], p.refunds = r, append(p.refunds, r)
+	s.bookAgainst(p, sim.Refund, r.amount, &transaction{productID: r.id, reference: reference, refund: r})
 	if failing := s.FailRefunds.Load(); failing || !s.Faults.SlowRefunds.Load() {
 		s.finishRefund(r, !failing)
 	}

@@ -4,7 +4,7 @@
 // It ignores idempotency keys: a repeated create or refund takes effect again,
 // except that a card's reference is unique. Failures come inside a 200 or 201, the
 // transaction list lags, wallets cannot be cancelled, and late money leaves its
-// order closed. No request costs more as orders accumulate.
+// order closed. Only the statement costs more as orders accumulate.
 package xenditsim
 
 import (
@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	// ListLag is how long a payment stays out of GET /transactions.
+	// ListLag is how long a row stays out of GET /transactions.
 	ListLag = 5 * time.Second
 
 	secretKey     = "xnd_development_simulator"
@@ -40,6 +40,9 @@ type Simulator struct {
 	FailRefunds atomic.Bool
 	// TransactionsForbidden takes the permission Transaction Read from the key.
 	TransactionsForbidden atomic.Bool
+	// ReverseWonChargebacks lists a dispute that is won as one REVERSED chargeback, and
+	// not as one out and one in. Xendit does not say which it does.
+	ReverseWonChargebacks atomic.Bool
 
 	mux *http.ServeMux
 
@@ -49,8 +52,10 @@ type Simulator struct {
 	byReference map[string][]*order
 	payments    map[string]*payment
 	refunds     map[string]*refund
-	// transactions are the payments that collected money, by their own reference.
-	transactions map[string][]*payment
+	disputes    map[string]*dispute
+	statement   sim.Statement[*transaction]
+	// collected are the rows of the payments that collected money, by their own reference.
+	collected map[string][]row
 }
 
 var _ sim.Provider = (*Simulator)(nil)
@@ -58,9 +63,10 @@ var _ sim.Provider = (*Simulator)(nil)
 // New returns an empty account that keeps time by now.
 func New(now func() time.Time) *Simulator {
 	s := &Simulator{
-		Core: sim.Core{Now: now, Channels: channelNames()}, mux: http.NewServeMux(),
+		Core: sim.Core{Now: now, Books: sim.Books{Now: now}, Channels: channelNames()}, mux: http.NewServeMux(),
 		orders: map[string]*order{}, open: map[string]*order{}, byReference: map[string][]*order{},
-		payments: map[string]*payment{}, refunds: map[string]*refund{}, transactions: map[string][]*payment{},
+		payments: map[string]*payment{}, refunds: map[string]*refund{}, disputes: map[string]*dispute{},
+		collected: map[string][]row{},
 	}
 	s.route("POST /v3/payment_requests", sim.OpCharge, s.createRequest)
 	s.route("GET /v3/payment_requests/{id}", sim.OpLookup, s.getOrder)
@@ -69,11 +75,19 @@ func New(now func() time.Time) *Simulator {
 	s.route("GET /sessions/{id}", sim.OpLookup, s.getOrder)
 	s.route("POST /sessions/{id}/cancel", sim.OpCancel, s.cancelOrder)
 	s.route("GET /v3/payments/{id}", sim.OpLookup, s.getPayment)
-	s.route("GET /transactions", sim.OpLookup, s.listTransactions)
 	s.route("POST /v3/refunds", sim.OpRefund, s.createRefund)
 	s.route("GET /v3/refunds/{id}", sim.OpLookup, s.getRefund)
 	s.route("GET /v3/refunds", sim.OpLookup, s.listRefunds)
 	s.route("GET /v1/disputes", sim.OpLookup, s.listDisputes)
+	s.route("GET /v1/disputes/{id}", sim.OpLookup, s.getDispute)
+	lookUp, list := s.serve(sim.OpLookup, s.lookUpTransactions), s.serve(sim.OpStatement, s.listTransactions)
+	s.mux.HandleFunc("GET /transactions", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("reference_id") {
+			lookUp(w, r)
+		} else {
+			list(w, r)
+		}
+	})
 	return s
 }
 
@@ -119,9 +133,13 @@ func invalid(message string) reply {
 
 var notFound = failure(http.StatusNotFound, "DATA_NOT_FOUND", "There is no such object.")
 
-// route runs a handler under the lock, once the request has passed the checks that
-// all routes share.
 func (s *Simulator) route(pattern string, op sim.Op, handler func(*http.Request, []byte) reply) {
+	s.mux.HandleFunc(pattern, s.serve(op, handler))
+}
+
+// serve runs a handler under the lock, once the request has passed the checks that
+// all routes share.
+func (s *Simulator) serve(op sim.Op, handler func(*http.Request, []byte) reply) http.HandlerFunc {
 	answer := func(r *http.Request) reply {
 		if key, password, _ := r.BasicAuth(); key != secretKey || password != "" || s.Faults.KeyRevoked.Load() {
 			return failure(http.StatusUnauthorized, "INVALID_API_KEY", "The API key is wrong.")
@@ -137,12 +155,12 @@ func (s *Simulator) route(pattern string, op sim.Op, handler func(*http.Request,
 		defer s.mu.Unlock()
 		return handler(r, body)
 	}
-	s.mux.HandleFunc(pattern, s.Faults.Handle(op, func(w http.ResponseWriter, r *http.Request) {
+	return s.Faults.Handle(op, func(w http.ResponseWriter, r *http.Request) {
 		reply := answer(r)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(reply.status)
 		_ = json.NewEncoder(w).Encode(reply.body)
-	}))
+	})
 }
 
 func (s *Simulator) newID(prefix string) string {
