@@ -30,7 +30,7 @@ tags:
   - name: Refunds
     description: Giving money back, exactly once.
   - name: Wallets
-    description: Balances, credits and transfers.
+    description: Balances, credits, debits and transfers.
   - name: Vouchers
     description: Discounts and their limits.
   - name: Notifications
@@ -382,6 +382,84 @@ paths:
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /api/wallets:
+    get:
+      operationId: findWallets
+      tags: [Wallets]
+      summary: Find a learner's wallet
+      description: Needs the role `support` or `finance`. Looking opens no wallet.
+      parameters:
+        - name: learner_id
+          in: query
+          required: true
+          description: The learner whose wallet to find.
+          schema: {type: string, maxLength: 255}
+          example: learner-1
+      responses:
+        '200':
+          description: The learner's wallet, or none if they have never used it.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/WalletList'}
+              examples:
+                walletList: {$ref: '#/components/examples/WalletList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/wallets/{account}:
+    get:
+      operationId: getWalletByAccount
+      tags: [Wallets]
+      summary: Read any wallet
+      description: Needs the role `support` or `finance`.
+      parameters:
+        - $ref: '#/components/parameters/Account'
+      responses:
+        '200':
+          description: The wallet, and whose it is.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Wallet'}
+              examples:
+                learnersWallet: {$ref: '#/components/examples/LearnersWallet'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/wallets/{account}/entries:
+    get:
+      operationId: listWalletEntriesByAccount
+      tags: [Wallets]
+      summary: List any wallet's entries
+      description: Needs the role `support` or `finance`. Every change of the balance, newest first, with who made each credit and debit.
+      parameters:
+        - $ref: '#/components/parameters/Account'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: One page of entries.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/WalletEntryList'}
+              examples:
+                learnersWalletEntryList: {$ref: '#/components/examples/LearnersWalletEntryList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /api/wallets/{account}/credits:
     post:
       operationId: creditWallet
@@ -424,6 +502,52 @@ paths:
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /api/wallets/{account}/debits:
+    post:
+      operationId: debitWallet
+      tags: [Wallets]
+      summary: Take from a balance
+      description: |
+        Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+        pays nothing out. A debit of more than the balance takes nothing. Sending the
+        same key again never debits again.
+      parameters:
+        - $ref: '#/components/parameters/Account'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 9d3b7a52-64c1-4f0e-8a27-5be1c0f4d693
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/DebitRequest'}
+            example: {amount_cents: 4500000, reason: Credited Rp50.000 instead of Rp5.000}
+      responses:
+        '201':
+          description: Debited.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Debit'}
+              examples:
+                debit: {$ref: '#/components/examples/Debit'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '402': {$ref: '#/components/responses/InsufficientFunds'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/RequestInProgress'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /api/transfers:
     post:
       operationId: createTransfer
@@ -451,7 +575,7 @@ paths:
         '400': {$ref: '#/components/responses/BadKeyOrBody'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '402': {$ref: '#/components/responses/InsufficientFunds'}
-        '409': {$ref: '#/components/responses/RequestInProgress'}
+        '409': {$ref: '#/components/responses/TransferConflict'}
         '413': {$ref: '#/components/responses/BodyTooLarge'}
         '415': {$ref: '#/components/responses/UnsupportedMediaType'}
         '422': {$ref: '#/components/responses/KeyedRequestRejected'}
@@ -979,6 +1103,7 @@ paths:
       parameters:
         - $ref: '#/components/parameters/From'
         - $ref: '#/components/parameters/To'
+        - $ref: '#/components/parameters/Basis'
         - name: separator
           in: query
           description: Excel with Indonesian settings needs `semicolon`.
@@ -994,8 +1119,74 @@ paths:
             text/csv:
               schema: {type: string}
               example: |
-                time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual
-                2027-01-01 00:30:00,payment,25000000,IDR,250000,go-basics,Go Basics,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
+                time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual,recorded_at,channel
+                2027-01-01 00:30:00,payment,25000000,IDR,250000,go-basics,Go Basics,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,,2027-01-01 00:30:01,card
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/reports/movements.xlsx:
+    get:
+      operationId: getMovementsWorkbook
+      tags: [Reports]
+      summary: Export the same rows for Excel
+      description: |
+        Needs the role `finance`. It has the rows and columns of `movements.csv`, with
+        real numbers and dates, and text that stays text. A sheet holds 1,048,575
+        movements, and a period with more is refused. It streams, and a failure
+        part-way breaks the connection and leaves a file that does not open.
+      parameters:
+        - $ref: '#/components/parameters/From'
+        - $ref: '#/components/parameters/To'
+        - $ref: '#/components/parameters/Basis'
+      responses:
+        '200':
+          description: A workbook of one sheet, with a header row.
+          content:
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema: {type: string, format: binary}
+              example: The bytes of movements.xlsx
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/reports/summary:
+    get:
+      operationId: getSummary
+      tags: [Reports]
+      summary: Total a period
+      description: |
+        Needs the role `finance`. It adds up the rows of `movements.csv` for the same
+        period and basis, and says what the business owes its learners. The period is
+        at most 366 days, and the reply at most 20,000 lines.
+      parameters:
+        - name: from
+          in: query
+          required: true
+          description: The first day, in the business's time zone, or an RFC 3339 time.
+          schema: {type: string}
+          example: '2027-01-01'
+        - name: to
+          in: query
+          required: true
+          description: The last day, which is included, or an RFC 3339 time.
+          schema: {type: string}
+          example: '2027-01-31'
+        - $ref: '#/components/parameters/Basis'
+      responses:
+        '200':
+          description: The totals.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Summary'}
+              examples:
+                summary: {$ref: '#/components/examples/Summary'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
@@ -1332,6 +1523,14 @@ components:
       in: query
       description: The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
       schema: {type: string}
+    Basis:
+      name: basis
+      in: query
+      description: |
+        Which time puts a movement in a period, and in order.
+        - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+        - `recorded`: when Sekali learned of it. A past month's rows never change.
+      schema: {type: string, enum: [occurred, recorded], default: occurred}
     Limit:
       name: limit
       in: query
@@ -1714,19 +1913,30 @@ components:
         balance_cents: {type: integer, format: int64}
         currency: {type: string}
         amount_display: {type: string, description: The balance as a buyer reads it.}
+        learner_id: {type: string, description: Whose wallet it is. Only on the routes for staff.}
+
+    WalletList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Wallet'}
+        next_cursor: {type: string, nullable: true, description: "Always null, since a learner has one wallet at most."}
 
     WalletEntry:
       type: object
       required: [id, kind, amount_cents, currency, amount_display, balance_after_cents, created_at]
       properties:
         id: {type: string}
-        kind: {type: string, description: "`credit`, `transfer`, `purchase` or `refund`."}
+        kind: {type: string, description: "`credit`, `debit`, `transfer`, `purchase` or `refund`."}
         amount_cents: {type: integer, format: int64, description: Negative for money going out.}
         currency: {type: string}
         amount_display: {type: string}
         balance_after_cents: {type: integer, format: int64}
         counterparty: {type: string, description: The other account of a transfer.}
         notes: {type: string}
+        by: {type: string, description: The user who made a credit or a debit. Only on the route for staff.}
         created_at: {type: string, format: date-time}
 
     WalletEntryList:
@@ -1753,6 +1963,23 @@ components:
           type: string
           maxLength: 250
           description: One line that says where the money came from.
+          x-validate: text
+
+    DebitRequest:
+      type: object
+      additionalProperties: false
+      required: [amount_cents, reason]
+      properties:
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          description: What to take, as a positive amount. In IDR, so a multiple of 100.
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says what is being put right. The learner sees it.
           x-validate: text
 
     TransferRequest:
@@ -1790,6 +2017,90 @@ components:
         amount_display: {type: string}
         notes: {type: string, description: "A transfer's notes, or a credit's reason."}
         created_at: {type: string, format: date-time}
+
+    Debit:
+      type: object
+      description: A sum that finance took from a wallet.
+      required: [id, kind, sender_account, amount_cents, currency, amount_display, notes, created_at]
+      properties:
+        id: {type: string}
+        kind: {type: string, description: "`debit`."}
+        sender_account: {type: string, description: The wallet that it was taken from.}
+        amount_cents: {type: integer, format: int64}
+        currency: {type: string}
+        amount_display: {type: string}
+        notes: {type: string, description: The reason.}
+        created_at: {type: string, format: date-time}
+
+    Summary:
+      type: object
+      required: [from, to, basis, currencies, wallets]
+      properties:
+        from: {type: string, format: date-time, description: The period's first second.}
+        to: {type: string, format: date-time, description: The period's last second.}
+        basis: {type: string, description: "`occurred` or `recorded`."}
+        currencies:
+          type: array
+          description: Each currency that has a movement or a fee in the period, in the order of their codes.
+          items: {$ref: '#/components/schemas/CurrencySummary'}
+        wallets: {$ref: '#/components/schemas/WalletSummary'}
+
+    CurrencySummary:
+      type: object
+      description: Each list adds up to `total`, is in the order of its own field, and has no empty lines.
+      required: [currency, total, by_day, by_course, by_provider, by_channel]
+      properties:
+        currency: {type: string}
+        total: {$ref: '#/components/schemas/SummaryLine'}
+        by_day:
+          type: array
+          description: Lines with `day`.
+          items: {$ref: '#/components/schemas/SummaryLine'}
+        by_course:
+          type: array
+          description: Lines with `course_id`.
+          items: {$ref: '#/components/schemas/SummaryLine'}
+        by_provider:
+          type: array
+          description: Lines with `provider`.
+          items: {$ref: '#/components/schemas/SummaryLine'}
+        by_channel:
+          type: array
+          description: Lines with `channel`, and one without it for movements whose channel is not known.
+          items: {$ref: '#/components/schemas/SummaryLine'}
+
+    SummaryLine:
+      type: object
+      description: Net is sales, less discounts, refunds and reversals, plus what was returned.
+      required: [sales_cents, discounts_cents, refunds_cents, reversals_cents, returned_cents, net_cents, fees_cents, movements, movements_without_fee]
+      properties:
+        day: {type: string, description: "A date such as `2027-01-31`, in the business's time zone."}
+        course_id: {type: string}
+        provider: {type: string}
+        channel: {type: string}
+        sales_cents: {type: integer, format: int64, description: Payments before their discounts.}
+        discounts_cents: {type: integer, format: int64, description: "What vouchers took off those payments. A free enrollment is no movement, so it is in neither."}
+        refunds_cents: {type: integer, format: int64, description: "Refunds, manual ones included."}
+        reversals_cents: {type: integer, format: int64, description: Chargebacks and banks' reversals.}
+        returned_cents: {type: integer, format: int64, description: Refunds and reversals that were undone.}
+        net_cents: {type: integer, format: int64, description: "The sum of the report's `amount_cents`, before fees."}
+        fees_cents: {type: integer, format: int64, description: "What providers kept in this currency, whatever the sale's was. It grows as movements are reconciled, on either basis."}
+        movements: {type: integer, format: int64, description: How many rows the report has.}
+        movements_without_fee: {type: integer, format: int64, description: "How many of them no statement has given a fee yet. A wallet's payments and refunds, and manual refunds, have none to give and are not counted."}
+
+    WalletSummary:
+      type: object
+      description: |
+        What the business owes its learners, in IDR, and the same on either basis. Closing
+        is opening, plus credited and refunded, less debited and spent. Transfers cancel out.
+      required: [opening_cents, credited_cents, debited_cents, spent_cents, refunded_cents, closing_cents]
+      properties:
+        opening_cents: {type: integer, format: int64, description: The sum of all balances when the period began.}
+        credited_cents: {type: integer, format: int64, description: Added by finance.}
+        debited_cents: {type: integer, format: int64, description: Taken by finance.}
+        spent_cents: {type: integer, format: int64, description: Paid for courses.}
+        refunded_cents: {type: integer, format: int64, description: Refunded to wallets.}
+        closing_cents: {type: integer, format: int64, description: The sum of all balances when the period ended.}
 
     VoucherRequest:
       type: object
@@ -2231,6 +2542,20 @@ components:
             detail: There is already a voucher with this code.
             retry: same_key
             request_id: 7K3QF2M5XW4TZ6HB
+    TransferConflict:
+      description: "`not_configured`: this server has transfers turned off, and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_configured
+            detail: Transfers between wallets are turned off. Nothing was sent.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
     NotificationConflict:
       description: "`not_configured`: this server has no WhatsApp settings. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
       headers:
@@ -2493,6 +2818,63 @@ components:
             notes: For the workshop
             created_at: '2026-01-15T03:00:00Z'
         next_cursor: null
+    LearnersWallet:
+      summary: A wallet as staff see it
+      value:
+        account: '315114897255'
+        balance_cents: 500000
+        currency: IDR
+        amount_display: Rp5.000
+        learner_id: learner-1
+    WalletList:
+      summary: The learner has a wallet
+      value:
+        data:
+          - {account: '315114897255', balance_cents: 500000, currency: IDR, amount_display: Rp5.000, learner_id: learner-1}
+        next_cursor: null
+    LearnersWalletEntryList:
+      summary: A mistyped credit
+      value:
+        data:
+          - id: 315114897255-000000000001
+            kind: credit
+            amount_cents: 5000000
+            currency: IDR
+            amount_display: Rp50.000
+            balance_after_cents: 5000000
+            notes: Referral bonus
+            by: finance-1
+            created_at: '2026-01-15T03:00:00Z'
+        next_cursor: null
+    Debit:
+      summary: A mistyped credit is put right
+      value:
+        id: 019b5c7a-40e3-7b19-8c62-d15f9a7e3b04
+        kind: debit
+        sender_account: '315114897255'
+        amount_cents: 4500000
+        currency: IDR
+        amount_display: Rp45.000
+        notes: Credited Rp50.000 instead of Rp5.000
+        created_at: '2026-01-15T03:10:00Z'
+    Summary:
+      summary: Three sales and a refund
+      value:
+        from: '2026-12-31T17:00:00Z'
+        to: '2027-01-31T16:59:59Z'
+        basis: recorded
+        currencies:
+          - currency: IDR
+            total: {sales_cents: 75000000, discounts_cents: 5000000, refunds_cents: 25000000, reversals_cents: 0, returned_cents: 0, net_cents: 45000000, fees_cents: 490000, movements: 4, movements_without_fee: 1}
+            by_day:
+              - {day: '2027-01-15', sales_cents: 75000000, discounts_cents: 5000000, refunds_cents: 25000000, reversals_cents: 0, returned_cents: 0, net_cents: 45000000, fees_cents: 490000, movements: 4, movements_without_fee: 1}
+            by_course:
+              - {course_id: go-basics, sales_cents: 75000000, discounts_cents: 5000000, refunds_cents: 25000000, reversals_cents: 0, returned_cents: 0, net_cents: 45000000, fees_cents: 490000, movements: 4, movements_without_fee: 1}
+            by_provider:
+              - {provider: midtrans, sales_cents: 75000000, discounts_cents: 5000000, refunds_cents: 25000000, reversals_cents: 0, returned_cents: 0, net_cents: 45000000, fees_cents: 490000, movements: 4, movements_without_fee: 1}
+            by_channel:
+              - {channel: qris, sales_cents: 75000000, discounts_cents: 5000000, refunds_cents: 25000000, reversals_cents: 0, returned_cents: 0, net_cents: 45000000, fees_cents: 490000, movements: 4, movements_without_fee: 1}
+        wallets: {opening_cents: 45000000, credited_cents: 5000000, debited_cents: 4500000, spent_cents: 0, refunded_cents: 0, closing_cents: 45500000}
     Credit:
       summary: A top-up
       value:

@@ -19,7 +19,7 @@ actions:
     update: {x-go-type: Positive}
   - target: $.components.schemas.Enrollment.properties['flags','movements','history']
     update: {x-omitempty: false, x-omitzero: true}
-  - target: $.components.schemas['CreditRequest','TransferRequest'].properties.amount_cents
+  - target: $.components.schemas['CreditRequest','DebitRequest','TransferRequest'].properties.amount_cents
     update: {x-go-type: '*int64'}
   - target: $.components.schemas.VoucherRequest.properties['count','max_uses','max_uses_per_learner']
     update: {x-go-type-skip-optional-pointer: false}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/course"
@@ -36,7 +37,7 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 		return err
 	}
 	a.Courses = course.NewCatalog(a.DB, options.Now)
-	a.Wallets = wallet.NewLedger(a.DB, options.Now)
+	a.Wallets = wallet.NewLedger(a.DB, wallet.Config{Now: options.Now, TransfersOff: strings.EqualFold(s.Transfers, "off")})
 	a.Vouchers = voucher.NewBook(a.DB, options.Now, a.zone)
 	movements := journal.New(a.DB)
 	a.Enrollments = enrollment.NewService(enrollment.Config{
@@ -56,7 +57,7 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 		PaymentWindow: s.PaymentWindow,
 		MaxOpenOrders: s.MaxOpenOrders,
 	})
-	a.reports = report.New(movements, a.Enrollments, a.zone)
+	a.reports = report.New(movements, a.Enrollments, a.Wallets, a.zone)
 	backlogs := map[string]metrics.Measure{}
 	for _, b := range slices.Concat(a.Enrollments.Backlogs(), a.Outbox.Backlogs()) {
 		backlogs[b.Kind] = b.Measure

@@ -23,6 +23,7 @@ var Schema = mongodb.Schema{
 	{Version: 4, Name: "support and reports", Indexes: slices.Concat(enrollment.SearchIndexes, enrollment.BacklogIndexes, outbox.SearchIndexes, enrollment.MovementIndexes)},
 	{Version: 5, Name: "a queue for each provider", Indexes: processor.QueueIndexes(enrollment.Collection)},
 	{Version: 6, Name: "the journal", Indexes: slices.Concat(journal.Indexes, enrollment.JournalIndexes), Fill: enrollment.FillJournal},
+	{Version: 7, Name: "closing a month", Indexes: slices.Concat(journal.RecordedIndexes, wallet.LiabilityIndexes)},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

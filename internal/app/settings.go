@@ -60,6 +60,7 @@ type Settings struct {
 	PaymentWindow  time.Duration `env:"PAYMENT_WINDOW" envDefault:"1h"`
 	MaxOpenOrders  int           `env:"MAX_OPEN_ORDERS" envDefault:"3"`
 	TimeZone       string        `env:"TIME_ZONE" envDefault:"Asia/Jakarta"`
+	Transfers      string        `env:"TRANSFERS" envDefault:"on"`
 
 	RedisURL       string        `env:"REDIS_URL"`
 	IdempotencyTTL time.Duration `env:"IDEMPOTENCY_TTL" envDefault:"24h"`
@@ -194,6 +195,7 @@ func (s Settings) checkPayments(found *mistakes) {
 	found.unless(s.PaymentWindow > 0, "PAYMENT_WINDOW", "must be above zero, such as 1h")
 	found.unless(s.MaxOpenOrders >= 0 && s.MaxOpenOrders <= maxOpenOrders,
 		"MAX_OPEN_ORDERS", fmt.Sprintf("must be from 0 (off) to %d", maxOpenOrders))
+	found.unless(strings.EqualFold(s.Transfers, "on") || strings.EqualFold(s.Transfers, "off"), "TRANSFERS", "must be on or off")
 	// With Local, instances on different hosts could end a voucher at different times.
 	_, err := time.LoadLocation(s.TimeZone)
 	found.unless(err == nil && s.TimeZone != "Local", "TIME_ZONE", "must be an IANA time zone, such as Asia/Jakarta")

@@ -47,6 +47,7 @@ func TestBadSettingIsNamedAndNeverQuoted(t *testing.T) {
 		{"SEKALI_GATEWAY_TIMEOUT", "25", "unit"},
 		{"SEKALI_GATEWAY_TIMEOUT", "45s", "SEKALI_LEASE must be longer"},
 		{"SEKALI_PAYMENT_WINDOW", "-1h", "above zero"},
+		{"SEKALI_TRANSFERS", "false", "on or off"},
 		{"SEKALI_TIME_ZONE", "WIB", "IANA"},
 		{"SEKALI_TIME_ZONE", "Local", "IANA"},
 		{"SEKALI_REDIS_URL", ":hunter2@cache:6379", "redis://"},

@@ -1,20 +1,30 @@
 package httpapi
 
 import (
+	"cmp"
+	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/report"
+	"github.com/sekali-dev/sekali/internal/sheet"
 )
 
-// stallTimeout is a client's time to take each piece of a download.
-const stallTimeout = 30 * time.Second
+const (
+	// stallTimeout is a client's time to take each piece of a download.
+	stallTimeout = 30 * time.Second
+
+	typeCSV  = "text/csv; charset=utf-8"
+	typeXLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+)
 
 func (s *server) getMovementsReport(c *call) error {
-	period, err := s.period(c)
+	selection, err := s.selection(c)
 	if err != nil {
 		return err
 	}
@@ -26,18 +36,47 @@ func (s *server) getMovementsReport(c *call) error {
 	if err != nil {
 		return err
 	}
-	file := download{c.Response(), http.NewResponseController(c.Response().Writer), "movements.csv"}
+	return s.sendFile(c, "movements.csv", typeCSV, func(ctx context.Context, file io.Writer) error {
+		return s.Reports.CSV(ctx, file, selection, sheet.Format{Semicolons: separator == "semicolon", BOM: bom == "true"})
+	})
+}
+
+func (s *server) getMovementsWorkbook(c *call) error {
+	selection, err := s.selection(c)
+	if err != nil {
+		return err
+	}
+	return s.sendFile(c, "movements.xlsx", typeXLSX, func(ctx context.Context, file io.Writer) error {
+		return s.Reports.XLSX(ctx, file, selection)
+	})
+}
+
+func (s *server) selection(c *call) (journal.Selection, error) {
+	period, err := s.period(c)
+	if err != nil {
+		return journal.Selection{}, err
+	}
+	basis, err := c.oneOf("basis", string(journal.Occurred), string(journal.Recorded))
+	return journal.Selection{Period: period, Basis: cmp.Or(journal.Basis(basis), journal.Occurred)}, err
+}
+
+// outlast lifts the server's WriteTimeout for work that has a longer limit of its own.
+// The context that it returns ends with a hang-up, but not with the route's time.
+func (c *call) outlast(limit time.Duration) (context.Context, error) {
+	return c.Request().Context(), http.NewResponseController(c.Response().Writer).SetWriteDeadline(time.Now().Add(limit + replyTimeout))
+}
+
+func (s *server) sendFile(c *call, name, contentType string, export func(context.Context, io.Writer) error) error {
+	file := download{c.Response(), http.NewResponseController(c.Response().Writer), name, contentType}
 	if c.Request().Method == http.MethodHead {
 		file.begin()
 		return nil
 	}
-	// The server's WriteTimeout would end the reply while MongoDB is still sorting.
-	if err := file.allow(report.Timeout + replyTimeout); err != nil {
+	ctx, err := c.outlast(report.ExportTimeout)
+	if err != nil {
 		return err
 	}
-	// The request's own context ends with a hang-up, but not with the route's time.
-	ctx := c.Request().Context()
-	err = s.Reports.Movements(ctx, file, period, report.Format{Semicolons: separator == "semicolon", BOM: bom == "true"})
+	err = export(ctx, file)
 	if err == nil || !c.Response().Committed {
 		return err
 	}
@@ -52,17 +91,17 @@ func (s *server) getMovementsReport(c *call) error {
 	return nil
 }
 
-// download streams a CSV file. Its status goes out with its first byte, so that
+// download streams a file. Its status goes out with its first byte, so that
 // an earlier error can still be a problem document.
 type download struct {
-	response   *echo.Response
-	connection *http.ResponseController
-	name       string
+	response          *echo.Response
+	connection        *http.ResponseController
+	name, contentType string
 }
 
 func (d download) begin() {
 	header := d.response.Header()
-	header.Set(echo.HeaderContentType, "text/csv; charset=utf-8")
+	header.Set(echo.HeaderContentType, d.contentType)
 	header.Set(echo.HeaderContentDisposition, `attachment; filename="`+d.name+`"`)
 	header.Set(echo.HeaderCacheControl, "no-store")
 	d.response.WriteHeader(http.StatusOK)

@@ -37,7 +37,11 @@ func (s *server) routes() []route {
 
 		{method: get, path: "/api/wallet", who: learner, handle: s.getWallet},
 		{method: get, path: "/api/wallet/entries", who: learner, handle: s.listWalletEntries, query: []string{"limit", "cursor"}},
+		{method: get, path: "/api/wallets", who: staff, handle: s.findWallets, query: []string{"learner_id"}},
+		{method: get, path: "/api/wallets/:account", who: staff, handle: s.getWalletByAccount},
+		{method: get, path: "/api/wallets/:account/entries", who: staff, handle: s.listWalletEntriesByAccount, query: []string{"limit", "cursor"}},
 		{method: post, path: "/api/wallets/:account/credits", who: finance, handle: s.creditWallet},
+		{method: post, path: "/api/wallets/:account/debits", who: finance, handle: s.debitWallet},
 		{method: post, path: "/api/transfers", who: learner, handle: s.createTransfer},
 
 		{method: post, path: "/api/vouchers", who: admin, handle: s.issueVoucher},
@@ -56,7 +60,9 @@ func (s *server) routes() []route {
 		{method: post, path: "/api/notifications/:id/redeliver", who: support, handle: s.redeliverNotification},
 		{method: post, path: "/api/notifications/:id/resolve", who: support, handle: s.resolveNotification},
 
-		{method: get, path: "/api/reports/movements.csv", who: finance, handle: s.getMovementsReport, query: []string{"from", "to", "separator", "bom"}},
+		{method: get, path: "/api/reports/movements.csv", who: finance, handle: s.getMovementsReport, query: []string{"from", "to", "basis", "separator", "bom"}},
+		{method: get, path: "/api/reports/movements.xlsx", who: finance, handle: s.getMovementsWorkbook, query: []string{"from", "to", "basis"}},
+		{method: get, path: "/api/reports/summary", who: finance, handle: s.getSummary, query: []string{"from", "to", "basis"}},
 
 		{method: post, path: "/webhooks/whatsapp", who: anyone, handle: s.receiveWhatsApp, anyQuery: true},
 		{method: get, path: "/webhooks/whatsapp", who: anyone, handle: s.verifyWhatsApp, query: []string{"hub.mode", "hub.verify_token", "hub.challenge"}, anyQuery: true},

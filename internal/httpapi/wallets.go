@@ -1,10 +1,12 @@
 package httpapi
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
@@ -16,16 +18,6 @@ func (s *server) createTransfer(c *call) error {
 	}
 	request := wallet.TransferRequest{Caller: sender, RecipientAccount: body.RecipientAccount, AmountCents: *body.AmountCents, Notes: body.Notes}
 	return once(s, c, request, s.Wallets.Transfer, c.answerPosting)
-}
-
-func (s *server) creditWallet(c *call) error {
-	var body wire.CreditRequest
-	sender, err := c.bindKeyed(&body)
-	if err != nil {
-		return err
-	}
-	request := wallet.CreditRequest{Caller: sender, Account: c.param("account"), AmountCents: *body.AmountCents, Reason: body.Reason}
-	return once(s, c, request, s.Wallets.Credit, c.answerPosting)
 }
 
 func (c *call) answerPosting(p wallet.Posting) error {
@@ -50,20 +42,28 @@ func (s *server) getWallet(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, wire.Wallet{
+	return c.reply(http.StatusOK, wireWallet(w))
+}
+
+func wireWallet(w wallet.Wallet) wire.Wallet {
+	return wire.Wallet{
 		Account:       w.Account,
 		BalanceCents:  w.Balance.Cents,
 		Currency:      w.Balance.Currency,
 		AmountDisplay: w.Balance.String(),
-	})
+	}
 }
 
 func (s *server) listWalletEntries(c *call) error {
+	return c.listEntries(s.Wallets.Entries, c.caller.id)
+}
+
+func (c *call) listEntries(list func(context.Context, string, mongodb.PageRequest) (mongodb.Page[wallet.Entry], error), whose string) error {
 	request, err := c.page()
 	if err != nil {
 		return err
 	}
-	page, err := s.Wallets.Entries(c.ctx, c.caller.id, request)
+	page, err := list(c.ctx, whose, request)
 	if err != nil {
 		return err
 	}
@@ -81,6 +81,7 @@ func wireEntry(e wallet.Entry) wire.WalletEntry {
 		BalanceAfterCents: e.BalanceAfterCents,
 		Counterparty:      e.Counterparty,
 		Notes:             e.Notes,
+		By:                e.By,
 		CreatedAt:         wireTime(e.CreatedAt),
 	}
 }

@@ -13,11 +13,9 @@ import (
 	"fmt"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
@@ -25,14 +23,18 @@ import (
 // Collection holds the rows.
 const Collection = "journal"
 
-const (
-	// BatchRows is how many rows a reader fetches, and so holds, at a time.
-	BatchRows = 1000
-	timeIndex = "by_time"
-)
+// BatchRows is how many rows a reader fetches, and so holds, at a time.
+const BatchRows = 1000
 
-// Indexes serve Read.
-var Indexes = []mongodb.Index{{Collection: Collection, Name: timeIndex, Keys: []string{"at", "_id"}, Hinted: true}}
+var (
+	timeIndex     = mongodb.Index{Collection: Collection, Name: "by_time", Keys: []string{"at", "_id"}, Hinted: true}
+	recordedIndex = mongodb.Index{Collection: Collection, Name: "by_recording", Keys: []string{"recorded_at", "_id"}, Hinted: true}
+
+	// Indexes serve a Selection on the basis Occurred.
+	Indexes = []mongodb.Index{timeIndex}
+	// RecordedIndexes serve one on the basis Recorded.
+	RecordedIndexes = []mongodb.Index{recordedIndex}
+)
 
 // Row is one movement, and what finance needs to know of its sale.
 type Row struct {
@@ -113,27 +115,4 @@ func (j *Journal) AddMissing(ctx context.Context, rows []Row) error {
 		return fmt.Errorf("add to the journal: %w", err)
 	}
 	return nil
-}
-
-// Read gives visit the period's rows, oldest first. It walks an index, so the first
-// row comes at once however many follow, and none is repeated or passed over
-// because of what is written meanwhile.
-func (j *Journal) Read(ctx context.Context, period calendar.Period, visit func(Row) error) error {
-	inOrder := options.Find().SetSort(bson.D{{Key: "at", Value: 1}, {Key: "_id", Value: 1}}).SetHint(timeIndex).SetBatchSize(BatchRows)
-	cursor, err := j.rows.Find(ctx, bson.M{"at": mongodb.Within(period)}, inOrder)
-	if err != nil {
-		return err
-	}
-	// The server ends by itself, after ten minutes, a cursor that cannot be closed.
-	defer func() { _ = cursor.Close(context.WithoutCancel(ctx)) }()
-	for cursor.Next(ctx) {
-		var row Row
-		if err := cursor.Decode(&row); err != nil {
-			return err
-		}
-		if err := visit(row); err != nil {
-			return err
-		}
-	}
-	return cursor.Err()
 }

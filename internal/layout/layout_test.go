@@ -31,6 +31,7 @@ var layers = [][]string{
 	{"gateway/rest"},
 	{"gateway"},
 	{"idempotency", "lease"},
+	{"sheet"},
 	{"mongodb"},
 	{"money", "calendar", "history", "metrics", "api"},
 	{"fault"},

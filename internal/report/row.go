@@ -1,10 +1,13 @@
 package report
 
 import (
-	"strconv"
+	"cmp"
 	"time"
 
+	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/journal"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/sheet"
 )
 
 // header names the cells of a row. Spreadsheets refer to columns by position, so
@@ -13,16 +16,45 @@ var header = []string{
 	"time", "kind", "amount_cents", "currency", "amount_rupiah",
 	"course_id", "course_title", "learner_id", "method", "provider", "provider_reference",
 	"discount_cents", "voucher_code", "enrollment_id", "movement_id", "refund_reason", "refund_manual",
+	"recorded_at", "channel",
 }
 
-func cells(r journal.Row, zone *time.Location, format Format) []string {
-	var reason, manual string
+func writeRow(file sheet.Writer, r journal.Row, zone *time.Location) error {
+	file.Time(r.At.In(zone))
+	file.Text(r.Kind)
+	file.Number(r.Amount.Cents)
+	file.Text(r.Amount.Currency)
+	if r.Amount.Currency == money.IDR {
+		// We never ask for a fraction of a rupiah, but one that a provider reports is kept.
+		file.Hundredths(r.Amount.Cents)
+	} else {
+		file.Text("")
+	}
+	writeTexts(file, r.CourseID, r.CourseTitle, r.LearnerID, r.Method, r.Provider, r.Reference)
+	file.Number(r.DiscountCents)
+	writeTexts(file, r.VoucherCode, r.EnrollmentID, r.MovementID)
 	if r.Refund != nil {
-		reason, manual = r.Refund.Reason, strconv.FormatBool(r.Refund.Manual)
+		file.Text(r.Refund.Reason)
+		file.Bool(r.Refund.Manual)
+	} else {
+		writeTexts(file, "", "")
 	}
-	return []string{
-		r.At.In(zone).Format(time.DateTime), r.Kind, number(r.Amount.Cents), text(r.Amount.Currency), format.rupiah(r.Amount),
-		text(r.CourseID), text(r.CourseTitle), text(r.LearnerID), r.Method, r.Provider, text(r.Reference),
-		number(r.DiscountCents), text(r.VoucherCode), text(r.EnrollmentID), text(r.MovementID), text(reason), manual,
+	file.Time(r.RecordedAt.In(zone))
+	file.Text(channel(cmp.Or(r.Channel, r.Method)))
+	return file.EndRow()
+}
+
+func writeTexts(file sheet.Writer, texts ...string) {
+	for _, text := range texts {
+		file.Text(text)
 	}
+}
+
+// channel takes a row's channel, or its method if it has none, as in format 1. That
+// says roughly how it was paid, except for a hosted page.
+func channel(name string) string {
+	if name == string(gateway.Hosted) {
+		return ""
+	}
+	return name
 }

@@ -13,6 +13,7 @@ import (
 // businessAccounts take the other side of each posting that has only one wallet.
 var businessAccounts = map[Kind]string{
 	Credit:   "business:credits",
+	Debit:    "business:debits",
 	Purchase: "business:purchases",
 	Refund:   "business:refunds",
 }
@@ -34,6 +35,8 @@ type Entry struct {
 	Counterparty string    `bson:"counterparty,omitempty"`
 	Notes        string    `bson:"notes,omitempty"`
 	CreatedAt    time.Time `bson:"created_at"`
+	// By is the posting's owner, which only SignedEntries looks up.
+	By string `bson:"-"`
 }
 
 func (p Posting) entry(s side) Entry {
@@ -54,5 +57,9 @@ func (l *Ledger) Entries(ctx context.Context, owner string, page mongodb.PageReq
 	if err != nil {
 		return mongodb.Page[Entry]{}, err
 	}
+	return l.entriesOf(ctx, w, page)
+}
+
+func (l *Ledger) entriesOf(ctx context.Context, w Wallet, page mongodb.PageRequest) (mongodb.Page[Entry], error) {
 	return mongodb.FindPage(ctx, l.entries, bson.M{"account": w.Account}, mongodb.NewestFirst, page, func(e Entry) string { return e.ID })
 }

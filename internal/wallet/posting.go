@@ -20,6 +20,7 @@ type Kind string
 // The kinds of posting.
 const (
 	Credit   Kind = "credit"
+	Debit    Kind = "debit"
 	Transfer Kind = "transfer"
 	Purchase Kind = "purchase"
 	Refund   Kind = "refund"
@@ -55,6 +56,9 @@ type Posting struct {
 func (p Posting) Refusal() error {
 	if p.Refused != refusedForFunds {
 		return nil
+	}
+	if p.Kind == Debit {
+		return fault.New(fault.InsufficientFunds, "The balance was less than %s. Nothing was taken.", p.Amount)
 	}
 	return fault.New(fault.InsufficientFunds, "The balance was less than %s. Nothing was sent.", p.Amount)
 }

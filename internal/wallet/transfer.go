@@ -14,37 +14,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-// CreditRequest is finance's intent to add to a wallet.
-type CreditRequest struct {
-	idempotency.Caller
-	Account     string
-	AmountCents int64
-	Reason      string
-}
-
-// Fingerprint tells this intent from any other under the same key.
-func (r CreditRequest) Fingerprint() string {
-	return fingerprint(Credit, r.Account, r.AmountCents, r.Reason)
-}
-
-// Credit adds the business's money to a wallet, once for each user and key.
-func (l *Ledger) Credit(ctx context.Context, r CreditRequest) (posting Posting, replayed bool, err error) {
-	p, err := draft(Credit, r.Caller, r.AmountCents, r.Reason)
-	if err != nil {
-		return Posting{}, false, err
-	}
-	if p.Notes == "" {
-		return Posting{}, false, fault.Invalid("reason", "A credit needs a reason.")
-	}
-	return l.postOnce(ctx, p, r.Fingerprint(), func(ctx context.Context) (business, to Wallet, err error) {
-		to, found, err := l.byAccount(ctx, NormalizeAccount(r.Account))
-		if err == nil && !found {
-			err = fault.New(fault.NotFound, "No wallet has this account number.")
-		}
-		return Wallet{}, to, err
-	})
-}
-
 // TransferRequest is a user's intent to send part of their balance to another.
 type TransferRequest struct {
 	idempotency.Caller
@@ -70,6 +39,10 @@ func (l *Ledger) Transfer(ctx context.Context, r TransferRequest) (posting Posti
 		return Posting{}, false, fault.Invalid("recipient_account", "This is not an account number. Check each of its %d digits.", accountDigits)
 	}
 	return l.postOnce(ctx, p, r.Fingerprint(), func(ctx context.Context) (from, to Wallet, err error) {
+		// Only a new key gets this far, so a transfer that was made still replays.
+		if l.transfersOff {
+			return from, to, fault.New(fault.NotConfigured, "Transfers between wallets are turned off. Nothing was sent.")
+		}
 		to, found, err := l.byAccount(ctx, account)
 		switch {
 		case err != nil:

@@ -57,18 +57,26 @@ type holder struct {
 	Owner   string `bson:"owner"`
 }
 
+// Config is how a Ledger behaves.
+type Config struct {
+	Now func() time.Time
+	// TransfersOff refuses new transfers, for a business that may not offer them.
+	TransfersOff bool
+}
+
 // Ledger holds every wallet.
 type Ledger struct {
-	db  *mongodb.DB
-	now func() time.Time
+	db           *mongodb.DB
+	now          func() time.Time
+	transfersOff bool
 
 	wallets, accounts, postings, entries *mongo.Collection
 }
 
 // NewLedger returns the ledger kept in db.
-func NewLedger(db *mongodb.DB, now func() time.Time) *Ledger {
+func NewLedger(db *mongodb.DB, config Config) *Ledger {
 	return &Ledger{
-		db: db, now: now,
+		db: db, now: config.Now, transfersOff: config.TransfersOff,
 		wallets: db.Collection(walletsCollection), accounts: db.Collection(accountsCollection),
 		postings: db.Collection(postingsCollection), entries: db.Collection(entriesCollection),
 	}
@@ -76,7 +84,7 @@ func NewLedger(db *mongodb.DB, now func() time.Time) *Ledger {
 
 // Get returns the owner's wallet, and opens it on first use.
 func (l *Ledger) Get(ctx context.Context, owner string) (Wallet, error) {
-	w, found, err := l.byOwner(ctx, owner)
+	w, found, err := l.ByOwner(ctx, owner)
 	if found || err != nil {
 		return w, err
 	}
@@ -89,7 +97,7 @@ func (l *Ledger) Get(ctx context.Context, owner string) (Wallet, error) {
 
 // open finds or makes the owner's wallet, in the caller's transaction.
 func (l *Ledger) open(ctx context.Context, owner string) (Wallet, error) {
-	w, found, err := l.byOwner(ctx, owner)
+	w, found, err := l.ByOwner(ctx, owner)
 	if found || err != nil {
 		return w, err
 	}
@@ -100,7 +108,8 @@ func (l *Ledger) open(ctx context.Context, owner string) (Wallet, error) {
 	return w, insert(ctx, l.accounts, holder{Account: w.Account, Owner: owner})
 }
 
-func (l *Ledger) byOwner(ctx context.Context, owner string) (Wallet, bool, error) {
+// ByOwner returns the owner's wallet, and whether they have one. It opens none.
+func (l *Ledger) ByOwner(ctx context.Context, owner string) (Wallet, bool, error) {
 	return mongodb.FindOne[Wallet](ctx, l.wallets, bson.M{"owner": owner})
 }
 
@@ -109,7 +118,7 @@ func (l *Ledger) byAccount(ctx context.Context, account string) (Wallet, bool, e
 	if !found {
 		return Wallet{}, false, err
 	}
-	return l.byOwner(ctx, h.Owner)
+	return l.ByOwner(ctx, h.Owner)
 }
 
 // insert starts the transaction over on a duplicate. The next run then reads the

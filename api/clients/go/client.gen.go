@@ -243,6 +243,42 @@ func (e Retry) Valid() bool {
 	}
 }
 
+// Defines values for Basis.
+const (
+	BasisOccurred Basis = "occurred"
+	BasisRecorded Basis = "recorded"
+)
+
+// Valid indicates whether the value is a known member of the Basis enum.
+func (e Basis) Valid() bool {
+	switch e {
+	case BasisOccurred:
+		return true
+	case BasisRecorded:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetMovementsReportParamsBasis.
+const (
+	GetMovementsReportParamsBasisOccurred GetMovementsReportParamsBasis = "occurred"
+	GetMovementsReportParamsBasisRecorded GetMovementsReportParamsBasis = "recorded"
+)
+
+// Valid indicates whether the value is a known member of the GetMovementsReportParamsBasis enum.
+func (e GetMovementsReportParamsBasis) Valid() bool {
+	switch e {
+	case GetMovementsReportParamsBasisOccurred:
+		return true
+	case GetMovementsReportParamsBasisRecorded:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for GetMovementsReportParamsSeparator.
 const (
 	GetMovementsReportParamsSeparatorComma     GetMovementsReportParamsSeparator = "comma"
@@ -255,6 +291,42 @@ func (e GetMovementsReportParamsSeparator) Valid() bool {
 	case GetMovementsReportParamsSeparatorComma:
 		return true
 	case GetMovementsReportParamsSeparatorSemicolon:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetMovementsWorkbookParamsBasis.
+const (
+	GetMovementsWorkbookParamsBasisOccurred GetMovementsWorkbookParamsBasis = "occurred"
+	GetMovementsWorkbookParamsBasisRecorded GetMovementsWorkbookParamsBasis = "recorded"
+)
+
+// Valid indicates whether the value is a known member of the GetMovementsWorkbookParamsBasis enum.
+func (e GetMovementsWorkbookParamsBasis) Valid() bool {
+	switch e {
+	case GetMovementsWorkbookParamsBasisOccurred:
+		return true
+	case GetMovementsWorkbookParamsBasisRecorded:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetSummaryParamsBasis.
+const (
+	GetSummaryParamsBasisOccurred GetSummaryParamsBasis = "occurred"
+	GetSummaryParamsBasisRecorded GetSummaryParamsBasis = "recorded"
+)
+
+// Valid indicates whether the value is a known member of the GetSummaryParamsBasis enum.
+func (e GetSummaryParamsBasis) Valid() bool {
+	switch e {
+	case GetSummaryParamsBasisOccurred:
+		return true
+	case GetSummaryParamsBasisRecorded:
 		return true
 	default:
 		return false
@@ -329,6 +401,52 @@ type CreditRequest struct {
 	AmountCents int64 `json:"amount_cents"`
 
 	// Reason One line that says where the money came from.
+	Reason string `json:"reason"`
+}
+
+// CurrencySummary Each list adds up to `total`, is in the order of its own field, and has no empty lines.
+type CurrencySummary struct {
+	// ByChannel Lines with `channel`, and one without it for movements whose channel is not known.
+	ByChannel []SummaryLine `json:"by_channel"`
+
+	// ByCourse Lines with `course_id`.
+	ByCourse []SummaryLine `json:"by_course"`
+
+	// ByDay Lines with `day`.
+	ByDay []SummaryLine `json:"by_day"`
+
+	// ByProvider Lines with `provider`.
+	ByProvider []SummaryLine `json:"by_provider"`
+	Currency   string        `json:"currency"`
+
+	// Total Net is sales, less discounts, refunds and reversals, plus what was returned.
+	Total SummaryLine `json:"total"`
+}
+
+// Debit A sum that finance took from a wallet.
+type Debit struct {
+	AmountCents   int64     `json:"amount_cents"`
+	AmountDisplay string    `json:"amount_display"`
+	CreatedAt     time.Time `json:"created_at"`
+	Currency      string    `json:"currency"`
+	ID            string    `json:"id"`
+
+	// Kind `debit`.
+	Kind string `json:"kind"`
+
+	// Notes The reason.
+	Notes string `json:"notes"`
+
+	// SenderAccount The wallet that it was taken from.
+	SenderAccount string `json:"sender_account"`
+}
+
+// DebitRequest defines model for DebitRequest.
+type DebitRequest struct {
+	// AmountCents What to take, as a positive amount. In IDR, so a multiple of 100.
+	AmountCents int64 `json:"amount_cents"`
+
+	// Reason One line that says what is being put right. The learner sees it.
 	Reason string `json:"reason"`
 }
 
@@ -719,6 +837,62 @@ type ResolveRequest struct {
 // - `never`: repeating the request cannot help.
 type Retry string
 
+// Summary defines model for Summary.
+type Summary struct {
+	// Basis `occurred` or `recorded`.
+	Basis string `json:"basis"`
+
+	// Currencies Each currency that has a movement or a fee in the period, in the order of their codes.
+	Currencies []CurrencySummary `json:"currencies"`
+
+	// From The period's first second.
+	From time.Time `json:"from"`
+
+	// To The period's last second.
+	To time.Time `json:"to"`
+
+	// Wallets What the business owes its learners, in IDR, and the same on either basis. Closing
+	// is opening, plus credited and refunded, less debited and spent. Transfers cancel out.
+	Wallets WalletSummary `json:"wallets"`
+}
+
+// SummaryLine Net is sales, less discounts, refunds and reversals, plus what was returned.
+type SummaryLine struct {
+	Channel  *string `json:"channel,omitempty"`
+	CourseID *string `json:"course_id,omitempty"`
+
+	// Day A date such as `2027-01-31`, in the business's time zone.
+	Day *string `json:"day,omitempty"`
+
+	// DiscountsCents What vouchers took off those payments. A free enrollment is no movement, so it is in neither.
+	DiscountsCents int64 `json:"discounts_cents"`
+
+	// FeesCents What providers kept in this currency, whatever the sale's was. It grows as movements are reconciled, on either basis.
+	FeesCents int64 `json:"fees_cents"`
+
+	// Movements How many rows the report has.
+	Movements int64 `json:"movements"`
+
+	// MovementsWithoutFee How many of them no statement has given a fee yet. A wallet's payments and refunds, and manual refunds, have none to give and are not counted.
+	MovementsWithoutFee int64 `json:"movements_without_fee"`
+
+	// NetCents The sum of the report's `amount_cents`, before fees.
+	NetCents int64   `json:"net_cents"`
+	Provider *string `json:"provider,omitempty"`
+
+	// RefundsCents Refunds, manual ones included.
+	RefundsCents int64 `json:"refunds_cents"`
+
+	// ReturnedCents Refunds and reversals that were undone.
+	ReturnedCents int64 `json:"returned_cents"`
+
+	// ReversalsCents Chargebacks and banks' reversals.
+	ReversalsCents int64 `json:"reversals_cents"`
+
+	// SalesCents Payments before their discounts.
+	SalesCents int64 `json:"sales_cents"`
+}
+
 // TransferRequest defines model for TransferRequest.
 type TransferRequest struct {
 	// AmountCents In IDR, so a multiple of 100.
@@ -811,6 +985,9 @@ type Wallet struct {
 	AmountDisplay string `json:"amount_display"`
 	BalanceCents  int64  `json:"balance_cents"`
 	Currency      string `json:"currency"`
+
+	// LearnerID Whose wallet it is. Only on the routes for staff.
+	LearnerID *string `json:"learner_id,omitempty"`
 }
 
 // WalletEntry defines model for WalletEntry.
@@ -820,13 +997,16 @@ type WalletEntry struct {
 	AmountDisplay     string `json:"amount_display"`
 	BalanceAfterCents int64  `json:"balance_after_cents"`
 
+	// By The user who made a credit or a debit. Only on the route for staff.
+	By *string `json:"by,omitempty"`
+
 	// Counterparty The other account of a transfer.
 	Counterparty *string   `json:"counterparty,omitempty"`
 	CreatedAt    time.Time `json:"created_at"`
 	Currency     string    `json:"currency"`
 	ID           string    `json:"id"`
 
-	// Kind `credit`, `transfer`, `purchase` or `refund`.
+	// Kind `credit`, `debit`, `transfer`, `purchase` or `refund`.
 	Kind  string  `json:"kind"`
 	Notes *string `json:"notes,omitempty"`
 }
@@ -839,6 +1019,36 @@ type WalletEntryList struct {
 	NextCursor *string `json:"next_cursor"`
 }
 
+// WalletList defines model for WalletList.
+type WalletList struct {
+	Data []Wallet `json:"data"`
+
+	// NextCursor Always null, since a learner has one wallet at most.
+	NextCursor *string `json:"next_cursor"`
+}
+
+// WalletSummary What the business owes its learners, in IDR, and the same on either basis. Closing
+// is opening, plus credited and refunded, less debited and spent. Transfers cancel out.
+type WalletSummary struct {
+	// ClosingCents The sum of all balances when the period ended.
+	ClosingCents int64 `json:"closing_cents"`
+
+	// CreditedCents Added by finance.
+	CreditedCents int64 `json:"credited_cents"`
+
+	// DebitedCents Taken by finance.
+	DebitedCents int64 `json:"debited_cents"`
+
+	// OpeningCents The sum of all balances when the period began.
+	OpeningCents int64 `json:"opening_cents"`
+
+	// RefundedCents Refunded to wallets.
+	RefundedCents int64 `json:"refunded_cents"`
+
+	// SpentCents Paid for courses.
+	SpentCents int64 `json:"spent_cents"`
+}
+
 // WebhookReceipt defines model for WebhookReceipt.
 type WebhookReceipt struct {
 	// Duplicate Whether the event or the payment that it announces had been stored before.
@@ -847,6 +1057,9 @@ type WebhookReceipt struct {
 
 // Account defines model for Account.
 type Account = string
+
+// Basis defines model for Basis.
+type Basis string
 
 // CourseID defines model for CourseID.
 type CourseID = string
@@ -943,6 +1156,9 @@ type RefundRejected = Problem
 
 // RequestInProgress An RFC 9457 problem.
 type RequestInProgress = Problem
+
+// TransferConflict An RFC 9457 problem.
+type TransferConflict = Problem
 
 // Unauthenticated An RFC 9457 problem.
 type Unauthenticated = Problem
@@ -1093,6 +1309,11 @@ type GetMovementsReportParams struct {
 	// To The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
 	To *To `form:"to,omitempty" json:"to,omitempty"`
 
+	// Basis Which time puts a movement in a period, and in order.
+	// - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+	// - `recorded`: when Sekali learned of it. A past month's rows never change.
+	Basis *GetMovementsReportParamsBasis `form:"basis,omitempty" json:"basis,omitempty"`
+
 	// Separator Excel with Indonesian settings needs `semicolon`.
 	Separator *GetMovementsReportParamsSeparator `form:"separator,omitempty" json:"separator,omitempty"`
 
@@ -1100,8 +1321,45 @@ type GetMovementsReportParams struct {
 	Bom *bool `form:"bom,omitempty" json:"bom,omitempty"`
 }
 
+// GetMovementsReportParamsBasis defines parameters for GetMovementsReport.
+type GetMovementsReportParamsBasis string
+
 // GetMovementsReportParamsSeparator defines parameters for GetMovementsReport.
 type GetMovementsReportParamsSeparator string
+
+// GetMovementsWorkbookParams defines parameters for GetMovementsWorkbook.
+type GetMovementsWorkbookParams struct {
+	// From The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time.
+	From *From `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
+	To *To `form:"to,omitempty" json:"to,omitempty"`
+
+	// Basis Which time puts a movement in a period, and in order.
+	// - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+	// - `recorded`: when Sekali learned of it. A past month's rows never change.
+	Basis *GetMovementsWorkbookParamsBasis `form:"basis,omitempty" json:"basis,omitempty"`
+}
+
+// GetMovementsWorkbookParamsBasis defines parameters for GetMovementsWorkbook.
+type GetMovementsWorkbookParamsBasis string
+
+// GetSummaryParams defines parameters for GetSummary.
+type GetSummaryParams struct {
+	// From The first day, in the business's time zone, or an RFC 3339 time.
+	From string `form:"from" json:"from"`
+
+	// To The last day, which is included, or an RFC 3339 time.
+	To string `form:"to" json:"to"`
+
+	// Basis Which time puts a movement in a period, and in order.
+	// - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+	// - `recorded`: when Sekali learned of it. A past month's rows never change.
+	Basis *GetSummaryParamsBasis `form:"basis,omitempty" json:"basis,omitempty"`
+}
+
+// GetSummaryParamsBasis defines parameters for GetSummary.
+type GetSummaryParamsBasis string
 
 // CreateTransferParams defines parameters for CreateTransfer.
 type CreateTransferParams struct {
@@ -1141,10 +1399,31 @@ type ListWalletEntriesParams struct {
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// FindWalletsParams defines parameters for FindWallets.
+type FindWalletsParams struct {
+	// LearnerID The learner whose wallet to find.
+	LearnerID string `form:"learner_id" json:"learner_id"`
+}
+
 // CreditWalletParams defines parameters for CreditWallet.
 type CreditWalletParams struct {
 	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
 	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// DebitWalletParams defines parameters for DebitWallet.
+type DebitWalletParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// ListWalletEntriesByAccountParams defines parameters for ListWalletEntriesByAccount.
+type ListWalletEntriesByAccountParams struct {
+	// Limit The most items on a page.
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
 // VerifyWhatsAppParams defines parameters for VerifyWhatsApp.
@@ -1197,6 +1476,9 @@ type IssueVouchersJSONRequestBody = VoucherRequest
 
 // CreditWalletJSONRequestBody defines body for CreditWallet for application/json ContentType.
 type CreditWalletJSONRequestBody = CreditRequest
+
+// DebitWalletJSONRequestBody defines body for DebitWallet for application/json ContentType.
+type DebitWalletJSONRequestBody = DebitRequest
 
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
@@ -1556,6 +1838,25 @@ type ClientInterface interface {
 	// Corresponds with GET /api/reports/movements.csv (the `GetMovementsReport` operationId).
 	GetMovementsReport(ctx context.Context, params *GetMovementsReportParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetMovementsWorkbook Export the same rows for Excel
+	//
+	// Needs the role `finance`. It has the rows and columns of `movements.csv`, with
+	// real numbers and dates, and text that stays text. A sheet holds 1,048,575
+	// movements, and a period with more is refused. It streams, and a failure
+	// part-way breaks the connection and leaves a file that does not open.
+	//
+	// Corresponds with GET /api/reports/movements.xlsx (the `GetMovementsWorkbook` operationId).
+	GetMovementsWorkbook(ctx context.Context, params *GetMovementsWorkbookParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetSummary Total a period
+	//
+	// Needs the role `finance`. It adds up the rows of `movements.csv` for the same
+	// period and basis, and says what the business owes its learners. The period is
+	// at most 366 days, and the reply at most 20,000 lines.
+	//
+	// Corresponds with GET /api/reports/summary (the `GetSummary` operationId).
+	GetSummary(ctx context.Context, params *GetSummaryParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// CreateTransferWithBody Send balance to another account
 	//
 	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
@@ -1648,6 +1949,20 @@ type ClientInterface interface {
 	// Corresponds with GET /api/wallet/entries (the `ListWalletEntries` operationId).
 	ListWalletEntries(ctx context.Context, params *ListWalletEntriesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// FindWallets Find a learner's wallet
+	//
+	// Needs the role `support` or `finance`. Looking opens no wallet.
+	//
+	// Corresponds with GET /api/wallets (the `FindWallets` operationId).
+	FindWallets(ctx context.Context, params *FindWalletsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetWalletByAccount Read any wallet
+	//
+	// Needs the role `support` or `finance`.
+	//
+	// Corresponds with GET /api/wallets/{account} (the `GetWalletByAccount` operationId).
+	GetWalletByAccount(ctx context.Context, account Account, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// CreditWalletWithBody Add to a balance
 	//
 	// Needs the role `finance`. Sending the same key again never credits again.
@@ -1665,6 +1980,35 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /api/wallets/{account}/credits (the `CreditWallet` operationId).
 	CreditWallet(ctx context.Context, account Account, params *CreditWalletParams, body CreditWalletJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DebitWalletWithBody Take from a balance
+	//
+	// Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+	// pays nothing out. A debit of more than the balance takes nothing. Sending the
+	// same key again never debits again.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/wallets/{account}/debits (the `DebitWallet` operationId).
+	DebitWalletWithBody(ctx context.Context, account Account, params *DebitWalletParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DebitWallet Take from a balance
+	//
+	// Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+	// pays nothing out. A debit of more than the balance takes nothing. Sending the
+	// same key again never debits again.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/wallets/{account}/debits (the `DebitWallet` operationId).
+	DebitWallet(ctx context.Context, account Account, params *DebitWalletParams, body DebitWalletJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListWalletEntriesByAccount List any wallet's entries
+	//
+	// Needs the role `support` or `finance`. Every change of the balance, newest first, with who made each credit and debit.
+	//
+	// Corresponds with GET /api/wallets/{account}/entries (the `ListWalletEntriesByAccount` operationId).
+	ListWalletEntriesByAccount(ctx context.Context, account Account, params *ListWalletEntriesByAccountParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetHealth Liveness
 	//
@@ -2283,6 +2627,45 @@ func (c *Client) GetMovementsReport(ctx context.Context, params *GetMovementsRep
 	return c.Client.Do(req)
 }
 
+// GetMovementsWorkbook Export the same rows for Excel
+//
+// Needs the role `finance`. It has the rows and columns of `movements.csv`, with
+// real numbers and dates, and text that stays text. A sheet holds 1,048,575
+// movements, and a period with more is refused. It streams, and a failure
+// part-way breaks the connection and leaves a file that does not open.
+//
+// Corresponds with GET /api/reports/movements.xlsx (the `GetMovementsWorkbook` operationId).
+func (c *Client) GetMovementsWorkbook(ctx context.Context, params *GetMovementsWorkbookParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetMovementsWorkbookRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetSummary Total a period
+//
+// Needs the role `finance`. It adds up the rows of `movements.csv` for the same
+// period and basis, and says what the business owes its learners. The period is
+// at most 366 days, and the reply at most 20,000 lines.
+//
+// Corresponds with GET /api/reports/summary (the `GetSummary` operationId).
+func (c *Client) GetSummary(ctx context.Context, params *GetSummaryParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetSummaryRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // CreateTransferWithBody Send balance to another account
 //
 // Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
@@ -2485,6 +2868,40 @@ func (c *Client) ListWalletEntries(ctx context.Context, params *ListWalletEntrie
 	return c.Client.Do(req)
 }
 
+// FindWallets Find a learner's wallet
+//
+// Needs the role `support` or `finance`. Looking opens no wallet.
+//
+// Corresponds with GET /api/wallets (the `FindWallets` operationId).
+func (c *Client) FindWallets(ctx context.Context, params *FindWalletsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFindWalletsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetWalletByAccount Read any wallet
+//
+// Needs the role `support` or `finance`.
+//
+// Corresponds with GET /api/wallets/{account} (the `GetWalletByAccount` operationId).
+func (c *Client) GetWalletByAccount(ctx context.Context, account Account, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetWalletByAccountRequest(c.Server, account)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // CreditWalletWithBody Add to a balance
 //
 // Needs the role `finance`. Sending the same key again never credits again.
@@ -2513,6 +2930,65 @@ func (c *Client) CreditWalletWithBody(ctx context.Context, account Account, para
 // Corresponds with POST /api/wallets/{account}/credits (the `CreditWallet` operationId).
 func (c *Client) CreditWallet(ctx context.Context, account Account, params *CreditWalletParams, body CreditWalletJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreditWalletRequest(c.Server, account, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DebitWalletWithBody Take from a balance
+//
+// Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+// pays nothing out. A debit of more than the balance takes nothing. Sending the
+// same key again never debits again.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/wallets/{account}/debits (the `DebitWallet` operationId).
+func (c *Client) DebitWalletWithBody(ctx context.Context, account Account, params *DebitWalletParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDebitWalletRequestWithBody(c.Server, account, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DebitWallet Take from a balance
+//
+// Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+// pays nothing out. A debit of more than the balance takes nothing. Sending the
+// same key again never debits again.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/wallets/{account}/debits (the `DebitWallet` operationId).
+func (c *Client) DebitWallet(ctx context.Context, account Account, params *DebitWalletParams, body DebitWalletJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDebitWalletRequest(c.Server, account, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListWalletEntriesByAccount List any wallet's entries
+//
+// Needs the role `support` or `finance`. Every change of the balance, newest first, with who made each credit and debit.
+//
+// Corresponds with GET /api/wallets/{account}/entries (the `ListWalletEntriesByAccount` operationId).
+func (c *Client) ListWalletEntriesByAccount(ctx context.Context, account Account, params *ListWalletEntriesByAccountParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListWalletEntriesByAccountRequest(c.Server, account, params)
 	if err != nil {
 		return nil, err
 	}
@@ -3828,6 +4304,18 @@ func NewGetMovementsReportRequest(server string, params *GetMovementsReportParam
 
 		}
 
+		if params.Basis != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "basis", *params.Basis, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if params.Separator != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "separator", *params.Separator, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
@@ -3843,6 +4331,154 @@ func NewGetMovementsReportRequest(server string, params *GetMovementsReportParam
 		if params.Bom != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "bom", *params.Bom, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetMovementsWorkbookRequest constructs an http.Request for the GetMovementsWorkbook method
+func NewGetMovementsWorkbookRequest(server string, params *GetMovementsWorkbookParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/reports/movements.xlsx"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.From != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "from", *params.From, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.To != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "to", *params.To, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Basis != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "basis", *params.Basis, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetSummaryRequest constructs an http.Request for the GetSummary method
+func NewGetSummaryRequest(server string, params *GetSummaryParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/reports/summary"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "from", params.From, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "to", params.To, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Basis != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "basis", *params.Basis, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -4252,6 +4888,90 @@ func NewListWalletEntriesRequest(server string, params *ListWalletEntriesParams)
 	return req, nil
 }
 
+// NewFindWalletsRequest constructs an http.Request for the FindWallets method
+func NewFindWalletsRequest(server string, params *FindWalletsParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/wallets"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "learner_id", params.LearnerID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetWalletByAccountRequest constructs an http.Request for the GetWalletByAccount method
+func NewGetWalletByAccountRequest(server string, account Account) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "account", account, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/wallets/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewCreditWalletRequest calls the generic CreditWallet builder with application/json body
 func NewCreditWalletRequest(server string, account Account, params *CreditWalletParams, body CreditWalletJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -4307,6 +5027,139 @@ func NewCreditWalletRequestWithBody(server string, account Account, params *Cred
 
 		req.Header.Set("Idempotency-Key", headerParam0)
 
+	}
+
+	return req, nil
+}
+
+// NewDebitWalletRequest calls the generic DebitWallet builder with application/json body
+func NewDebitWalletRequest(server string, account Account, params *DebitWalletParams, body DebitWalletJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewDebitWalletRequestWithBody(server, account, params, "application/json", bodyReader)
+}
+
+// NewDebitWalletRequestWithBody constructs an http.Request for the DebitWallet method, with any body, and a specified content type
+func NewDebitWalletRequestWithBody(server string, account Account, params *DebitWalletParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "account", account, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/wallets/" + pathParam0 + "/debits"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewListWalletEntriesByAccountRequest constructs an http.Request for the ListWalletEntriesByAccount method
+func NewListWalletEntriesByAccountRequest(server string, account Account, params *ListWalletEntriesByAccountParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "account", account, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/wallets/" + pathParam0 + "/entries"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Cursor != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", *params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
 	}
 
 	return req, nil
@@ -4859,6 +5712,29 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/reports/movements.csv (the `GetMovementsReport` operationId).
 	GetMovementsReportWithResponse(ctx context.Context, params *GetMovementsReportParams, reqEditors ...RequestEditorFn) (*GetMovementsReportResponse, error)
 
+	// GetMovementsWorkbookWithResponse Export the same rows for Excel
+	//
+	// Needs the role `finance`. It has the rows and columns of `movements.csv`, with
+	// real numbers and dates, and text that stays text. A sheet holds 1,048,575
+	// movements, and a period with more is refused. It streams, and a failure
+	// part-way breaks the connection and leaves a file that does not open.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/reports/movements.xlsx (the `GetMovementsWorkbook` operationId).
+	GetMovementsWorkbookWithResponse(ctx context.Context, params *GetMovementsWorkbookParams, reqEditors ...RequestEditorFn) (*GetMovementsWorkbookResponse, error)
+
+	// GetSummaryWithResponse Total a period
+	//
+	// Needs the role `finance`. It adds up the rows of `movements.csv` for the same
+	// period and basis, and says what the business owes its learners. The period is
+	// at most 366 days, and the reply at most 20,000 lines.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/reports/summary (the `GetSummary` operationId).
+	GetSummaryWithResponse(ctx context.Context, params *GetSummaryParams, reqEditors ...RequestEditorFn) (*GetSummaryResponse, error)
+
 	// CreateTransferWithBodyWithResponse Send balance to another account
 	//
 	// Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
@@ -4961,6 +5837,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/wallet/entries (the `ListWalletEntries` operationId).
 	ListWalletEntriesWithResponse(ctx context.Context, params *ListWalletEntriesParams, reqEditors ...RequestEditorFn) (*ListWalletEntriesResponse, error)
 
+	// FindWalletsWithResponse Find a learner's wallet
+	//
+	// Needs the role `support` or `finance`. Looking opens no wallet.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/wallets (the `FindWallets` operationId).
+	FindWalletsWithResponse(ctx context.Context, params *FindWalletsParams, reqEditors ...RequestEditorFn) (*FindWalletsResponse, error)
+
+	// GetWalletByAccountWithResponse Read any wallet
+	//
+	// Needs the role `support` or `finance`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/wallets/{account} (the `GetWalletByAccount` operationId).
+	GetWalletByAccountWithResponse(ctx context.Context, account Account, reqEditors ...RequestEditorFn) (*GetWalletByAccountResponse, error)
+
 	// CreditWalletWithBodyWithResponse Add to a balance
 	//
 	// Needs the role `finance`. Sending the same key again never credits again.
@@ -4978,6 +5872,37 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/wallets/{account}/credits (the `CreditWallet` operationId).
 	CreditWalletWithResponse(ctx context.Context, account Account, params *CreditWalletParams, body CreditWalletJSONRequestBody, reqEditors ...RequestEditorFn) (*CreditWalletResponse, error)
+
+	// DebitWalletWithBodyWithResponse Take from a balance
+	//
+	// Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+	// pays nothing out. A debit of more than the balance takes nothing. Sending the
+	// same key again never debits again.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/wallets/{account}/debits (the `DebitWallet` operationId).
+	DebitWalletWithBodyWithResponse(ctx context.Context, account Account, params *DebitWalletParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*DebitWalletResponse, error)
+
+	// DebitWalletWithResponse Take from a balance
+	//
+	// Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+	// pays nothing out. A debit of more than the balance takes nothing. Sending the
+	// same key again never debits again.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/wallets/{account}/debits (the `DebitWallet` operationId).
+	DebitWalletWithResponse(ctx context.Context, account Account, params *DebitWalletParams, body DebitWalletJSONRequestBody, reqEditors ...RequestEditorFn) (*DebitWalletResponse, error)
+
+	// ListWalletEntriesByAccountWithResponse List any wallet's entries
+	//
+	// Needs the role `support` or `finance`. Every change of the balance, newest first, with who made each credit and debit.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/wallets/{account}/entries (the `ListWalletEntriesByAccount` operationId).
+	ListWalletEntriesByAccountWithResponse(ctx context.Context, account Account, params *ListWalletEntriesByAccountParams, reqEditors ...RequestEditorFn) (*ListWalletEntriesByAccountResponse, error)
 
 	// GetHealthWithResponse Liveness
 	//
@@ -7480,6 +8405,193 @@ func (r GetMovementsReportResponse) ContentType() string {
 	return ""
 }
 
+// GetMovementsWorkbookResponse429Headers the declared response headers of an HTTP 429 response for GetMovementsWorkbook
+type GetMovementsWorkbookResponse429Headers struct {
+	RetryAfter *int
+}
+
+// GetMovementsWorkbookResponse503Headers the declared response headers of an HTTP 503 response for GetMovementsWorkbook
+type GetMovementsWorkbookResponse503Headers struct {
+	RetryAfter *int
+}
+
+type GetMovementsWorkbookResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *GetMovementsWorkbookResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *GetMovementsWorkbookResponse503Headers
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r GetMovementsWorkbookResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r GetMovementsWorkbookResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r GetMovementsWorkbookResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r GetMovementsWorkbookResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r GetMovementsWorkbookResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r GetMovementsWorkbookResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r GetMovementsWorkbookResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetMovementsWorkbookResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetMovementsWorkbookResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetMovementsWorkbookResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetSummaryResponse429Headers the declared response headers of an HTTP 429 response for GetSummary
+type GetSummaryResponse429Headers struct {
+	RetryAfter *int
+}
+
+// GetSummaryResponse503Headers the declared response headers of an HTTP 503 response for GetSummary
+type GetSummaryResponse503Headers struct {
+	RetryAfter *int
+}
+
+type GetSummaryResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Summary
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *GetSummaryResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *GetSummaryResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetSummaryResponse) GetJSON200() *Summary {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r GetSummaryResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r GetSummaryResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetSummaryResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetSummaryResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetSummaryResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // CreateTransferResponse201Headers the declared response headers of an HTTP 201 response for CreateTransfer
 type CreateTransferResponse201Headers struct {
 	XIdempotencyReplay *string
@@ -7517,7 +8629,7 @@ type CreateTransferResponse struct {
 	// ApplicationProblemJSON402 the response for an HTTP 402 `application/problem+json` response
 	ApplicationProblemJSON402 *InsufficientFunds
 	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
-	ApplicationProblemJSON409 *RequestInProgress
+	ApplicationProblemJSON409 *TransferConflict
 	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
 	ApplicationProblemJSON413 *BodyTooLarge
 	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
@@ -7563,7 +8675,7 @@ func (r CreateTransferResponse) GetApplicationProblemJSON402() *InsufficientFund
 }
 
 // GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
-func (r CreateTransferResponse) GetApplicationProblemJSON409() *RequestInProgress {
+func (r CreateTransferResponse) GetApplicationProblemJSON409() *TransferConflict {
 	return r.ApplicationProblemJSON409
 }
 
@@ -8411,6 +9523,207 @@ func (r ListWalletEntriesResponse) ContentType() string {
 	return ""
 }
 
+// FindWalletsResponse429Headers the declared response headers of an HTTP 429 response for FindWallets
+type FindWalletsResponse429Headers struct {
+	RetryAfter *int
+}
+
+// FindWalletsResponse503Headers the declared response headers of an HTTP 503 response for FindWallets
+type FindWalletsResponse503Headers struct {
+	RetryAfter *int
+}
+
+type FindWalletsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *WalletList
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *FindWalletsResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *FindWalletsResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r FindWalletsResponse) GetJSON200() *WalletList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r FindWalletsResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r FindWalletsResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r FindWalletsResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r FindWalletsResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r FindWalletsResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r FindWalletsResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r FindWalletsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r FindWalletsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r FindWalletsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r FindWalletsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetWalletByAccountResponse429Headers the declared response headers of an HTTP 429 response for GetWalletByAccount
+type GetWalletByAccountResponse429Headers struct {
+	RetryAfter *int
+}
+
+// GetWalletByAccountResponse503Headers the declared response headers of an HTTP 503 response for GetWalletByAccount
+type GetWalletByAccountResponse503Headers struct {
+	RetryAfter *int
+}
+
+type GetWalletByAccountResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Wallet
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *GetWalletByAccountResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *GetWalletByAccountResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetWalletByAccountResponse) GetJSON200() *Wallet {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r GetWalletByAccountResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r GetWalletByAccountResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r GetWalletByAccountResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r GetWalletByAccountResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r GetWalletByAccountResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r GetWalletByAccountResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r GetWalletByAccountResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r GetWalletByAccountResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetWalletByAccountResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetWalletByAccountResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetWalletByAccountResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // CreditWalletResponse201Headers the declared response headers of an HTTP 201 response for CreditWallet
 type CreditWalletResponse201Headers struct {
 	XIdempotencyReplay *string
@@ -8551,6 +9864,270 @@ func (r CreditWalletResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CreditWalletResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// DebitWalletResponse201Headers the declared response headers of an HTTP 201 response for DebitWallet
+type DebitWalletResponse201Headers struct {
+	XIdempotencyReplay *string
+}
+
+// DebitWalletResponse402Headers the declared response headers of an HTTP 402 response for DebitWallet
+type DebitWalletResponse402Headers struct {
+	XIdempotencyReplay *string
+}
+
+// DebitWalletResponse409Headers the declared response headers of an HTTP 409 response for DebitWallet
+type DebitWalletResponse409Headers struct {
+	RetryAfter *int
+}
+
+// DebitWalletResponse429Headers the declared response headers of an HTTP 429 response for DebitWallet
+type DebitWalletResponse429Headers struct {
+	RetryAfter *int
+}
+
+// DebitWalletResponse503Headers the declared response headers of an HTTP 503 response for DebitWallet
+type DebitWalletResponse503Headers struct {
+	RetryAfter *int
+}
+
+type DebitWalletResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Debit
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON402 the response for an HTTP 402 `application/problem+json` response
+	ApplicationProblemJSON402 *InsufficientFunds
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *RequestInProgress
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *KeyedRequestRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *DebitWalletResponse201Headers
+	// Headers402 the parsed response headers for an HTTP 402 response
+	Headers402 *DebitWalletResponse402Headers
+	// Headers409 the parsed response headers for an HTTP 409 response
+	Headers409 *DebitWalletResponse409Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *DebitWalletResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *DebitWalletResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r DebitWalletResponse) GetJSON201() *Debit {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON402 returns the response for an HTTP 402 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON402() *InsufficientFunds {
+	return r.ApplicationProblemJSON402
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON409() *RequestInProgress {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON422() *KeyedRequestRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r DebitWalletResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r DebitWalletResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DebitWalletResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DebitWalletResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DebitWalletResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// ListWalletEntriesByAccountResponse429Headers the declared response headers of an HTTP 429 response for ListWalletEntriesByAccount
+type ListWalletEntriesByAccountResponse429Headers struct {
+	RetryAfter *int
+}
+
+// ListWalletEntriesByAccountResponse503Headers the declared response headers of an HTTP 503 response for ListWalletEntriesByAccount
+type ListWalletEntriesByAccountResponse503Headers struct {
+	RetryAfter *int
+}
+
+type ListWalletEntriesByAccountResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *WalletEntryList
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *ListWalletEntriesByAccountResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *ListWalletEntriesByAccountResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListWalletEntriesByAccountResponse) GetJSON200() *WalletEntryList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r ListWalletEntriesByAccountResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r ListWalletEntriesByAccountResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r ListWalletEntriesByAccountResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r ListWalletEntriesByAccountResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r ListWalletEntriesByAccountResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r ListWalletEntriesByAccountResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r ListWalletEntriesByAccountResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r ListWalletEntriesByAccountResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListWalletEntriesByAccountResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListWalletEntriesByAccountResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListWalletEntriesByAccountResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -9375,6 +10952,41 @@ func (c *ClientWithResponses) GetMovementsReportWithResponse(ctx context.Context
 	return ParseGetMovementsReportResponse(rsp)
 }
 
+// GetMovementsWorkbookWithResponse Export the same rows for Excel
+//
+// Needs the role `finance`. It has the rows and columns of `movements.csv`, with
+// real numbers and dates, and text that stays text. A sheet holds 1,048,575
+// movements, and a period with more is refused. It streams, and a failure
+// part-way breaks the connection and leaves a file that does not open.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/reports/movements.xlsx (the `GetMovementsWorkbook` operationId).
+func (c *ClientWithResponses) GetMovementsWorkbookWithResponse(ctx context.Context, params *GetMovementsWorkbookParams, reqEditors ...RequestEditorFn) (*GetMovementsWorkbookResponse, error) {
+	rsp, err := c.GetMovementsWorkbook(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetMovementsWorkbookResponse(rsp)
+}
+
+// GetSummaryWithResponse Total a period
+//
+// Needs the role `finance`. It adds up the rows of `movements.csv` for the same
+// period and basis, and says what the business owes its learners. The period is
+// at most 366 days, and the reply at most 20,000 lines.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/reports/summary (the `GetSummary` operationId).
+func (c *ClientWithResponses) GetSummaryWithResponse(ctx context.Context, params *GetSummaryParams, reqEditors ...RequestEditorFn) (*GetSummaryResponse, error) {
+	rsp, err := c.GetSummary(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetSummaryResponse(rsp)
+}
+
 // CreateTransferWithBodyWithResponse Send balance to another account
 //
 // Pays from the wallet of the token's `sub`. Sending the same key again never moves money again. In the example, put the `account` of another user's wallet.
@@ -9543,6 +11155,36 @@ func (c *ClientWithResponses) ListWalletEntriesWithResponse(ctx context.Context,
 	return ParseListWalletEntriesResponse(rsp)
 }
 
+// FindWalletsWithResponse Find a learner's wallet
+//
+// Needs the role `support` or `finance`. Looking opens no wallet.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/wallets (the `FindWallets` operationId).
+func (c *ClientWithResponses) FindWalletsWithResponse(ctx context.Context, params *FindWalletsParams, reqEditors ...RequestEditorFn) (*FindWalletsResponse, error) {
+	rsp, err := c.FindWallets(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFindWalletsResponse(rsp)
+}
+
+// GetWalletByAccountWithResponse Read any wallet
+//
+// Needs the role `support` or `finance`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/wallets/{account} (the `GetWalletByAccount` operationId).
+func (c *ClientWithResponses) GetWalletByAccountWithResponse(ctx context.Context, account Account, reqEditors ...RequestEditorFn) (*GetWalletByAccountResponse, error) {
+	rsp, err := c.GetWalletByAccount(ctx, account, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetWalletByAccountResponse(rsp)
+}
+
 // CreditWalletWithBodyWithResponse Add to a balance
 //
 // Needs the role `finance`. Sending the same key again never credits again.
@@ -9571,6 +11213,55 @@ func (c *ClientWithResponses) CreditWalletWithResponse(ctx context.Context, acco
 		return nil, err
 	}
 	return ParseCreditWalletResponse(rsp)
+}
+
+// DebitWalletWithBodyWithResponse Take from a balance
+//
+// Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+// pays nothing out. A debit of more than the balance takes nothing. Sending the
+// same key again never debits again.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/wallets/{account}/debits (the `DebitWallet` operationId).
+func (c *ClientWithResponses) DebitWalletWithBodyWithResponse(ctx context.Context, account Account, params *DebitWalletParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*DebitWalletResponse, error) {
+	rsp, err := c.DebitWalletWithBody(ctx, account, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDebitWalletResponse(rsp)
+}
+
+// DebitWalletWithResponse Take from a balance
+//
+// Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+// pays nothing out. A debit of more than the balance takes nothing. Sending the
+// same key again never debits again.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/wallets/{account}/debits (the `DebitWallet` operationId).
+func (c *ClientWithResponses) DebitWalletWithResponse(ctx context.Context, account Account, params *DebitWalletParams, body DebitWalletJSONRequestBody, reqEditors ...RequestEditorFn) (*DebitWalletResponse, error) {
+	rsp, err := c.DebitWallet(ctx, account, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDebitWalletResponse(rsp)
+}
+
+// ListWalletEntriesByAccountWithResponse List any wallet's entries
+//
+// Needs the role `support` or `finance`. Every change of the balance, newest first, with who made each credit and debit.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/wallets/{account}/entries (the `ListWalletEntriesByAccount` operationId).
+func (c *ClientWithResponses) ListWalletEntriesByAccountWithResponse(ctx context.Context, account Account, params *ListWalletEntriesByAccountParams, reqEditors ...RequestEditorFn) (*ListWalletEntriesByAccountResponse, error) {
+	rsp, err := c.ListWalletEntriesByAccount(ctx, account, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListWalletEntriesByAccountResponse(rsp)
 }
 
 // GetHealthWithResponse Liveness
@@ -12130,6 +13821,181 @@ func ParseGetMovementsReportResponse(rsp *http.Response) (*GetMovementsReportRes
 	return response, nil
 }
 
+// ParseGetMovementsWorkbookResponse parses an HTTP response from a GetMovementsWorkbookWithResponse call
+func ParseGetMovementsWorkbookResponse(rsp *http.Response) (*GetMovementsWorkbookResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetMovementsWorkbookResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers GetMovementsWorkbookResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers GetMovementsWorkbookResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetSummaryResponse parses an HTTP response from a GetSummaryWithResponse call
+func ParseGetSummaryResponse(rsp *http.Response) (*GetSummaryResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetSummaryResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Summary
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers GetSummaryResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers GetSummaryResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
 // ParseCreateTransferResponse parses an HTTP response from a CreateTransferWithResponse call
 func ParseCreateTransferResponse(rsp *http.Response) (*CreateTransferResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -12173,7 +14039,7 @@ func ParseCreateTransferResponse(rsp *http.Response) (*CreateTransferResponse, e
 		response.ApplicationProblemJSON402 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
-		var dest RequestInProgress
+		var dest TransferConflict
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
@@ -13040,6 +14906,195 @@ func ParseListWalletEntriesResponse(rsp *http.Response) (*ListWalletEntriesRespo
 	return response, nil
 }
 
+// ParseFindWalletsResponse parses an HTTP response from a FindWalletsWithResponse call
+func ParseFindWalletsResponse(rsp *http.Response) (*FindWalletsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &FindWalletsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest WalletList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers FindWalletsResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers FindWalletsResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetWalletByAccountResponse parses an HTTP response from a GetWalletByAccountWithResponse call
+func ParseGetWalletByAccountResponse(rsp *http.Response) (*GetWalletByAccountResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetWalletByAccountResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Wallet
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers GetWalletByAccountResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers GetWalletByAccountResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
 // ParseCreditWalletResponse parses an HTTP response from a CreditWalletWithResponse call
 func ParseCreditWalletResponse(rsp *http.Response) (*CreditWalletResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -13173,6 +15228,267 @@ func ParseCreditWalletResponse(rsp *http.Response) (*CreditWalletResponse, error
 		response.Headers429 = &headers
 	case rsp.StatusCode == 503:
 		var headers CreditWalletResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseDebitWalletResponse parses an HTTP response from a DebitWalletWithResponse call
+func ParseDebitWalletResponse(rsp *http.Response) (*DebitWalletResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DebitWalletResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Debit
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 402:
+		var dest InsufficientFunds
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON402 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest RequestInProgress
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest KeyedRequestRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers DebitWalletResponse201Headers
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 402:
+		var headers DebitWalletResponse402Headers
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers402 = &headers
+	case rsp.StatusCode == 409:
+		var headers DebitWalletResponse409Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers409 = &headers
+	case rsp.StatusCode == 429:
+		var headers DebitWalletResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers DebitWalletResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseListWalletEntriesByAccountResponse parses an HTTP response from a ListWalletEntriesByAccountWithResponse call
+func ParseListWalletEntriesByAccountResponse(rsp *http.Response) (*ListWalletEntriesByAccountResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListWalletEntriesByAccountResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest WalletEntryList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers ListWalletEntriesByAccountResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers ListWalletEntriesByAccountResponse503Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

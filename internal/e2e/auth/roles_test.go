@@ -26,8 +26,8 @@ var callers = [...]string{"no token", "learner", "service", "support", "finance"
 
 // answers is each route's status for each caller, taken from the API's description.
 // The enrollment is another learner's, the course exists, and no other record does.
-// A request has no body and no key, so a route that needs them admits with a 400 or
-// a 415. No token stands in for a webhook's proof.
+// A request has no body, key or query, so a route that needs them admits with a 400,
+// a 415 or a 422. No token stands in for a webhook's proof.
 var answers = map[string][len(callers)]int{
 	"POST /api/enrollments":                  {401, 415, 415, 415, 415, 415},
 	"GET /api/enrollments":                   {401, 200, 200, 200, 200, 200},
@@ -40,6 +40,10 @@ var answers = map[string][len(callers)]int{
 	"GET /api/wallet":                        {401, 200, 200, 200, 200, 200},
 	"GET /api/wallet/entries":                {401, 200, 200, 200, 200, 200},
 	"POST /api/wallets/{account}/credits":    {401, 403, 403, 403, 400, 400},
+	"POST /api/wallets/{account}/debits":     {401, 403, 403, 403, 400, 400},
+	"GET /api/wallets":                       {401, 403, 403, 422, 422, 422},
+	"GET /api/wallets/{account}":             {401, 403, 403, 404, 404, 404},
+	"GET /api/wallets/{account}/entries":     {401, 403, 403, 404, 404, 404},
 	"POST /api/transfers":                    {401, 400, 400, 400, 400, 400},
 	"POST /api/vouchers":                     {401, 403, 403, 403, 403, 400},
 	"POST /api/vouchers/bulk":                {401, 403, 403, 403, 403, 400},
@@ -52,6 +56,8 @@ var answers = map[string][len(callers)]int{
 	"POST /api/notifications/{id}/redeliver": {401, 403, 403, 400, 403, 400},
 	"POST /api/notifications/{id}/resolve":   {401, 403, 403, 400, 403, 400},
 	"GET /api/reports/movements.csv":         {401, 403, 403, 403, 200, 200},
+	"GET /api/reports/movements.xlsx":        {401, 403, 403, 403, 200, 200},
+	"GET /api/reports/summary":               {401, 403, 403, 403, 422, 422},
 	"GET /api/courses":                       {200, 200, 200, 200, 200, 200},
 	"GET /api/courses/{id}":                  {200, 200, 200, 200, 200, 200},
 	"PUT /api/courses/{id}":                  {401, 403, 403, 403, 403, 415},

@@ -175,6 +175,7 @@ func TestAFebruaryRefundLeavesJanuarysReportUnchanged(t *testing.T) {
 			"course_id": testkit.CourseID, "course_title": "Go from scratch", "learner_id": "learner-1",
 			"method": "card", "provider": s.Simulator.Name, "provider_reference": testkit.Reference(e), "discount_cents": "0", "voucher_code": "",
 			"enrollment_id": e.ID, "movement_id": markedIfDigits((*s.Read(e).Movements)[1].ID), "refund_reason": "Changed their mind", "refund_manual": "false",
+			"recorded_at": february.Format(time.DateTime), "channel": "card",
 		}}, readReport(s, monthOf(february)))
 	})
 }

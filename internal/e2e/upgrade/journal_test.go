@@ -16,7 +16,6 @@ import (
 
 	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/app"
-	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/dev/format1"
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
@@ -31,7 +30,7 @@ const reportPath = "/api/reports/movements.csv"
 func export(s *shop.Shop) string { return string(s.Finance.Send(http.MethodGet, reportPath, "").Body) }
 
 func rowsOf(t *testing.T, w *testkit.World) (rows []journal.Row) {
-	require.NoError(t, journal.New(&mongodb.DB{Database: w.DB}).Read(t.Context(), calendar.Period{}, func(row journal.Row) error {
+	require.NoError(t, journal.New(&mongodb.DB{Database: w.DB}).Read(t.Context(), journal.Selection{}, func(row journal.Row) error {
 		rows = append(rows, row)
 		return nil
 	}))
@@ -142,8 +141,8 @@ func TestWhatFormat1RecordsDuringAnUpgradeIsDatedWhenFound(t *testing.T) {
 
 func TestAReportHasWhatFormat1RecordedAMomentAgo(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
-		e := s.Buy()
-		s.Refund(e, shop.Amount(shop.Part))
+		e := s.Learner.Enroll(shop.Card()).Paid(t)
+		s.Refund(e, sekali.RefundRequest{AmountCents: new(shop.Part), Manual: new(true), Reason: new("Sent by hand")})
 		whole := export(s)
 		require.Equal(t, 2, strings.Count(whole, e.ID))
 		asFormat1(s, e.ID, 0)

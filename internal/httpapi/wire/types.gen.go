@@ -235,6 +235,42 @@ func (e Retry) Valid() bool {
 	}
 }
 
+// Defines values for Basis.
+const (
+	BasisOccurred Basis = "occurred"
+	BasisRecorded Basis = "recorded"
+)
+
+// Valid indicates whether the value is a known member of the Basis enum.
+func (e Basis) Valid() bool {
+	switch e {
+	case BasisOccurred:
+		return true
+	case BasisRecorded:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetMovementsReportParamsBasis.
+const (
+	GetMovementsReportParamsBasisOccurred GetMovementsReportParamsBasis = "occurred"
+	GetMovementsReportParamsBasisRecorded GetMovementsReportParamsBasis = "recorded"
+)
+
+// Valid indicates whether the value is a known member of the GetMovementsReportParamsBasis enum.
+func (e GetMovementsReportParamsBasis) Valid() bool {
+	switch e {
+	case GetMovementsReportParamsBasisOccurred:
+		return true
+	case GetMovementsReportParamsBasisRecorded:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for GetMovementsReportParamsSeparator.
 const (
 	GetMovementsReportParamsSeparatorComma     GetMovementsReportParamsSeparator = "comma"
@@ -247,6 +283,42 @@ func (e GetMovementsReportParamsSeparator) Valid() bool {
 	case GetMovementsReportParamsSeparatorComma:
 		return true
 	case GetMovementsReportParamsSeparatorSemicolon:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetMovementsWorkbookParamsBasis.
+const (
+	GetMovementsWorkbookParamsBasisOccurred GetMovementsWorkbookParamsBasis = "occurred"
+	GetMovementsWorkbookParamsBasisRecorded GetMovementsWorkbookParamsBasis = "recorded"
+)
+
+// Valid indicates whether the value is a known member of the GetMovementsWorkbookParamsBasis enum.
+func (e GetMovementsWorkbookParamsBasis) Valid() bool {
+	switch e {
+	case GetMovementsWorkbookParamsBasisOccurred:
+		return true
+	case GetMovementsWorkbookParamsBasisRecorded:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for GetSummaryParamsBasis.
+const (
+	GetSummaryParamsBasisOccurred GetSummaryParamsBasis = "occurred"
+	GetSummaryParamsBasisRecorded GetSummaryParamsBasis = "recorded"
+)
+
+// Valid indicates whether the value is a known member of the GetSummaryParamsBasis enum.
+func (e GetSummaryParamsBasis) Valid() bool {
+	switch e {
+	case GetSummaryParamsBasisOccurred:
+		return true
+	case GetSummaryParamsBasisRecorded:
 		return true
 	default:
 		return false
@@ -321,6 +393,52 @@ type CreditRequest struct {
 	AmountCents *int64 `json:"amount_cents" validate:"required,min=1,max=1000000000000"`
 
 	// Reason One line that says where the money came from.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
+// CurrencySummary Each list adds up to `total`, is in the order of its own field, and has no empty lines.
+type CurrencySummary struct {
+	// ByChannel Lines with `channel`, and one without it for movements whose channel is not known.
+	ByChannel []SummaryLine `json:"by_channel"`
+
+	// ByCourse Lines with `course_id`.
+	ByCourse []SummaryLine `json:"by_course"`
+
+	// ByDay Lines with `day`.
+	ByDay []SummaryLine `json:"by_day"`
+
+	// ByProvider Lines with `provider`.
+	ByProvider []SummaryLine `json:"by_provider"`
+	Currency   string        `json:"currency"`
+
+	// Total Net is sales, less discounts, refunds and reversals, plus what was returned.
+	Total SummaryLine `json:"total"`
+}
+
+// Debit A sum that finance took from a wallet.
+type Debit struct {
+	AmountCents   int64     `json:"amount_cents"`
+	AmountDisplay string    `json:"amount_display"`
+	CreatedAt     time.Time `json:"created_at"`
+	Currency      string    `json:"currency"`
+	ID            string    `json:"id"`
+
+	// Kind `debit`.
+	Kind string `json:"kind"`
+
+	// Notes The reason.
+	Notes string `json:"notes"`
+
+	// SenderAccount The wallet that it was taken from.
+	SenderAccount string `json:"sender_account"`
+}
+
+// DebitRequest defines model for DebitRequest.
+type DebitRequest struct {
+	// AmountCents What to take, as a positive amount. In IDR, so a multiple of 100.
+	AmountCents *int64 `json:"amount_cents" validate:"required,min=1,max=1000000000000"`
+
+	// Reason One line that says what is being put right. The learner sees it.
 	Reason string `json:"reason" validate:"required,max=250,text"`
 }
 
@@ -711,6 +829,62 @@ type ResolveRequest struct {
 // - `never`: repeating the request cannot help.
 type Retry string
 
+// Summary defines model for Summary.
+type Summary struct {
+	// Basis `occurred` or `recorded`.
+	Basis string `json:"basis"`
+
+	// Currencies Each currency that has a movement or a fee in the period, in the order of their codes.
+	Currencies []CurrencySummary `json:"currencies"`
+
+	// From The period's first second.
+	From time.Time `json:"from"`
+
+	// To The period's last second.
+	To time.Time `json:"to"`
+
+	// Wallets What the business owes its learners, in IDR, and the same on either basis. Closing
+	// is opening, plus credited and refunded, less debited and spent. Transfers cancel out.
+	Wallets WalletSummary `json:"wallets"`
+}
+
+// SummaryLine Net is sales, less discounts, refunds and reversals, plus what was returned.
+type SummaryLine struct {
+	Channel  string `json:"channel,omitempty"`
+	CourseID string `json:"course_id,omitempty"`
+
+	// Day A date such as `2027-01-31`, in the business's time zone.
+	Day string `json:"day,omitempty"`
+
+	// DiscountsCents What vouchers took off those payments. A free enrollment is no movement, so it is in neither.
+	DiscountsCents int64 `json:"discounts_cents"`
+
+	// FeesCents What providers kept in this currency, whatever the sale's was. It grows as movements are reconciled, on either basis.
+	FeesCents int64 `json:"fees_cents"`
+
+	// Movements How many rows the report has.
+	Movements int64 `json:"movements"`
+
+	// MovementsWithoutFee How many of them no statement has given a fee yet. A wallet's payments and refunds, and manual refunds, have none to give and are not counted.
+	MovementsWithoutFee int64 `json:"movements_without_fee"`
+
+	// NetCents The sum of the report's `amount_cents`, before fees.
+	NetCents int64  `json:"net_cents"`
+	Provider string `json:"provider,omitempty"`
+
+	// RefundsCents Refunds, manual ones included.
+	RefundsCents int64 `json:"refunds_cents"`
+
+	// ReturnedCents Refunds and reversals that were undone.
+	ReturnedCents int64 `json:"returned_cents"`
+
+	// ReversalsCents Chargebacks and banks' reversals.
+	ReversalsCents int64 `json:"reversals_cents"`
+
+	// SalesCents Payments before their discounts.
+	SalesCents int64 `json:"sales_cents"`
+}
+
 // TransferRequest defines model for TransferRequest.
 type TransferRequest struct {
 	// AmountCents In IDR, so a multiple of 100.
@@ -803,6 +977,9 @@ type Wallet struct {
 	AmountDisplay string `json:"amount_display"`
 	BalanceCents  int64  `json:"balance_cents"`
 	Currency      string `json:"currency"`
+
+	// LearnerID Whose wallet it is. Only on the routes for staff.
+	LearnerID string `json:"learner_id,omitempty"`
 }
 
 // WalletEntry defines model for WalletEntry.
@@ -812,13 +989,16 @@ type WalletEntry struct {
 	AmountDisplay     string `json:"amount_display"`
 	BalanceAfterCents int64  `json:"balance_after_cents"`
 
+	// By The user who made a credit or a debit. Only on the route for staff.
+	By string `json:"by,omitempty"`
+
 	// Counterparty The other account of a transfer.
 	Counterparty string    `json:"counterparty,omitempty"`
 	CreatedAt    time.Time `json:"created_at"`
 	Currency     string    `json:"currency"`
 	ID           string    `json:"id"`
 
-	// Kind `credit`, `transfer`, `purchase` or `refund`.
+	// Kind `credit`, `debit`, `transfer`, `purchase` or `refund`.
 	Kind  string `json:"kind"`
 	Notes string `json:"notes,omitempty"`
 }
@@ -831,6 +1011,36 @@ type WalletEntryList struct {
 	NextCursor *string `json:"next_cursor"`
 }
 
+// WalletList defines model for WalletList.
+type WalletList struct {
+	Data []Wallet `json:"data"`
+
+	// NextCursor Always null, since a learner has one wallet at most.
+	NextCursor *string `json:"next_cursor"`
+}
+
+// WalletSummary What the business owes its learners, in IDR, and the same on either basis. Closing
+// is opening, plus credited and refunded, less debited and spent. Transfers cancel out.
+type WalletSummary struct {
+	// ClosingCents The sum of all balances when the period ended.
+	ClosingCents int64 `json:"closing_cents"`
+
+	// CreditedCents Added by finance.
+	CreditedCents int64 `json:"credited_cents"`
+
+	// DebitedCents Taken by finance.
+	DebitedCents int64 `json:"debited_cents"`
+
+	// OpeningCents The sum of all balances when the period began.
+	OpeningCents int64 `json:"opening_cents"`
+
+	// RefundedCents Refunded to wallets.
+	RefundedCents int64 `json:"refunded_cents"`
+
+	// SpentCents Paid for courses.
+	SpentCents int64 `json:"spent_cents"`
+}
+
 // WebhookReceipt defines model for WebhookReceipt.
 type WebhookReceipt struct {
 	// Duplicate Whether the event or the payment that it announces had been stored before.
@@ -839,6 +1049,9 @@ type WebhookReceipt struct {
 
 // Account defines model for Account.
 type Account = string
+
+// Basis defines model for Basis.
+type Basis string
 
 // CourseID defines model for CourseID.
 type CourseID = string
@@ -935,6 +1148,9 @@ type RefundRejected = Problem
 
 // RequestInProgress An RFC 9457 problem.
 type RequestInProgress = Problem
+
+// TransferConflict An RFC 9457 problem.
+type TransferConflict = Problem
 
 // Unauthenticated An RFC 9457 problem.
 type Unauthenticated = Problem
@@ -1085,6 +1301,11 @@ type GetMovementsReportParams struct {
 	// To The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
 	To To `form:"to,omitempty" json:"to,omitempty"`
 
+	// Basis Which time puts a movement in a period, and in order.
+	// - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+	// - `recorded`: when Sekali learned of it. A past month's rows never change.
+	Basis GetMovementsReportParamsBasis `form:"basis,omitempty" json:"basis,omitempty"`
+
 	// Separator Excel with Indonesian settings needs `semicolon`.
 	Separator GetMovementsReportParamsSeparator `form:"separator,omitempty" json:"separator,omitempty"`
 
@@ -1092,8 +1313,45 @@ type GetMovementsReportParams struct {
 	Bom bool `form:"bom,omitempty" json:"bom,omitempty"`
 }
 
+// GetMovementsReportParamsBasis defines parameters for GetMovementsReport.
+type GetMovementsReportParamsBasis string
+
 // GetMovementsReportParamsSeparator defines parameters for GetMovementsReport.
 type GetMovementsReportParamsSeparator string
+
+// GetMovementsWorkbookParams defines parameters for GetMovementsWorkbook.
+type GetMovementsWorkbookParams struct {
+	// From The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time.
+	From From `form:"from,omitempty" json:"from,omitempty"`
+
+	// To The last day, such as `2027-01-31`, which is included, or an RFC 3339 time.
+	To To `form:"to,omitempty" json:"to,omitempty"`
+
+	// Basis Which time puts a movement in a period, and in order.
+	// - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+	// - `recorded`: when Sekali learned of it. A past month's rows never change.
+	Basis GetMovementsWorkbookParamsBasis `form:"basis,omitempty" json:"basis,omitempty"`
+}
+
+// GetMovementsWorkbookParamsBasis defines parameters for GetMovementsWorkbook.
+type GetMovementsWorkbookParamsBasis string
+
+// GetSummaryParams defines parameters for GetSummary.
+type GetSummaryParams struct {
+	// From The first day, in the business's time zone, or an RFC 3339 time.
+	From string `form:"from" json:"from"`
+
+	// To The last day, which is included, or an RFC 3339 time.
+	To string `form:"to" json:"to"`
+
+	// Basis Which time puts a movement in a period, and in order.
+	// - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+	// - `recorded`: when Sekali learned of it. A past month's rows never change.
+	Basis GetSummaryParamsBasis `form:"basis,omitempty" json:"basis,omitempty"`
+}
+
+// GetSummaryParamsBasis defines parameters for GetSummary.
+type GetSummaryParamsBasis string
 
 // CreateTransferParams defines parameters for CreateTransfer.
 type CreateTransferParams struct {
@@ -1133,10 +1391,31 @@ type ListWalletEntriesParams struct {
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// FindWalletsParams defines parameters for FindWallets.
+type FindWalletsParams struct {
+	// LearnerID The learner whose wallet to find.
+	LearnerID string `form:"learner_id" json:"learner_id"`
+}
+
 // CreditWalletParams defines parameters for CreditWallet.
 type CreditWalletParams struct {
 	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
 	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// DebitWalletParams defines parameters for DebitWallet.
+type DebitWalletParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// ListWalletEntriesByAccountParams defines parameters for ListWalletEntriesByAccount.
+type ListWalletEntriesByAccountParams struct {
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
 // VerifyWhatsAppParams defines parameters for VerifyWhatsApp.
@@ -1189,3 +1468,6 @@ type IssueVouchersJSONRequestBody = VoucherRequest
 
 // CreditWalletJSONRequestBody defines body for CreditWallet for application/json ContentType.
 type CreditWalletJSONRequestBody = CreditRequest
+
+// DebitWalletJSONRequestBody defines body for DebitWallet for application/json ContentType.
+type DebitWalletJSONRequestBody = DebitRequest

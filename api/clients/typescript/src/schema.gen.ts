@@ -163,6 +163,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/wallets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find a learner's wallet
+         * @description Needs the role `support` or `finance`. Looking opens no wallet.
+         */
+        get: operations["findWallets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/wallets/{account}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read any wallet
+         * @description Needs the role `support` or `finance`.
+         */
+        get: operations["getWalletByAccount"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/wallets/{account}/entries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List any wallet's entries
+         * @description Needs the role `support` or `finance`. Every change of the balance, newest first, with who made each credit and debit.
+         */
+        get: operations["listWalletEntriesByAccount"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/wallets/{account}/credits": {
         parameters: {
             query?: never;
@@ -177,6 +237,28 @@ export interface paths {
          * @description Needs the role `finance`. Sending the same key again never credits again.
          */
         post: operations["creditWallet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/wallets/{account}/debits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take from a balance
+         * @description Needs the role `finance`. It mends a mistake, such as a mistyped credit, and
+         *     pays nothing out. A debit of more than the balance takes nothing. Sending the
+         *     same key again never debits again.
+         */
+        post: operations["debitWallet"];
         delete?: never;
         options?: never;
         head?: never;
@@ -456,6 +538,51 @@ export interface paths {
          *     connection, so a file that downloaded without an error is whole.
          */
         get: operations["getMovementsReport"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reports/movements.xlsx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export the same rows for Excel
+         * @description Needs the role `finance`. It has the rows and columns of `movements.csv`, with
+         *     real numbers and dates, and text that stays text. A sheet holds 1,048,575
+         *     movements, and a period with more is refused. It streams, and a failure
+         *     part-way breaks the connection and leaves a file that does not open.
+         */
+        get: operations["getMovementsWorkbook"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reports/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Total a period
+         * @description Needs the role `finance`. It adds up the rows of `movements.csv` for the same
+         *     period and basis, and says what the business owes its learners. The period is
+         *     at most 366 days, and the reply at most 20,000 lines.
+         */
+        get: operations["getSummary"];
         put?: never;
         post?: never;
         delete?: never;
@@ -935,10 +1062,17 @@ export interface components {
             currency: string;
             /** @description The balance as a buyer reads it. */
             amount_display: string;
+            /** @description Whose wallet it is. Only on the routes for staff. */
+            learner_id?: string;
+        };
+        WalletList: {
+            data: components["schemas"]["Wallet"][];
+            /** @description Always null, since a learner has one wallet at most. */
+            next_cursor: string | null;
         };
         WalletEntry: {
             id: string;
-            /** @description `credit`, `transfer`, `purchase` or `refund`. */
+            /** @description `credit`, `debit`, `transfer`, `purchase` or `refund`. */
             kind: string;
             /**
              * Format: int64
@@ -952,6 +1086,8 @@ export interface components {
             /** @description The other account of a transfer. */
             counterparty?: string;
             notes?: string;
+            /** @description The user who made a credit or a debit. Only on the route for staff. */
+            by?: string;
             /** Format: date-time */
             created_at: string;
         };
@@ -967,6 +1103,15 @@ export interface components {
              */
             amount_cents: number;
             /** @description One line that says where the money came from. */
+            reason: string;
+        };
+        DebitRequest: {
+            /**
+             * Format: int64
+             * @description What to take, as a positive amount. In IDR, so a multiple of 100.
+             */
+            amount_cents: number;
+            /** @description One line that says what is being put right. The learner sees it. */
             reason: string;
         };
         TransferRequest: {
@@ -996,6 +1141,141 @@ export interface components {
             notes?: string;
             /** Format: date-time */
             created_at: string;
+        };
+        /** @description A sum that finance took from a wallet. */
+        Debit: {
+            id: string;
+            /** @description `debit`. */
+            kind: string;
+            /** @description The wallet that it was taken from. */
+            sender_account: string;
+            /** Format: int64 */
+            amount_cents: number;
+            currency: string;
+            amount_display: string;
+            /** @description The reason. */
+            notes: string;
+            /** Format: date-time */
+            created_at: string;
+        };
+        Summary: {
+            /**
+             * Format: date-time
+             * @description The period's first second.
+             */
+            from: string;
+            /**
+             * Format: date-time
+             * @description The period's last second.
+             */
+            to: string;
+            /** @description `occurred` or `recorded`. */
+            basis: string;
+            /** @description Each currency that has a movement or a fee in the period, in the order of their codes. */
+            currencies: components["schemas"]["CurrencySummary"][];
+            wallets: components["schemas"]["WalletSummary"];
+        };
+        /** @description Each list adds up to `total`, is in the order of its own field, and has no empty lines. */
+        CurrencySummary: {
+            currency: string;
+            total: components["schemas"]["SummaryLine"];
+            /** @description Lines with `day`. */
+            by_day: components["schemas"]["SummaryLine"][];
+            /** @description Lines with `course_id`. */
+            by_course: components["schemas"]["SummaryLine"][];
+            /** @description Lines with `provider`. */
+            by_provider: components["schemas"]["SummaryLine"][];
+            /** @description Lines with `channel`, and one without it for movements whose channel is not known. */
+            by_channel: components["schemas"]["SummaryLine"][];
+        };
+        /** @description Net is sales, less discounts, refunds and reversals, plus what was returned. */
+        SummaryLine: {
+            /** @description A date such as `2027-01-31`, in the business's time zone. */
+            day?: string;
+            course_id?: string;
+            provider?: string;
+            channel?: string;
+            /**
+             * Format: int64
+             * @description Payments before their discounts.
+             */
+            sales_cents: number;
+            /**
+             * Format: int64
+             * @description What vouchers took off those payments. A free enrollment is no movement, so it is in neither.
+             */
+            discounts_cents: number;
+            /**
+             * Format: int64
+             * @description Refunds, manual ones included.
+             */
+            refunds_cents: number;
+            /**
+             * Format: int64
+             * @description Chargebacks and banks' reversals.
+             */
+            reversals_cents: number;
+            /**
+             * Format: int64
+             * @description Refunds and reversals that were undone.
+             */
+            returned_cents: number;
+            /**
+             * Format: int64
+             * @description The sum of the report's `amount_cents`, before fees.
+             */
+            net_cents: number;
+            /**
+             * Format: int64
+             * @description What providers kept in this currency, whatever the sale's was. It grows as movements are reconciled, on either basis.
+             */
+            fees_cents: number;
+            /**
+             * Format: int64
+             * @description How many rows the report has.
+             */
+            movements: number;
+            /**
+             * Format: int64
+             * @description How many of them no statement has given a fee yet. A wallet's payments and refunds, and manual refunds, have none to give and are not counted.
+             */
+            movements_without_fee: number;
+        };
+        /**
+         * @description What the business owes its learners, in IDR, and the same on either basis. Closing
+         *     is opening, plus credited and refunded, less debited and spent. Transfers cancel out.
+         */
+        WalletSummary: {
+            /**
+             * Format: int64
+             * @description The sum of all balances when the period began.
+             */
+            opening_cents: number;
+            /**
+             * Format: int64
+             * @description Added by finance.
+             */
+            credited_cents: number;
+            /**
+             * Format: int64
+             * @description Taken by finance.
+             */
+            debited_cents: number;
+            /**
+             * Format: int64
+             * @description Paid for courses.
+             */
+            spent_cents: number;
+            /**
+             * Format: int64
+             * @description Refunded to wallets.
+             */
+            refunded_cents: number;
+            /**
+             * Format: int64
+             * @description The sum of all balances when the period ended.
+             */
+            closing_cents: number;
         };
         /** @description Give `percent_off` or `amount_off_cents`, not both. */
         VoucherRequest: {
@@ -1540,6 +1820,26 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
+        /** @description `not_configured`: this server has transfers turned off, and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`. */
+        TransferConflict: {
+            headers: {
+                "Retry-After": components["headers"]["RetryAfter"];
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Conflict",
+                 *       "status": 409,
+                 *       "code": "not_configured",
+                 *       "detail": "Transfers between wallets are turned off. Nothing was sent.",
+                 *       "retry": "never",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
         /** @description `not_configured`: this server has no WhatsApp settings. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`. */
         NotificationConflict: {
             headers: {
@@ -1737,6 +2037,12 @@ export interface components {
         From: string;
         /** @description The last day, such as `2027-01-31`, which is included, or an RFC 3339 time. */
         To: string;
+        /**
+         * @description Which time puts a movement in a period, and in order.
+         *     - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+         *     - `recorded`: when Sekali learned of it. A past month's rows never change.
+         */
+        Basis: "occurred" | "recorded";
         /** @description The most items on a page. */
         Limit: number;
         /** @description The `next_cursor` of the page before. */
@@ -2073,6 +2379,103 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    findWallets: {
+        parameters: {
+            query: {
+                /**
+                 * @description The learner whose wallet to find.
+                 * @example learner-1
+                 */
+                learner_id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The learner's wallet, or none if they have never used it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WalletList"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getWalletByAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The wallet's account number. */
+                account: components["parameters"]["Account"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The wallet, and whose it is. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Wallet"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listWalletEntriesByAccount: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path: {
+                /** @description The wallet's account number. */
+                account: components["parameters"]["Account"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description One page of entries. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WalletEntryList"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
     creditWallet: {
         parameters: {
             query?: never;
@@ -2113,6 +2516,58 @@ export interface operations {
             };
             400: components["responses"]["BadKeyOrBody"];
             401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["RequestInProgress"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    debitWallet: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 9d3b7a52-64c1-4f0e-8a27-5be1c0f4d693
+                 */
+                "Idempotency-Key": string;
+            };
+            path: {
+                /** @description The wallet's account number. */
+                account: components["parameters"]["Account"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "amount_cents": 4500000,
+                 *       "reason": "Credited Rp50.000 instead of Rp5.000"
+                 *     }
+                 */
+                "application/json": components["schemas"]["DebitRequest"];
+            };
+        };
+        responses: {
+            /** @description Debited. */
+            201: {
+                headers: {
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Debit"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            402: components["responses"]["InsufficientFunds"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
             409: components["responses"]["RequestInProgress"];
@@ -2165,7 +2620,7 @@ export interface operations {
             400: components["responses"]["BadKeyOrBody"];
             401: components["responses"]["Unauthenticated"];
             402: components["responses"]["InsufficientFunds"];
-            409: components["responses"]["RequestInProgress"];
+            409: components["responses"]["TransferConflict"];
             413: components["responses"]["BodyTooLarge"];
             415: components["responses"]["UnsupportedMediaType"];
             422: components["responses"]["KeyedRequestRejected"];
@@ -2771,6 +3226,12 @@ export interface operations {
                 from?: components["parameters"]["From"];
                 /** @description The last day, such as `2027-01-31`, which is included, or an RFC 3339 time. */
                 to?: components["parameters"]["To"];
+                /**
+                 * @description Which time puts a movement in a period, and in order.
+                 *     - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+                 *     - `recorded`: when Sekali learned of it. A past month's rows never change.
+                 */
+                basis?: components["parameters"]["Basis"];
                 /** @description Excel with Indonesian settings needs `semicolon`. */
                 separator?: "comma" | "semicolon";
                 /** @description Starts the file with a byte-order mark, by which Excel knows UTF-8. */
@@ -2789,10 +3250,91 @@ export interface operations {
                 };
                 content: {
                     /**
-                     * @example time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual
-                     *     2027-01-01 00:30:00,payment,25000000,IDR,250000,go-basics,Go Basics,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,
+                     * @example time,kind,amount_cents,currency,amount_rupiah,course_id,course_title,learner_id,method,provider,provider_reference,discount_cents,voucher_code,enrollment_id,movement_id,refund_reason,refund_manual,recorded_at,channel
+                     *     2027-01-01 00:30:00,payment,25000000,IDR,250000,go-basics,Go Basics,learner-1,card,stripe,5f2522cc-9bd3-5940-82a9-43d192f07d53,0,,019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47,pi_3Qa1,,,2027-01-01 00:30:01,card
                      */
                     "text/csv": string;
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getMovementsWorkbook: {
+        parameters: {
+            query?: {
+                /** @description The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time. */
+                from?: components["parameters"]["From"];
+                /** @description The last day, such as `2027-01-31`, which is included, or an RFC 3339 time. */
+                to?: components["parameters"]["To"];
+                /**
+                 * @description Which time puts a movement in a period, and in order.
+                 *     - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+                 *     - `recorded`: when Sekali learned of it. A past month's rows never change.
+                 */
+                basis?: components["parameters"]["Basis"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A workbook of one sheet, with a header row. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    /** @example The bytes of movements.xlsx */
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getSummary: {
+        parameters: {
+            query: {
+                /**
+                 * @description The first day, in the business's time zone, or an RFC 3339 time.
+                 * @example 2027-01-01
+                 */
+                from: string;
+                /**
+                 * @description The last day, which is included, or an RFC 3339 time.
+                 * @example 2027-01-31
+                 */
+                to: string;
+                /**
+                 * @description Which time puts a movement in a period, and in order.
+                 *     - `occurred`: when the money moved. A sum that is learned of late can join a month that has ended.
+                 *     - `recorded`: when Sekali learned of it. A past month's rows never change.
+                 */
+                basis?: components["parameters"]["Basis"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The totals. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
                 };
             };
             401: components["responses"]["Unauthenticated"];

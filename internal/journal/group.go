@@ -1,0 +1,60 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+// Group is the sum of rows that are Alike.
+type Group struct {
+	Alike         `bson:"_id"`
+	Rows          int64 `bson:"rows"`
+	AmountCents   int64 `bson:"amount_cents"`
+	DiscountCents int64 `bson:"discount_cents"`
+	FeeCents      int64 `bson:"fee_cents"`
+}
+
+// Alike is what the rows of a Group share.
+type Alike struct {
+	Kind     string `bson:"kind"`
+	Currency string `bson:"currency"`
+	CourseID string `bson:"course_id"`
+	Provider string `bson:"provider"`
+	// Channel is the method, for rows that have none.
+	Channel string `bson:"channel"`
+	Manual  bool   `bson:"manual"`
+	// FeeCurrency is empty for rows that have no fee yet.
+	FeeCurrency string `bson:"fee_currency"`
+	// Provisional is a payment whose discount may be known by now, and has a Group to
+	// itself. It has only what names the row and its enrollment.
+	Provisional *Row `bson:"provisional"`
+}
+
+var grouping = bson.M{
+	"_id": bson.M{
+		"kind": "$kind", "currency": "$currency", "course_id": "$course_id", "provider": "$provider",
+		"channel": bson.M{"$ifNull": bson.A{"$channel", "$method"}}, "manual": "$refund.manual", "fee_currency": "$fee.currency",
+		"provisional": bson.M{"$cond": bson.A{
+			bson.M{"$and": bson.A{"$provisional", bson.M{"$not": "$refund"}}},
+			bson.M{"_id": "$_id", "enrollment_id": "$enrollment_id", "learner_id": "$learner_id", "provisional": true},
+			nil,
+		}},
+	},
+	"rows":           bson.M{"$sum": 1},
+	"amount_cents":   bson.M{"$sum": "$amount_cents"},
+	"discount_cents": bson.M{"$sum": "$discount_cents"},
+	"fee_cents":      bson.M{"$sum": "$fee.amount_cents"},
+}
+
+// Sum has the database add the rows up, and gives visit the groups in no order.
+func (j *Journal) Sum(ctx context.Context, s Selection, visit func(Group) error) error {
+	cursor, err := j.rows.Aggregate(ctx, bson.A{bson.M{"$match": s.filter()}, bson.M{"$group": grouping}},
+		options.Aggregate().SetHint(s.index().Name).SetBatchSize(BatchRows))
+	if err != nil {
+		return fmt.Errorf("sum the journal: %w", err)
+	}
+	return visitAll(ctx, cursor, visit)
+}
