@@ -14,6 +14,38 @@ const firstYear, lastYear = 1970, 9999
 // Period holds the times from From up to, but not including, Until. A zero end is open.
 type Period struct{ From, Until time.Time }
 
+// Holds reports whether a time is in a period that has both ends.
+func (p Period) Holds(t time.Time) bool { return !t.Before(p.From) && t.Before(p.Until) }
+
+// Covers reports whether all of another period is in p. Both have both ends.
+func (p Period) Covers(other Period) bool {
+	return !other.From.Before(p.From) && !other.Until.After(p.Until)
+}
+
+// Overlaps reports whether two periods that have both ends share any time.
+func (p Period) Overlaps(other Period) bool {
+	return other.From.Before(p.Until) && p.From.Before(other.Until)
+}
+
+// DayBefore is the last whole day in zone that had ended by t.
+func DayBefore(t time.Time, zone *time.Location) Period {
+	year, month, day := t.In(zone).Date()
+	today := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+	return Period{startOfDay(today.AddDate(0, 0, -1), zone), startOfDay(today, zone)}
+}
+
+// Ends writes a period as ParsePeriod reads it: a date for an end that falls at
+// midnight in zone, and a time for any other.
+func (p Period) Ends(zone *time.Location) (from, to string) {
+	write := func(edge, shown time.Time) string {
+		if DayBefore(edge, zone).Until.Equal(edge) {
+			return shown.In(zone).Format(time.DateOnly)
+		}
+		return shown.In(zone).Format(time.RFC3339)
+	}
+	return write(p.From, p.From), write(p.Until, p.Until.Add(-time.Second))
+}
+
 // ParsePeriod reads the fields "from" and "to". Both ends are included, and may be empty.
 func ParsePeriod(from, to string, zone *time.Location) (p Period, err error) {
 	// A plus that was not escaped in a query arrives as a space.

@@ -82,6 +82,8 @@ type Notice struct {
 	// SignedCents is the sum that the provider's signature covers, where that
 	// signature also says that the payment succeeded. Only with it may an adapter
 	// take ProviderID for this payment's when the provider's reply does not say so.
+	// A reconciliation sets it too, for a Line whose id a signed notification or
+	// finance has tied to the payment.
 	SignedCents int64 `bson:"signed_cents,omitempty"`
 }
 

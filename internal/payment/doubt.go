@@ -28,6 +28,9 @@ var directions = map[MovementKind]gateway.Direction{
 	KindPayment: gateway.In, KindRefund: gateway.Out, KindReversal: gateway.Out, KindRefundReturned: gateway.Back, KindReversalReturned: gateway.Back,
 }
 
+// Direction is the way that a movement of this kind goes.
+func (k MovementKind) Direction() gateway.Direction { return directions[k] }
+
 // BearsOut reports whether the record accounts for what was announced.
 func (p Payment) BearsOut(sum gateway.Announcement) bool {
 	if _, received := p.receipt(sum.Of); sum.IsZero() || sum.Of != "" && !received {
@@ -89,7 +92,7 @@ func (p *Payment) follow(report gateway.Report, at history.Stamp) {
 	}
 	for _, id := range report.Unproven {
 		p.doubt(gateway.Announcement{Direction: gateway.In, ID: id}, "", at,
-			"The provider shows transaction "+id+" as paid, under another order. Only its webhook, sent again, can tie it to this one.")
+			"The provider shows transaction "+id+" as paid, under another order. Its webhook, sent again, or a statement can tie it to this one.")
 	}
 }
 

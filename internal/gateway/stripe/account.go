@@ -12,7 +12,7 @@ import (
 
 const (
 	fixKey        = "Set SEKALI_STRIPE_SECRET_KEY to a current key from Developers > API keys in Stripe's dashboard."
-	fixPermission = "Give SEKALI_STRIPE_SECRET_KEY the permission to write PaymentIntents, Checkout Sessions and Refunds, and to read Charges and Disputes."
+	fixPermission = "Give SEKALI_STRIPE_SECRET_KEY the permission to write PaymentIntents, Checkout Sessions and Refunds, and to read Charges, Disputes and Balance transactions."
 	fixOwner      = "Set SEKALI_STRIPE_SECRET_KEY to a key of the account, and the mode, that took this payment."
 	fixActivation = "Activate the account in Stripe's dashboard: it cannot make charges in live mode."
 	fixMode       = "Use live keys for real cards, and give SEKALI_STRIPE_SECRET_KEY the same mode as the client's publishable key."

@@ -30,6 +30,7 @@ func (g *Gateway) Examine(ctx context.Context) []gateway.Finding {
 		examineList(ctx, "charges", g.api.V1Charges.List(ctx, &sdk.ChargeListParams{ListParams: one})),
 		examineList(ctx, "refunds", g.api.V1Refunds.List(ctx, &sdk.RefundListParams{ListParams: one})),
 		examineList(ctx, "disputes", g.api.V1Disputes.List(ctx, &sdk.DisputeListParams{ListParams: one})),
+		examineList(ctx, "statement", g.api.V1BalanceTransactions.List(ctx, &sdk.BalanceTransactionListParams{ListParams: one})),
 		g.examineWebhookSecret(),
 	}
 }

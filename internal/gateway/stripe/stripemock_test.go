@@ -12,10 +12,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/gateway/stripe"
 	"github.com/sekali-dev/sekali/internal/money"
@@ -83,6 +85,12 @@ func everyRequest(t *testing.T) (sent []sentRequest) {
 	}
 	w.lookup(paid)
 	w.Examine(t.Context())
+	period := calendar.Period{From: paid.CreatedAt.Add(-time.Hour), Until: paid.CreatedAt.Add(time.Hour)}
+	_, next, err := w.Statement(t.Context(), period, "")
+	require.NoError(t, err)
+	require.NotEmpty(t, next)
+	_, _, err = w.Statement(t.Context(), period, next)
+	require.NoError(t, err)
 	w.charge(w.begin(sim.TokenDeclined))
 	w.cancel(w.begin(sim.TokenChallenge))
 	hosted := w.begin("")
@@ -107,7 +115,7 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 		assert.Equal(t, http.StatusOK, status, "%s %s %s: %s", r.method, r.target, r.body, reply)
 		routes[r.method+" "+particulars.ReplaceAllString(r.target, "")] = true
 	}
-	assert.Len(t, routes, 14, "each route of the simulator is used: %v", routes)
+	assert.Len(t, routes, 15, "each route of the simulator is used: %v", routes)
 
 	spoiled := sent[0]
 	spoiled.body += "&no_such_field=1"

@@ -8,6 +8,7 @@
 package xendit
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -70,14 +71,24 @@ func (g *Gateway) returnsSecurely() bool {
 // rupiah is an amount as Xendit takes it. Check has ruled out fractions.
 func rupiah(amount money.Money) int64 { return amount.Cents / money.CentsPerRupiah }
 
-// parseAmount reads major units without passing through a float.
+// parseAmount reads a sum that changed hands, which is above zero.
 func parseAmount(number json.Number, code string) (money.Money, error) {
-	amount, err := currency.NewAmount(number.String(), code)
+	amount, err := parseSum(number, code)
+	if err == nil && (amount.Cents == 0 || strings.HasPrefix(number.String(), "-")) {
+		return money.Money{}, fmt.Errorf("read amount: %q is no sum of money", number)
+	}
+	return amount, err
+}
+
+// parseSum reads major units, less any sign, without passing through a float. One
+// that is left out is zero.
+func parseSum(number json.Number, code string) (money.Money, error) {
+	amount, err := currency.NewAmount(cmp.Or(strings.TrimPrefix(number.String(), "-"), "0"), code)
 	if err != nil {
 		return money.Money{}, fmt.Errorf("read amount: %w", err)
 	}
 	cents, err := amount.Int64()
-	if err != nil || cents <= 0 || code == "" {
+	if err != nil || code == "" {
 		return money.Money{}, fmt.Errorf("read amount: %s %q is no sum of money", number, code)
 	}
 	return money.Money{Cents: cents, Currency: code}, nil

@@ -2,11 +2,11 @@ package processor
 
 import (
 	"context"
-	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
@@ -21,7 +21,7 @@ type link struct {
 	EnrollmentID string `bson:"enrollment_id"`
 }
 
-// link makes sure that a sum which only a webhook ties to r pays for no other
+// link makes sure that a sum which only a webhook, or finance, ties to r pays for no other
 // sale. It comes before the sum is recorded, and is safe to repeat.
 func (p *Processor[S]) link(ctx context.Context, r Record, receipt gateway.Receipt) error {
 	if r.HasReceipt(receipt.ID) || receipt.FiledUnder == "" {
@@ -35,7 +35,7 @@ func (p *Processor[S]) link(ctx context.Context, r Record, receipt gateway.Recei
 		return err
 	}
 	if taken {
-		return fmt.Errorf("transaction %s belongs to enrollment %s", receipt.ID, other.ID)
+		return takenBy(receipt, other.ID)
 	}
 	links, ours := p.cfg.DB.Collection(LinksCollection), link{r.Charge.Gateway + ":" + receipt.ID, r.ID}
 	if _, err := links.InsertOne(ctx, ours); !mongo.IsDuplicateKeyError(err) {
@@ -43,7 +43,11 @@ func (p *Processor[S]) link(ctx context.Context, r Record, receipt gateway.Recei
 	}
 	stored, _, err := mongodb.FindSurely[link](ctx, links, bson.M{"_id": ours.ID})
 	if err == nil && stored != ours {
-		err = fmt.Errorf("transaction %s belongs to enrollment %s", receipt.ID, stored.EnrollmentID)
+		err = takenBy(receipt, stored.EnrollmentID)
 	}
 	return err
+}
+
+func takenBy(receipt gateway.Receipt, enrollmentID string) error {
+	return fault.New(fault.NotApplicable, "Transaction %s belongs to enrollment %s.", receipt.ID, enrollmentID)
 }

@@ -102,20 +102,29 @@ func (p *Processor[S]) lookUpNotice(ctx context.Context, sale S, notice gateway.
 	return report, nil
 }
 
-// settleNotice records the report, and fails if that may lack the notice's news.
-// It returns the sale as last known, also with an error.
-func (p *Processor[S]) settleNotice(ctx context.Context, sale S, notice gateway.Notice, report gateway.Report) (S, error) {
+// settleUnleased records a report that was asked for without the sale's lease. Any
+// events go into the history if it adds a movement.
+func (p *Processor[S]) settleUnleased(ctx context.Context, sale S, report gateway.Report, causes ...history.Event) (S, error) {
 	for _, receipt := range report.Receipts {
 		if err := p.link(ctx, sale.PaymentRecord(), receipt); err != nil {
 			return sale, fmt.Errorf("link payment: %w", err)
 		}
 	}
-	sale, err := p.store.UpdatePayment(ctx, sale, func(r *Record) {
-		at := p.stamp(history.Provider)
+	return p.store.UpdatePayment(ctx, sale, func(r *Record) {
+		at, moved := p.stamp(history.Provider), len(r.Movements)
 		if r.Apply(report, at); r.HasPendingRefund() {
 			r.Wake(at.Time.Add(p.cfg.Term))
 		}
+		if len(r.Movements) > moved {
+			r.History = append(r.History, causes...)
+		}
 	})
+}
+
+// settleNotice records the report, and fails if that may lack the notice's news.
+// It returns the sale as last known, also with an error.
+func (p *Processor[S]) settleNotice(ctx context.Context, sale S, notice gateway.Notice, report gateway.Report) (S, error) {
+	sale, err := p.settleUnleased(ctx, sale, report)
 	// What the failed call would have shown may be the very news, unless that is known.
 	refundRead := slices.ContainsFunc(report.Refunds, func(r gateway.RefundReport) bool { return r.ID != "" && r.ID == notice.RefundID })
 	newsMayBeMissing := notice.IsOutflow() && !refundRead && (notice.Announces.ID == "" || !sale.PaymentRecord().BearsOut(notice.Announces))
