@@ -39,6 +39,8 @@ tags:
     description: Putting things right by hand.
   - name: Reports
     description: Closing the month.
+  - name: Reconciliation
+    description: Proving the records against a provider's statement.
   - name: Webhooks
     description: Where payment providers and WhatsApp report.
   - name: Courses
@@ -1194,6 +1196,312 @@ paths:
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /api/reconciliations:
+    post:
+      operationId: startReconciliation
+      tags: [Reconciliation]
+      summary: Hold the records against a provider's statement
+      description: |
+        Needs the role `finance`. For Xendit and Stripe send no body: Sekali reads their
+        lists. For Midtrans the body is the dashboard's export, CSV or XLSX, of at most
+        64 MB and 500,000 rows. It is read in full before the answer, and a 422 names
+        the column, and the row, that could not be read.
+
+        A row that the records lack makes Sekali ask the provider. Only the provider's
+        answer records money or gives access, so the same statement can be sent again.
+      parameters:
+        - name: provider
+          in: query
+          required: true
+          description: Whose statement it is.
+          schema: {type: string, enum: [midtrans, xendit, stripe]}
+        - name: from
+          in: query
+          required: true
+          description: The statement's first day, in the business's time zone, or an RFC 3339 time.
+          schema: {type: string}
+          example: '2027-01-01'
+        - name: to
+          in: query
+          required: true
+          description: Its last day, which is included, or an RFC 3339 time. A period has at most 366 days.
+          schema: {type: string}
+          example: '2027-01-31'
+        - name: order_id_column
+          in: query
+          description: The header of the order id, if it is not `Order ID`.
+          schema: {type: string, maxLength: 255}
+        - name: amount_column
+          in: query
+          description: The header of the amount in rupiah, if it is not `Amount`.
+          schema: {type: string, maxLength: 255}
+        - name: status_column
+          in: query
+          description: The header of the status, if it is not `Transaction status`.
+          schema: {type: string, maxLength: 255}
+        - name: type_column
+          in: query
+          description: The header that tells a payment from a refund, if it is not `Transaction type`. A file may have none.
+          schema: {type: string, maxLength: 255}
+        - name: transaction_id_column
+          in: query
+          description: The header of the transaction id, if it is not `Transaction ID`. A file may have none.
+          schema: {type: string, maxLength: 255}
+        - name: time_column
+          in: query
+          description: The header of the time in WIB, if it is not `Date & time` or `Transaction time`. A file may have none.
+          schema: {type: string, maxLength: 255}
+        - name: fee_column
+          in: query
+          description: The header of the fee in rupiah, if it is not `Fee`. A file may have none.
+          schema: {type: string, maxLength: 255}
+      requestBody:
+        content:
+          text/csv:
+            schema: {type: string, format: binary}
+            example: |
+              Date & time,Order ID,Transaction type,Amount,Transaction status,Transaction ID
+              2027-01-05 09:30:00,5f2522cc-9bd3-5940-82a9-43d192f07d53,Payment,250000,settlement,513f1f01-c9da-474c-9fc9-d5c64364b709
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema: {type: string, format: binary}
+            example: The workbook's bytes.
+      responses:
+        '202':
+          description: The job has begun.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Reconciliation'}
+              examples:
+                example: {$ref: '#/components/examples/RunningReconciliation'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/ProviderNotConfigured'}
+        '413': {$ref: '#/components/responses/FileTooLarge'}
+        '415': {$ref: '#/components/responses/FileWrapped'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listReconciliations
+      tags: [Reconciliation]
+      summary: List the reconciliations
+      description: Needs the role `finance`. The newest comes first, and the daily ones are among them.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ReconciliationList'}
+              examples:
+                example: {$ref: '#/components/examples/ReconciliationList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/reconciliations/{id}:
+    get:
+      operationId: getReconciliation
+      tags: [Reconciliation]
+      summary: Read a reconciliation
+      description: Needs the role `finance`. The counts grow while it runs.
+      parameters:
+        - $ref: '#/components/parameters/ReconciliationID'
+      responses:
+        '200':
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Reconciliation'}
+              examples:
+                example: {$ref: '#/components/examples/Reconciliation'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/reconciliations/{id}/differences:
+    get:
+      operationId: listReconciliationDifferences
+      tags: [Reconciliation]
+      summary: List the differences that a reconciliation found
+      description: Needs the role `finance`. Each is shown as it stands now, oldest first.
+      parameters:
+        - $ref: '#/components/parameters/ReconciliationID'
+        - $ref: '#/components/parameters/DifferencesOnly'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DifferenceList'}
+              examples:
+                example: {$ref: '#/components/examples/DifferenceList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/differences:
+    get:
+      operationId: listDifferences
+      tags: [Reconciliation]
+      summary: List the differences of all reconciliations
+      description: Needs the role `finance`. The oldest comes first. One that several runs found is listed once.
+      parameters:
+        - $ref: '#/components/parameters/DifferencesOnly'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DifferenceList'}
+              examples:
+                example: {$ref: '#/components/examples/DifferenceList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/differences/{id}:
+    get:
+      operationId: getDifference
+      tags: [Reconciliation]
+      summary: Read a difference
+      description: Needs the role `finance`.
+      parameters:
+        - $ref: '#/components/parameters/DifferenceID'
+      responses:
+        '200':
+          description: The difference.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Difference'}
+              examples:
+                example: {$ref: '#/components/examples/ClosedDifference'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/differences/{id}/close:
+    post:
+      operationId: closeDifference
+      tags: [Reconciliation]
+      summary: Close a difference
+      description: |
+        Needs the role `finance`. It changes no record of money, and the difference stays
+        closed when a later run finds it again.
+      parameters:
+        - $ref: '#/components/parameters/DifferenceID'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 0d7e5a52-61b4-4c0e-9a37-8f2c1b6e4d19
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: Midtrans confirms that the row is wrong}
+      responses:
+        '201':
+          description: The difference as it now stands.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Difference'}
+              examples:
+                example: {$ref: '#/components/examples/ClosedDifference'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/differences/{id}/link:
+    post:
+      operationId: linkDifference
+      tags: [Reconciliation]
+      summary: Confirm which order a transaction paid for
+      description: |
+        Needs the role `finance`. It is for an `unrecorded` Snap payment that Midtrans shows
+        only under its transaction id. Check in the dashboard that it belongs to this order.
+        Sekali then asks Midtrans again, and records the payment if it was collected, for
+        the row's amount, and has paid for no other order. Otherwise the answer is 409, and
+        the attempt stays in the difference's history.
+      parameters:
+        - $ref: '#/components/parameters/DifferenceID'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: a3c9f0d8-27e5-4b61-8d4a-5e90b7c2f163
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: The dashboard shows this order id}
+      responses:
+        '201':
+          description: The difference as it now stands.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Difference'}
+              examples:
+                example: {$ref: '#/components/examples/LinkedDifference'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /webhooks/whatsapp:
     post:
       operationId: receiveWhatsApp
@@ -1508,6 +1816,23 @@ components:
       required: true
       description: The id of the message or event.
       schema: {type: string}
+    ReconciliationID:
+      name: id
+      in: path
+      required: true
+      description: The reconciliation's id.
+      schema: {type: string}
+    DifferenceID:
+      name: id
+      in: path
+      required: true
+      description: The difference's id.
+      schema: {type: string}
+    DifferencesOnly:
+      name: status
+      in: query
+      description: Only those in this status.
+      schema: {$ref: '#/components/schemas/DifferenceStatus'}
     LearnerID:
       name: learner_id
       in: query
@@ -2246,6 +2571,109 @@ components:
           items: {$ref: '#/components/schemas/Notification'}
         next_cursor: {type: string, nullable: true, description: Null on the last page.}
 
+    JobStatus:
+      type: string
+      enum: [running, done, failed]
+
+    Progress:
+      type: object
+      required: [stage, done, total]
+      properties:
+        stage: {type: string, description: "What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`."}
+        done: {type: integer, format: int64, description: The rows that are dealt with.}
+        total: {type: integer, format: int64, description: The rows that have been read.}
+
+    Reconciliation:
+      type: object
+      required: [id, provider, from, to, status, progress, matched, repaired, differences, foreign, deferred, totals, started_by, created_at, finished_at]
+      properties:
+        id: {type: string}
+        provider: {type: string}
+        from: {type: string, description: "A date, or an RFC 3339 time if the period does not start at midnight."}
+        to: {type: string, description: "The last date, or the last second."}
+        status: {$ref: '#/components/schemas/JobStatus'}
+        failure: {type: string, description: "Why it failed or, while it runs, why a step is being tried again. For people to read."}
+        progress: {$ref: '#/components/schemas/Progress'}
+        matched: {type: integer, format: int64, description: Rows that the records had.}
+        repaired: {type: integer, format: int64, description: Rows that the records have since the provider was asked.}
+        differences: {type: integer, format: int64, description: "The differences that it found, whether or not they are still open."}
+        foreign: {type: integer, format: int64, description: Rows of orders that are not Sekali's.}
+        foreign_samples:
+          type: array
+          description: The ids of up to ten of those.
+          items: {type: string}
+        deferred:
+          type: integer
+          format: int64
+          description: Recorded sums of the period that the statement lacks, and that the provider may list in the period before or after. They are no difference.
+        totals:
+          type: array
+          description: What the rows of Sekali's orders come to, in each currency that the provider settles in.
+          items: {$ref: '#/components/schemas/StatementTotal'}
+        started_by: {type: string, description: "A user's id, or `system` for a daily one."}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time, nullable: true}
+
+    StatementTotal:
+      type: object
+      required: [currency, gross_cents, fees_cents, net_cents]
+      properties:
+        currency: {type: string}
+        gross_cents: {type: integer, format: int64, description: "Payments, less the refunds and chargebacks that have rows."}
+        fees_cents: {type: integer, format: int64, nullable: true, description: "The provider's fees and their VAT. Null if the statement has none."}
+        net_cents: {type: integer, format: int64, nullable: true, description: Null if the statement has no fees.}
+
+    ReconciliationList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Reconciliation'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    DifferenceStatus:
+      type: string
+      description: "Finance has `closed` it, or it has `gone` because the records and the provider now agree."
+      enum: [open, closed, gone]
+
+    Difference:
+      type: object
+      required: [id, provider, kind, status, provider_reference, enrollment_id, movement_kind, amount_cents, currency, recorded_cents, detail, history, created_at]
+      properties:
+        id: {type: string}
+        provider: {type: string}
+        kind:
+          type: string
+          description: |
+            `unrecorded`: the provider has money for an order of ours, and asking about it did
+            not mend the record. `not_at_provider`: a recorded sum that the statement lacks.
+            `amount_differs`: both have it, with different amounts.
+          enum: [unrecorded, not_at_provider, amount_differs]
+        status: {$ref: '#/components/schemas/DifferenceStatus'}
+        provider_reference: {type: string, description: The order's id at the provider.}
+        enrollment_id: {type: string}
+        movement_kind: {type: string, description: "The `kind` of a movement, such as `payment` or `refund`."}
+        transaction_id: {type: string, description: "The provider's id for the sum, or else for its payment."}
+        amount_cents: {type: integer, format: int64, description: "The statement's amount or, for `not_at_provider`, the recorded one. Negative for money going out."}
+        currency: {type: string}
+        recorded_cents: {type: integer, format: int64, nullable: true, description: "For `amount_differs`, the recorded amount."}
+        detail: {type: string, description: For people to read. Its wording may change.}
+        history:
+          type: array
+          description: "Its `what` is `found`, `gone`, `closed`, `link_confirmed` or `linked`."
+          items: {$ref: '#/components/schemas/Event'}
+        created_at: {type: string, format: date-time}
+
+    DifferenceList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Difference'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
     Access:
       type: object
       required: [access]
@@ -2388,6 +2816,42 @@ components:
             code: unsupported_media_type
             detail: "Send the body as UTF-8 JSON with Content-Type: application/json."
             retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    FileTooLarge:
+      description: "`body_too_large`: the file is over 64 MB or 500,000 rows, also after unzipping."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Request Entity Too Large
+            status: 413
+            code: body_too_large
+            detail: The file has more than 500000 rows. Send it in parts.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    FileWrapped:
+      description: "`unsupported_media_type`: the file is inside a form, or has a `Content-Encoding`."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Unsupported Media Type
+            status: 415
+            code: unsupported_media_type
+            detail: Send the file itself as the body, with no form or compression around it, as curl --data-binary does.
+            retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    ProviderNotConfigured:
+      description: "`not_configured`: this server has no key for that provider."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: not_configured
+            detail: This server has no key for xendit.
+            retry: never
             request_id: 7K3QF2M5XW4TZ6HB
     ValidationFailed:
       description: "`validation_failed`: `errors` names each field or parameter at fault."
@@ -3027,6 +3491,121 @@ components:
             created_at: '2026-01-15T03:00:00Z'
             paid_at: '2026-01-15T03:00:01Z'
         next_cursor: null
+    RunningReconciliation:
+      summary: Just begun
+      value:
+        id: 019bb6a2-40d1-7c3e-8a55-6f0e2d9c1b47
+        provider: xendit
+        from: '2027-01-01'
+        to: '2027-01-31'
+        status: running
+        progress: {stage: reading, done: 0, total: 0}
+        matched: 0
+        repaired: 0
+        differences: 0
+        foreign: 0
+        deferred: 0
+        totals: []
+        started_by: finance-1
+        created_at: '2027-02-01T02:00:00Z'
+        finished_at: null
+    Reconciliation:
+      summary: Done, with one difference
+      value:
+        id: 019bb6a2-40d1-7c3e-8a55-6f0e2d9c1b47
+        provider: xendit
+        from: '2027-01-01'
+        to: '2027-01-31'
+        status: done
+        progress: {stage: closing, done: 412, total: 412}
+        matched: 410
+        repaired: 1
+        differences: 1
+        foreign: 0
+        deferred: 0
+        totals: [{currency: IDR, gross_cents: 10300000000, fees_cents: 80031000, net_cents: 10219969000}]
+        started_by: finance-1
+        created_at: '2027-02-01T02:00:00Z'
+        finished_at: '2027-02-01T02:00:06Z'
+    ReconciliationList:
+      summary: One page
+      value:
+        data:
+          - id: 019bb6a2-40d1-7c3e-8a55-6f0e2d9c1b47
+            provider: xendit
+            from: '2027-01-01'
+            to: '2027-01-31'
+            status: done
+            progress: {stage: closing, done: 412, total: 412}
+            matched: 410
+            repaired: 1
+            differences: 1
+            foreign: 0
+            deferred: 0
+            totals: [{currency: IDR, gross_cents: 10300000000, fees_cents: 80031000, net_cents: 10219969000}]
+            started_by: finance-1
+            created_at: '2027-02-01T02:00:00Z'
+            finished_at: '2027-02-01T02:00:06Z'
+        next_cursor: null
+    DifferenceList:
+      summary: One page
+      value:
+        data:
+          - id: 019bb6a2-5b07-7f19-b2c4-0a8d3e71c965
+            provider: midtrans
+            kind: unrecorded
+            status: open
+            provider_reference: 5f2522cc-9bd3-5940-82a9-43d192f07d53
+            enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+            movement_kind: payment
+            transaction_id: A120270105093000KXQ7M2WB4TID
+            amount_cents: 25000000
+            currency: IDR
+            recorded_cents: null
+            detail: The statement has this sum, and the provider's API does not show it for this order.
+            history:
+              - {at: '2027-02-01T02:00:04Z', what: found, by: system}
+            created_at: '2027-02-01T02:00:04Z'
+        next_cursor: null
+    ClosedDifference:
+      summary: Closed by finance
+      value:
+        id: 019bb6a2-5b07-7f19-b2c4-0a8d3e71c965
+        provider: midtrans
+        kind: unrecorded
+        status: closed
+        provider_reference: 5f2522cc-9bd3-5940-82a9-43d192f07d53
+        enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        movement_kind: payment
+        transaction_id: A120270105093000KXQ7M2WB4TID
+        amount_cents: 25000000
+        currency: IDR
+        recorded_cents: null
+        detail: The statement has this sum, and the provider's API does not show it for this order.
+        history:
+          - {at: '2027-02-01T02:00:04Z', what: found, by: system}
+          - {at: '2027-02-01T03:10:00Z', by: finance-1, what: closed, detail: Midtrans confirms that the row is wrong}
+        created_at: '2027-02-01T02:00:04Z'
+    LinkedDifference:
+      summary: Linked, and so recorded
+      value:
+        id: 019bb6a2-5b07-7f19-b2c4-0a8d3e71c965
+        provider: midtrans
+        kind: unrecorded
+        status: gone
+        provider_reference: 5f2522cc-9bd3-5940-82a9-43d192f07d53
+        enrollment_id: 019b56f0-7c1e-7a52-9d0b-3f6a1c2e8b47
+        movement_kind: payment
+        transaction_id: A120270105093000KXQ7M2WB4TID
+        amount_cents: 25000000
+        currency: IDR
+        recorded_cents: null
+        detail: The statement has this sum, and the provider's API does not show it for this order.
+        history:
+          - {at: '2027-02-01T02:00:04Z', what: found, by: system}
+          - {at: '2027-02-01T03:10:00Z', by: finance-1, what: link_confirmed, detail: The dashboard shows this order id}
+          - {at: '2027-02-01T03:10:00Z', by: finance-1, what: linked}
+        created_at: '2027-02-01T02:00:04Z'
     Healthy:
       summary: Healthy
       value:

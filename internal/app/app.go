@@ -23,6 +23,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/outbox/events"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
+	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
@@ -42,17 +43,18 @@ type Options struct {
 // App is one instance of the service.
 type App struct {
 	// Handler may be wrapped before Serve is called.
-	Handler     http.Handler
-	DB          *mongodb.DB
-	Courses     *course.Catalog
-	Enrollments *enrollment.Service
-	Wallets     *wallet.Ledger
-	Vouchers    *voucher.Book
-	Outbox      *outbox.Outbox
-	Events      *events.Sender
-	WhatsApp    *whatsapp.Sender
-	Guard       *idempotency.Guard
-	Metrics     *metrics.Metrics
+	Handler         http.Handler
+	DB              *mongodb.DB
+	Courses         *course.Catalog
+	Enrollments     *enrollment.Service
+	Wallets         *wallet.Ledger
+	Vouchers        *voucher.Book
+	Outbox          *outbox.Outbox
+	Events          *events.Sender
+	WhatsApp        *whatsapp.Sender
+	Guard           *idempotency.Guard
+	Metrics         *metrics.Metrics
+	Reconciliations *reconcile.Service
 
 	zone    *time.Location
 	reports *report.Reports
@@ -86,7 +88,7 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 	}
 	a.server = a.newServer(settings, options)
 	a.Handler = a.server.Handler
-	a.workers = a.newWorkers(min(workerPause, settings.Lease))
+	a.workers = a.newWorkers(settings)
 	return a, nil
 }
 
@@ -95,24 +97,25 @@ func (a *App) newServer(settings Settings, options Options) *http.Server {
 		options.Enroll = a.Enrollments.EnrollLearner
 	}
 	return httpapi.NewServer(httpapi.Config{
-		Enroll:         options.Enroll,
-		Courses:        a.Courses,
-		Enrollments:    a.Enrollments,
-		Wallets:        a.Wallets,
-		Vouchers:       a.Vouchers,
-		Outbox:         a.Outbox,
-		WhatsApp:       a.WhatsApp,
-		Guard:          a.Guard,
-		Reports:        a.reports,
-		Zone:           a.zone,
-		Metrics:        a.Metrics,
-		Ready:          a.DB.Ping,
-		Auth:           settings.auth(),
-		CORSOrigins:    settings.CORSOrigins,
-		RateLimit:      settings.RateLimit,
-		GatewayTimeout: settings.GatewayTimeout,
-		Now:            options.Now,
-		Logger:         options.Logger,
+		Enroll:          options.Enroll,
+		Courses:         a.Courses,
+		Enrollments:     a.Enrollments,
+		Wallets:         a.Wallets,
+		Vouchers:        a.Vouchers,
+		Outbox:          a.Outbox,
+		WhatsApp:        a.WhatsApp,
+		Guard:           a.Guard,
+		Reports:         a.reports,
+		Reconciliations: a.Reconciliations,
+		Zone:            a.zone,
+		Metrics:         a.Metrics,
+		Ready:           a.DB.Ping,
+		Auth:            settings.auth(),
+		CORSOrigins:     settings.CORSOrigins,
+		RateLimit:       settings.RateLimit,
+		GatewayTimeout:  settings.GatewayTimeout,
+		Now:             options.Now,
+		Logger:          options.Logger,
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/course"
@@ -18,6 +17,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/outbox/events"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 	"github.com/sekali-dev/sekali/internal/payment/processor"
+	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
@@ -37,7 +37,7 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 		return err
 	}
 	a.Courses = course.NewCatalog(a.DB, options.Now)
-	a.Wallets = wallet.NewLedger(a.DB, wallet.Config{Now: options.Now, TransfersOff: strings.EqualFold(s.Transfers, "off")})
+	a.Wallets = wallet.NewLedger(a.DB, wallet.Config{Now: options.Now, TransfersOff: !isOn(s.Transfers)})
 	a.Vouchers = voucher.NewBook(a.DB, options.Now, a.zone)
 	movements := journal.New(a.DB)
 	a.Enrollments = enrollment.NewService(enrollment.Config{
@@ -58,8 +58,12 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 		MaxOpenOrders: s.MaxOpenOrders,
 	})
 	a.reports = report.New(movements, a.Enrollments, a.Wallets, a.zone)
+	a.Reconciliations = reconcile.New(reconcile.Config{
+		DB: a.DB, Enrollments: a.Enrollments, Journal: movements, Gateways: options.Gateways, Zone: a.zone, Config: leases,
+	})
+	a.Metrics.AddReconciliations(options.Now, options.Logger, a.Reconciliations.LastGood())
 	backlogs := map[string]metrics.Measure{}
-	for _, b := range slices.Concat(a.Enrollments.Backlogs(), a.Outbox.Backlogs()) {
+	for _, b := range slices.Concat(a.Enrollments.Backlogs(), a.Outbox.Backlogs(), a.Reconciliations.Backlogs()) {
 		backlogs[b.Kind] = b.Measure
 	}
 	a.Metrics.AddBacklogs(options.Now, options.Logger, backlogs)

@@ -6,10 +6,12 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/job"
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/payment/processor"
+	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -24,6 +26,7 @@ var Schema = mongodb.Schema{
 	{Version: 5, Name: "a queue for each provider", Indexes: processor.QueueIndexes(enrollment.Collection)},
 	{Version: 6, Name: "the journal", Indexes: slices.Concat(journal.Indexes, enrollment.JournalIndexes), Fill: enrollment.FillJournal},
 	{Version: 7, Name: "closing a month", Indexes: slices.Concat(journal.RecordedIndexes, wallet.LiabilityIndexes)},
+	{Version: 8, Name: "reconciliation", Indexes: slices.Concat(job.InputIndexes, reconcile.Indexes)},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

@@ -62,6 +62,8 @@ type Settings struct {
 	TimeZone       string        `env:"TIME_ZONE" envDefault:"Asia/Jakarta"`
 	Transfers      string        `env:"TRANSFERS" envDefault:"on"`
 
+	DailyReconciliation string `env:"DAILY_RECONCILIATION" envDefault:"on"`
+
 	RedisURL       string        `env:"REDIS_URL"`
 	IdempotencyTTL time.Duration `env:"IDEMPOTENCY_TTL" envDefault:"24h"`
 }
@@ -164,6 +166,8 @@ func (s Settings) checkHTTP(found *mistakes) {
 	}
 }
 
+func isOn(text string) bool { return strings.EqualFold(text, "on") }
+
 func isAddress(text string) bool {
 	_, port, _ := net.SplitHostPort(text)
 	_, err := strconv.ParseUint(port, 10, 16)
@@ -195,7 +199,9 @@ func (s Settings) checkPayments(found *mistakes) {
 	found.unless(s.PaymentWindow > 0, "PAYMENT_WINDOW", "must be above zero, such as 1h")
 	found.unless(s.MaxOpenOrders >= 0 && s.MaxOpenOrders <= maxOpenOrders,
 		"MAX_OPEN_ORDERS", fmt.Sprintf("must be from 0 (off) to %d", maxOpenOrders))
-	found.unless(strings.EqualFold(s.Transfers, "on") || strings.EqualFold(s.Transfers, "off"), "TRANSFERS", "must be on or off")
+	for _, v := range []variable{{"TRANSFERS", s.Transfers}, {"DAILY_RECONCILIATION", s.DailyReconciliation}} {
+		found.unless(isOn(v.value) || strings.EqualFold(v.value, "off"), v.name, "must be on or off")
+	}
 	// With Local, instances on different hosts could end a voucher at different times.
 	_, err := time.LoadLocation(s.TimeZone)
 	found.unless(err == nil && s.TimeZone != "Local", "TIME_ZONE", "must be an IANA time zone, such as Asia/Jakarta")

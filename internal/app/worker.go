@@ -13,6 +13,8 @@ const (
 	workerPause = time.Second
 	// journalPause can be longer, because a report catches the journal up first.
 	journalPause = 10 * time.Second
+	// dailyPause is how often an instance looks whether a new day needs reconciling.
+	dailyPause = time.Minute
 )
 
 // worker is a timer around one pass, which returns how much work it found.
@@ -22,11 +24,16 @@ type worker struct {
 	runOnce func(context.Context) (int, error)
 }
 
-func (a *App) newWorkers(pause time.Duration) (workers []worker) {
+func (a *App) newWorkers(s Settings) (workers []worker) {
+	pause := min(workerPause, s.Lease)
 	for _, queue := range a.Enrollments.Payments.Queues() {
 		workers = append(workers, worker{name: queue.Name, pause: pause, runOnce: queue.RunOnce})
 	}
+	if isOn(s.DailyReconciliation) {
+		workers = append(workers, worker{name: "daily reconciliation", pause: dailyPause, runOnce: a.Reconciliations.StartDaily})
+	}
 	return append(workers,
+		worker{name: "reconciliations", pause: pause, runOnce: a.Reconciliations.Runs.RunOnce},
 		worker{name: "events", pause: pause, runOnce: a.Events.RunOnce},
 		worker{name: "messages", pause: pause, runOnce: a.WhatsApp.RunOnce},
 		worker{name: "journal", pause: journalPause, runOnce: a.Enrollments.CatchUpJournal})

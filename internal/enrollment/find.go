@@ -11,6 +11,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // Get returns an enrollment, or a NotFound refusal.
@@ -26,6 +27,19 @@ func (s *Service) Get(ctx context.Context, id string) (Enrollment, error) {
 func (s *Service) HasAccess(ctx context.Context, learnerID, courseID string) (bool, error) {
 	_, found, err := mongodb.FindOne[struct{}](ctx, s.enrollments, bson.M{"learner_id": learnerID, "course_id": courseID, "access": true})
 	return found, err
+}
+
+// moneyFields are all that is held against a statement.
+var moneyFields = bson.M{"learner_id": 1, "payment": 1, "movements": 1, "refunds": 1, "receipt_details": 1, "created_at": 1}
+
+// FindMoney returns the payments that a provider knows by any of the names, with
+// their movements and refunds but not their state or history.
+func (s *Service) FindMoney(ctx context.Context, provider string, names []string) ([]payment.Payment, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	return mongodb.FindAll[payment.Payment](ctx, s.enrollments, bson.M{"payment.known_as": bson.M{"$in": names}, "payment.gateway": provider},
+		options.Find().SetHint(referenceIndex).SetProjection(moneyFields).SetBatchSize(int32(len(names))+1))
 }
 
 // intent is what the unique index makes unique.

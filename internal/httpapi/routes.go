@@ -64,6 +64,15 @@ func (s *server) routes() []route {
 		{method: get, path: "/api/reports/movements.xlsx", who: finance, handle: s.getMovementsWorkbook, query: []string{"from", "to", "basis"}},
 		{method: get, path: "/api/reports/summary", who: finance, handle: s.getSummary, query: []string{"from", "to", "basis"}},
 
+		{method: post, path: "/api/reconciliations", who: finance, handle: s.startReconciliation, query: reconciliationParameters},
+		{method: get, path: "/api/reconciliations", who: finance, handle: s.listReconciliations, query: []string{"limit", "cursor"}},
+		{method: get, path: "/api/reconciliations/:id", who: finance, handle: s.getReconciliation},
+		{method: get, path: "/api/reconciliations/:id/differences", who: finance, handle: s.listDifferences, query: []string{"status", "limit", "cursor"}},
+		{method: get, path: "/api/differences", who: finance, handle: s.listDifferences, query: []string{"status", "limit", "cursor"}},
+		{method: get, path: "/api/differences/:id", who: finance, handle: s.getDifference},
+		{method: post, path: "/api/differences/:id/close", who: finance, handle: s.closeDifference},
+		{method: post, path: "/api/differences/:id/link", who: finance, handle: s.linkDifference, callsGateway: true},
+
 		{method: post, path: "/webhooks/whatsapp", who: anyone, handle: s.receiveWhatsApp, anyQuery: true},
 		{method: get, path: "/webhooks/whatsapp", who: anyone, handle: s.verifyWhatsApp, query: []string{"hub.mode", "hub.verify_token", "hub.challenge"}, anyQuery: true},
 		{method: post, path: "/webhooks/:provider", who: anyone, handle: s.receiveWebhook, anyQuery: true, callsGateway: true},

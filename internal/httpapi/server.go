@@ -23,6 +23,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
+	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
@@ -53,15 +54,16 @@ type EnrollFunc func(context.Context, enrollment.Request) (e enrollment.Enrollme
 
 // Config is what the API serves and how it guards it.
 type Config struct {
-	Enroll      EnrollFunc
-	Courses     *course.Catalog
-	Enrollments *enrollment.Service
-	Wallets     *wallet.Ledger
-	Vouchers    *voucher.Book
-	Outbox      *outbox.Outbox
-	WhatsApp    *whatsapp.Sender
-	Guard       *idempotency.Guard
-	Reports     *report.Reports
+	Enroll          EnrollFunc
+	Courses         *course.Catalog
+	Enrollments     *enrollment.Service
+	Wallets         *wallet.Ledger
+	Vouchers        *voucher.Book
+	Outbox          *outbox.Outbox
+	WhatsApp        *whatsapp.Sender
+	Guard           *idempotency.Guard
+	Reports         *report.Reports
+	Reconciliations *reconcile.Service
 	// Zone is the business's time zone.
 	Zone *time.Location
 	// Ready reports whether the database can be reached.

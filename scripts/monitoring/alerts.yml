@@ -56,6 +56,25 @@ groups:
         annotations:
           summary: 'Waiting for a person in {{ $labels.kind }}: {{ $value }}.'
 
+      - alert: SekaliBooksDiffer
+        expr: max by (job) (sekali_backlog_size{kind="differences"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Open differences between the records and the statements: {{ $value }}.'
+
+      - alert: SekaliReconciliationLate
+        # The daily runs get 36 hours. Midtrans is uploaded by finance, at least monthly.
+        expr: |
+          max by (job, provider) (sekali_reconciliation_age_seconds{provider!="midtrans"}) > 36 * 3600
+          or max by (job, provider) (sekali_reconciliation_age_seconds{provider="midtrans"}) > 40 * 86400
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.provider }} has had no good reconciliation for {{ $value | humanizeDuration }}.'
+
       - alert: SekaliErrorRateHigh
         # Probes are left out: on a quiet server they would outnumber the users.
         expr: |

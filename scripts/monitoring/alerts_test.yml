@@ -151,3 +151,37 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations: *unreadable
+
+  - name: an open difference fires once for all instances, and stops when it is closed
+    interval: 1m
+    input_series:
+      - {series: 'sekali_backlog_size{job="sekali", instance="a", kind="differences"}', values: 0x4 2x24 0x9}
+      - {series: 'sekali_backlog_size{job="sekali", instance="b", kind="differences"}', values: 0x4 2x24 0x9}
+    alert_rule_test:
+      - {alertname: SekaliBooksDiffer, eval_time: 15m}
+      - alertname: SekaliBooksDiffer
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {job: sekali, severity: warning}
+            exp_annotations: {summary: 'Open differences between the records and the statements: 2.'}
+      - {alertname: SekaliBooksDiffer, eval_time: 35m}
+
+  - name: a daily reconciliation is late after a day and a half, and an upload after forty days
+    interval: 1m
+    input_series:
+      - {series: 'sekali_reconciliation_age_seconds{job="sekali", provider="xendit"}', values: 172800x60}
+      - {series: 'sekali_reconciliation_age_seconds{job="sekali", provider="stripe"}', values: 86400x60}
+      - {series: 'sekali_reconciliation_age_seconds{job="sekali", provider="midtrans"}', values: 2678400x29 3542400x30}
+    alert_rule_test:
+      - alertname: SekaliReconciliationLate
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {job: sekali, provider: xendit, severity: warning}
+            exp_annotations: {summary: xendit has had no good reconciliation for 2d 0h 0m 0s.}
+      - alertname: SekaliReconciliationLate
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: {job: sekali, provider: xendit, severity: warning}
+            exp_annotations: {summary: xendit has had no good reconciliation for 2d 0h 0m 0s.}
+          - exp_labels: {job: sekali, provider: midtrans, severity: warning}
+            exp_annotations: {summary: midtrans has had no good reconciliation for 41d 0h 0m 0s.}

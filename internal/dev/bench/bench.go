@@ -27,6 +27,8 @@ type Options struct {
 	Turn   time.Duration
 	// Stored is the larger of the two collection sizes. The smaller is a tenth.
 	Stored int
+	// Rows is the larger of the two statements. The smaller is a tenth.
+	Rows int
 	// Chart, if set, is the path of an SVG file to write.
 	Chart string
 	// Profiles, if set, is a directory for each server's CPU profile.
@@ -68,6 +70,12 @@ func Run(ctx context.Context, options Options) error {
 		_, _ = fmt.Fprintln(r.Progress, "Measuring: a stalled gateway")
 		if err := r.stall(ctx); err != nil {
 			return fmt.Errorf("stall: %w", err)
+		}
+	}
+	if r.Only.MatchString("reconcile") {
+		_, _ = fmt.Fprintln(r.Progress, "Measuring: a reconciliation")
+		if err := r.reconcile(ctx); err != nil {
+			return fmt.Errorf("reconcile: %w", err)
 		}
 	}
 	if r.Chart == "" {

@@ -38,6 +38,14 @@ func TestBothDesignsAreMeasuredAndCharted(t *testing.T) {
 	assert.Contains(t, string(svg), ">naive ")
 }
 
+func TestAStatementIsReconciledAtTwoSizes(t *testing.T) {
+	var out strings.Builder
+
+	require.NoError(t, Run(t.Context(), Options{Only: regexp.MustCompile("reconcile"), Rows: 3000, Out: &out, Progress: io.Discard}))
+
+	assert.Regexp(t, `3000 rows took .* 300 rows took `, out.String())
+}
+
 func TestARatioOnTheWrongSideOfItsBarIsMissed(t *testing.T) {
 	c := comparison{sides: [2]measured{
 		{rates: []float64{900, 200, 100}, latencies: []time.Duration{4}},

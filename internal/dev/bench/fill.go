@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/google/uuid"
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -17,8 +18,9 @@ import (
 const fillBatch = 5_000
 
 // fill stores copies of one real paid enrollment and its journal row, each with ids of its own, so
-// that every index is as large and as scattered as sales would have made it.
-func (l *load) fill(ctx context.Context, count int) error {
+// that every index is as large and as scattered as sales would have made it. Each row,
+// the real one too, is given to sold.
+func (l *load) fill(ctx context.Context, count int, sold func(journal.Row)) error {
 	if err := l.each(ctx, 1, func(_ int, c *client) error { return c.buy(l.newPurchase()) }); err != nil {
 		return err
 	}
@@ -32,6 +34,7 @@ func (l *load) fill(ctx context.Context, count int) error {
 	if err != nil {
 		return err
 	}
+	sold(row)
 	for stored := 1; stored < count; stored += fillBatch {
 		batch := make([]enrollment.Enrollment, min(fillBatch, count-stored))
 		batchRows := make([]journal.Row, len(batch))
@@ -40,7 +43,13 @@ func (l *load) fill(ctx context.Context, count int) error {
 			e.Charge.Reference, e.Charge.ProviderID = uuid.NewString(), uuid.NewString()
 			e.Charge.KnownAs = []string{e.Charge.Reference, e.Charge.ProviderID}
 			row.ID, row.EnrollmentID, row.LearnerID = journal.RowID(e.ID, 0), e.ID, e.LearnerID
+			row.Reference, row.MovementID, row.ReceiptID = e.Charge.Reference, e.Charge.ProviderID, e.Charge.ProviderID
+			e.Charge.PaidWith, e.Movements = row.ReceiptID, slices.Clone(e.Movements)
+			for m := range e.Movements {
+				e.Movements[m].ID, e.Movements[m].ReceiptID = row.MovementID, row.ReceiptID
+			}
 			batch[i], batchRows[i] = e, row
+			sold(row)
 		}
 		slow, cancel := context.WithTimeout(ctx, replyTimeout)
 		_, err := enrollments.InsertMany(slow, batch)

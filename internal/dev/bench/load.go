@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sekali-dev/sekali/internal/dev/token"
+	"github.com/sekali-dev/sekali/internal/journal"
 )
 
 const (
@@ -95,7 +96,7 @@ func (l *load) prepare(ctx context.Context, s side, replay bool) error {
 	case err != nil:
 		return fmt.Errorf("create a course: %w", err)
 	case s.stored > 0:
-		return l.fill(ctx, s.stored)
+		return l.fill(ctx, s.stored, func(journal.Row) {})
 	case !replay:
 		return nil
 	}

@@ -143,6 +143,7 @@ func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
 	r.say("Seed %d: healed; waiting for the workers", seed)
 	w.settle(ctx, clients.intents)
 	result.settling = time.Since(began)
+	unreconciled := w.reconcile(ctx, began.Add(-result.load), result.counts[rowStatements])
 	// With the instances gone, nothing can move between reading one witness and the next.
 	if err := w.stopInstances(); err != nil {
 		return nil, err
@@ -152,7 +153,7 @@ func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
 		return nil, err
 	}
 	result.count(found, faults.done.snapshot(), w.effects.snapshot())
-	result.violations = slices.Concat(check(found), w.audit(ctx), result.vacuous(w))
+	result.violations = slices.Concat(check(found), unreconciled, w.audit(ctx), result.vacuous(w))
 	return result, nil
 }
 

@@ -33,6 +33,7 @@ const (
 	eventLost          = "event lost"
 	eventUnfounded     = "event without a cause"
 	unflagged          = "pending and not flagged"
+	booksDiffer        = "statement and records disagree"
 	auditFailed        = "sekali audit failed"
 	vacuousRun         = "vacuous run"
 )

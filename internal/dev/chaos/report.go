@@ -46,9 +46,10 @@ const (
 	rowSent        = "Sent"
 	rowFlagged     = "Flagged"
 	rowWaiting     = "Waiting"
+	rowStatements  = "Reconciled"
 )
 
-var rows = []string{rowIntents, rowFaults, rowEffects, rowReplies, rowEnrollments, rowMoved, rowSent, rowFlagged, rowWaiting}
+var rows = []string{rowIntents, rowFaults, rowEffects, rowReplies, rowEnrollments, rowMoved, rowSent, rowFlagged, rowWaiting, rowStatements}
 
 // report is the figures and the verdict of one seed, or of all.
 type report struct {
@@ -128,6 +129,9 @@ func (r *report) vacuous(w *world) (violations []violation) {
 		need(rowEffects, paidInTime, paidAFee, paidUnlisted, switched, paidAfterSwitch, paidBesideAnOpen, "intents sent as twins")
 		need(rowFlagged, "refund_due")
 		need(rowSent, "events", "billed messages")
+		for name := range w.providers {
+			need(rowStatements, name+" rows matched")
+		}
 	}
 	return violations
 }

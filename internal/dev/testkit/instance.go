@@ -151,6 +151,8 @@ func (w *World) Settings() map[string]string {
 		"SEKALI_GATEWAY_TIMEOUT":  gatewayTimeout.String(),
 		"SEKALI_LEASE":            Lease.String(),
 		"SEKALI_RATE_LIMIT":       "0",
+		// It would find what a test has lost on purpose.
+		"SEKALI_DAILY_RECONCILIATION": "off",
 		// A budget would never refill on a clock that stands still.
 		"SEKALI_MIDTRANS_CALLS_PER_SECOND": "0",
 		"SEKALI_XENDIT_CALLS_PER_SECOND":   "0",

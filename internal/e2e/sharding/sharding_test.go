@@ -31,10 +31,11 @@ func TestMoneyPathsHoldOnTwoShards(t *testing.T) {
 			"TestCourseSoldOnceIsBoughtOnceUnderARace",
 			"TestExpiryGivesTheSeatBack",
 		},
-		"recovery": {"TestRetriesAndWorkersRacingToRecoverChargeOnce"},
-		"refunds":  {"TestRacingRefundsNeverPassWhatWasPaid"},
-		"upgrade":  {"TestWhatFormat1RecordsDuringAnUpgradeIsDatedWhenFound", "TestASaveKeepsWhatALaterReleaseAdded"},
-		"vouchers": {"TestLimitPerLearnerHoldsAcrossCoursesAndInstances"},
+		"reconcile": {"TestEachPlantedDifferenceIsFoundAndNoOther"},
+		"recovery":  {"TestRetriesAndWorkersRacingToRecoverChargeOnce"},
+		"refunds":   {"TestRacingRefundsNeverPassWhatWasPaid"},
+		"upgrade":   {"TestWhatFormat1RecordsDuringAnUpgradeIsDatedWhenFound", "TestASaveKeepsWhatALaterReleaseAdded"},
+		"vouchers":  {"TestLimitPerLearnerHoldsAcrossCoursesAndInstances"},
 		"wallets": {
 			"TestRacingTwinsMoveMoneyOnce",
 			"TestOppositeTransfersAllFinishWithNoRetry",
@@ -90,7 +91,7 @@ func countOnEachShard(t *testing.T, w *testkit.World, collection string) (counts
 }
 
 func TestEveryIndexedCollectionIsShardedOrKnownToStaySmall(t *testing.T) {
-	decided := []string{"courses", "vouchers", "voucher_guesses"}
+	decided := []string{"courses", "vouchers", "voucher_guesses", "reconciliations", "differences", "job_input"}
 	for _, key := range app.ShardKeys {
 		decided = append(decided, key.Collection)
 	}

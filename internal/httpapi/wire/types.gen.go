@@ -43,6 +43,48 @@ func (e CourseRequestRepurchase) Valid() bool {
 	}
 }
 
+// Defines values for DifferenceKind.
+const (
+	DifferenceKindAmountDiffers DifferenceKind = "amount_differs"
+	DifferenceKindNotAtProvider DifferenceKind = "not_at_provider"
+	DifferenceKindUnrecorded    DifferenceKind = "unrecorded"
+)
+
+// Valid indicates whether the value is a known member of the DifferenceKind enum.
+func (e DifferenceKind) Valid() bool {
+	switch e {
+	case DifferenceKindAmountDiffers:
+		return true
+	case DifferenceKindNotAtProvider:
+		return true
+	case DifferenceKindUnrecorded:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for DifferenceStatus.
+const (
+	DifferenceStatusClosed DifferenceStatus = "closed"
+	DifferenceStatusGone   DifferenceStatus = "gone"
+	DifferenceStatusOpen   DifferenceStatus = "open"
+)
+
+// Valid indicates whether the value is a known member of the DifferenceStatus enum.
+func (e DifferenceStatus) Valid() bool {
+	switch e {
+	case DifferenceStatusClosed:
+		return true
+	case DifferenceStatusGone:
+		return true
+	case DifferenceStatusOpen:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for FlagReason.
 const (
 	FlagReasonAmountMismatch   FlagReason = "amount_mismatch"
@@ -70,6 +112,27 @@ func (e FlagReason) Valid() bool {
 	case FlagReasonReinstated:
 		return true
 	case FlagReasonUnresolved:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for JobStatus.
+const (
+	JobStatusDone    JobStatus = "done"
+	JobStatusFailed  JobStatus = "failed"
+	JobStatusRunning JobStatus = "running"
+)
+
+// Valid indicates whether the value is a known member of the JobStatus enum.
+func (e JobStatus) Valid() bool {
+	switch e {
+	case JobStatusDone:
+		return true
+	case JobStatusFailed:
+		return true
+	case JobStatusRunning:
 		return true
 	default:
 		return false
@@ -247,6 +310,27 @@ func (e Basis) Valid() bool {
 	case BasisOccurred:
 		return true
 	case BasisRecorded:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for StartReconciliationParamsProvider.
+const (
+	StartReconciliationParamsProviderMidtrans StartReconciliationParamsProvider = "midtrans"
+	StartReconciliationParamsProviderStripe   StartReconciliationParamsProvider = "stripe"
+	StartReconciliationParamsProviderXendit   StartReconciliationParamsProvider = "xendit"
+)
+
+// Valid indicates whether the value is a known member of the StartReconciliationParamsProvider enum.
+func (e StartReconciliationParamsProvider) Valid() bool {
+	switch e {
+	case StartReconciliationParamsProviderMidtrans:
+		return true
+	case StartReconciliationParamsProviderStripe:
+		return true
+	case StartReconciliationParamsProviderXendit:
 		return true
 	default:
 		return false
@@ -442,6 +526,59 @@ type DebitRequest struct {
 	Reason string `json:"reason" validate:"required,max=250,text"`
 }
 
+// Difference defines model for Difference.
+type Difference struct {
+	// AmountCents The statement's amount or, for `not_at_provider`, the recorded one. Negative for money going out.
+	AmountCents int64     `json:"amount_cents"`
+	CreatedAt   time.Time `json:"created_at"`
+	Currency    string    `json:"currency"`
+
+	// Detail For people to read. Its wording may change.
+	Detail       string `json:"detail"`
+	EnrollmentID string `json:"enrollment_id"`
+
+	// History Its `what` is `found`, `gone`, `closed`, `link_confirmed` or `linked`.
+	History []Event `json:"history"`
+	ID      string  `json:"id"`
+
+	// Kind `unrecorded`: the provider has money for an order of ours, and asking about it did
+	// not mend the record. `not_at_provider`: a recorded sum that the statement lacks.
+	// `amount_differs`: both have it, with different amounts.
+	Kind DifferenceKind `json:"kind"`
+
+	// MovementKind The `kind` of a movement, such as `payment` or `refund`.
+	MovementKind string `json:"movement_kind"`
+	Provider     string `json:"provider"`
+
+	// ProviderReference The order's id at the provider.
+	ProviderReference string `json:"provider_reference"`
+
+	// RecordedCents For `amount_differs`, the recorded amount.
+	RecordedCents *int64 `json:"recorded_cents"`
+
+	// Status Finance has `closed` it, or it has `gone` because the records and the provider now agree.
+	Status DifferenceStatus `json:"status"`
+
+	// TransactionID The provider's id for the sum, or else for its payment.
+	TransactionID string `json:"transaction_id,omitempty"`
+}
+
+// DifferenceKind `unrecorded`: the provider has money for an order of ours, and asking about it did
+// not mend the record. `not_at_provider`: a recorded sum that the statement lacks.
+// `amount_differs`: both have it, with different amounts.
+type DifferenceKind string
+
+// DifferenceList defines model for DifferenceList.
+type DifferenceList struct {
+	Data []Difference `json:"data"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+}
+
+// DifferenceStatus Finance has `closed` it, or it has `gone` because the records and the provider now agree.
+type DifferenceStatus string
+
 // Enrollment defines model for Enrollment.
 type Enrollment struct {
 	// Access Whether this enrollment opens the course.
@@ -582,6 +719,9 @@ type GrantRequest struct {
 type Health struct {
 	Status string `json:"status"`
 }
+
+// JobStatus defines model for JobStatus.
+type JobStatus string
 
 // Movement defines model for Movement.
 type Movement struct {
@@ -740,6 +880,18 @@ type Problem struct {
 	Title string `json:"title"`
 }
 
+// Progress defines model for Progress.
+type Progress struct {
+	// Done The rows that are dealt with.
+	Done int64 `json:"done"`
+
+	// Stage What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`.
+	Stage string `json:"stage"`
+
+	// Total The rows that have been read.
+	Total int64 `json:"total"`
+}
+
 // Quote defines model for Quote.
 type Quote struct {
 	// AmountCents The total to pay.
@@ -762,6 +914,57 @@ type Quote struct {
 type ReasonRequest struct {
 	// Reason One line that says why. Staff see it beside your id.
 	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
+// Reconciliation defines model for Reconciliation.
+type Reconciliation struct {
+	CreatedAt time.Time `json:"created_at"`
+
+	// Deferred Recorded sums of the period that the statement lacks, and that the provider may list in the period before or after. They are no difference.
+	Deferred int64 `json:"deferred"`
+
+	// Differences The differences that it found, whether or not they are still open.
+	Differences int64 `json:"differences"`
+
+	// Failure Why it failed or, while it runs, why a step is being tried again. For people to read.
+	Failure    string     `json:"failure,omitempty"`
+	FinishedAt *time.Time `json:"finished_at"`
+
+	// Foreign Rows of orders that are not Sekali's.
+	Foreign int64 `json:"foreign"`
+
+	// ForeignSamples The ids of up to ten of those.
+	ForeignSamples []string `json:"foreign_samples,omitempty"`
+
+	// From A date, or an RFC 3339 time if the period does not start at midnight.
+	From string `json:"from"`
+	ID   string `json:"id"`
+
+	// Matched Rows that the records had.
+	Matched  int64    `json:"matched"`
+	Progress Progress `json:"progress"`
+	Provider string   `json:"provider"`
+
+	// Repaired Rows that the records have since the provider was asked.
+	Repaired int64 `json:"repaired"`
+
+	// StartedBy A user's id, or `system` for a daily one.
+	StartedBy string    `json:"started_by"`
+	Status    JobStatus `json:"status"`
+
+	// To The last date, or the last second.
+	To string `json:"to"`
+
+	// Totals What the rows of Sekali's orders come to, in each currency that the provider settles in.
+	Totals []StatementTotal `json:"totals"`
+}
+
+// ReconciliationList defines model for ReconciliationList.
+type ReconciliationList struct {
+	Data []Reconciliation `json:"data"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
 }
 
 // Refund defines model for Refund.
@@ -828,6 +1031,20 @@ type ResolveRequest struct {
 // - `new_key`: no money moved or will move under this key. Another attempt needs a new one.
 // - `never`: repeating the request cannot help.
 type Retry string
+
+// StatementTotal defines model for StatementTotal.
+type StatementTotal struct {
+	Currency string `json:"currency"`
+
+	// FeesCents The provider's fees and their VAT. Null if the statement has none.
+	FeesCents *int64 `json:"fees_cents"`
+
+	// GrossCents Payments, less the refunds and chargebacks that have rows.
+	GrossCents int64 `json:"gross_cents"`
+
+	// NetCents Null if the statement has no fees.
+	NetCents *int64 `json:"net_cents"`
+}
 
 // Summary defines model for Summary.
 type Summary struct {
@@ -1059,6 +1276,12 @@ type CourseID = string
 // Cursor defines model for Cursor.
 type Cursor = string
 
+// DifferenceID defines model for DifferenceID.
+type DifferenceID = string
+
+// DifferencesOnly Finance has `closed` it, or it has `gone` because the records and the provider now agree.
+type DifferencesOnly = DifferenceStatus
+
 // EnrollmentID defines model for EnrollmentID.
 type EnrollmentID = string
 
@@ -1077,6 +1300,9 @@ type Limit = int
 // NotificationID defines model for NotificationID.
 type NotificationID = string
 
+// ReconciliationID defines model for ReconciliationID.
+type ReconciliationID = string
+
 // To defines model for To.
 type To = string
 
@@ -1094,6 +1320,12 @@ type Conflict = Problem
 
 // EnrollmentRejected An RFC 9457 problem.
 type EnrollmentRejected = Problem
+
+// FileTooLarge An RFC 9457 problem.
+type FileTooLarge = Problem
+
+// FileWrapped An RFC 9457 problem.
+type FileWrapped = Problem
 
 // Forbidden An RFC 9457 problem.
 type Forbidden = Problem
@@ -1133,6 +1365,9 @@ type NotificationConflict = Problem
 
 // PaymentRefused An RFC 9457 problem.
 type PaymentRefused = Problem
+
+// ProviderNotConfigured An RFC 9457 problem.
+type ProviderNotConfigured = Problem
 
 // QuoteRejected An RFC 9457 problem.
 type QuoteRejected = Problem
@@ -1192,6 +1427,30 @@ type GrantAccessParams struct {
 type GetQuoteParams struct {
 	// VoucherCode A voucher to apply. One that cannot be used is a 422, and too many unknown codes are a 429.
 	VoucherCode string `form:"voucher_code,omitempty" json:"voucher_code,omitempty"`
+}
+
+// ListDifferencesParams defines parameters for ListDifferences.
+type ListDifferencesParams struct {
+	// Status Only those in this status.
+	Status DifferencesOnly `form:"status,omitempty" json:"status,omitempty"`
+
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// CloseDifferenceParams defines parameters for CloseDifference.
+type CloseDifferenceParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// LinkDifferenceParams defines parameters for LinkDifference.
+type LinkDifferenceParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
 // ListEnrollmentsParams defines parameters for ListEnrollments.
@@ -1291,6 +1550,63 @@ type RedeliverNotificationParams struct {
 type ResolveNotificationParams struct {
 	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
 	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// ListReconciliationsParams defines parameters for ListReconciliations.
+type ListReconciliationsParams struct {
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// StartReconciliationParams defines parameters for StartReconciliation.
+type StartReconciliationParams struct {
+	// Provider Whose statement it is.
+	Provider StartReconciliationParamsProvider `form:"provider" json:"provider"`
+
+	// From The statement's first day, in the business's time zone, or an RFC 3339 time.
+	From string `form:"from" json:"from"`
+
+	// To Its last day, which is included, or an RFC 3339 time. A period has at most 366 days.
+	To string `form:"to" json:"to"`
+
+	// OrderIDColumn The header of the order id, if it is not `Order ID`.
+	OrderIDColumn string `form:"order_id_column,omitempty" json:"order_id_column,omitempty"`
+
+	// AmountColumn The header of the amount in rupiah, if it is not `Amount`.
+	AmountColumn string `form:"amount_column,omitempty" json:"amount_column,omitempty"`
+
+	// StatusColumn The header of the status, if it is not `Transaction status`.
+	StatusColumn string `form:"status_column,omitempty" json:"status_column,omitempty"`
+
+	// TypeColumn The header that tells a payment from a refund, if it is not `Transaction type`. A file may have none.
+	TypeColumn string `form:"type_column,omitempty" json:"type_column,omitempty"`
+
+	// TransactionIDColumn The header of the transaction id, if it is not `Transaction ID`. A file may have none.
+	TransactionIDColumn string `form:"transaction_id_column,omitempty" json:"transaction_id_column,omitempty"`
+
+	// TimeColumn The header of the time in WIB, if it is not `Date & time` or `Transaction time`. A file may have none.
+	TimeColumn string `form:"time_column,omitempty" json:"time_column,omitempty"`
+
+	// FeeColumn The header of the fee in rupiah, if it is not `Fee`. A file may have none.
+	FeeColumn string `form:"fee_column,omitempty" json:"fee_column,omitempty"`
+}
+
+// StartReconciliationParamsProvider defines parameters for StartReconciliation.
+type StartReconciliationParamsProvider string
+
+// ListReconciliationDifferencesParams defines parameters for ListReconciliationDifferences.
+type ListReconciliationDifferencesParams struct {
+	// Status Only those in this status.
+	Status DifferencesOnly `form:"status,omitempty" json:"status,omitempty"`
+
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
 // GetMovementsReportParams defines parameters for GetMovementsReport.
@@ -1435,6 +1751,12 @@ type PutCourseJSONRequestBody = CourseRequest
 
 // GrantAccessJSONRequestBody defines body for GrantAccess for application/json ContentType.
 type GrantAccessJSONRequestBody = GrantRequest
+
+// CloseDifferenceJSONRequestBody defines body for CloseDifference for application/json ContentType.
+type CloseDifferenceJSONRequestBody = ReasonRequest
+
+// LinkDifferenceJSONRequestBody defines body for LinkDifference for application/json ContentType.
+type LinkDifferenceJSONRequestBody = ReasonRequest
 
 // EnrollLearnerJSONRequestBody defines body for EnrollLearner for application/json ContentType.
 type EnrollLearnerJSONRequestBody = EnrollmentRequest

@@ -591,6 +591,161 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/reconciliations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the reconciliations
+         * @description Needs the role `finance`. The newest comes first, and the daily ones are among them.
+         */
+        get: operations["listReconciliations"];
+        put?: never;
+        /**
+         * Hold the records against a provider's statement
+         * @description Needs the role `finance`. For Xendit and Stripe send no body: Sekali reads their
+         *     lists. For Midtrans the body is the dashboard's export, CSV or XLSX, of at most
+         *     64 MB and 500,000 rows. It is read in full before the answer, and a 422 names
+         *     the column, and the row, that could not be read.
+         *
+         *     A row that the records lack makes Sekali ask the provider. Only the provider's
+         *     answer records money or gives access, so the same statement can be sent again.
+         */
+        post: operations["startReconciliation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reconciliations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a reconciliation
+         * @description Needs the role `finance`. The counts grow while it runs.
+         */
+        get: operations["getReconciliation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reconciliations/{id}/differences": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the differences that a reconciliation found
+         * @description Needs the role `finance`. Each is shown as it stands now, oldest first.
+         */
+        get: operations["listReconciliationDifferences"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/differences": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the differences of all reconciliations
+         * @description Needs the role `finance`. The oldest comes first. One that several runs found is listed once.
+         */
+        get: operations["listDifferences"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/differences/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a difference
+         * @description Needs the role `finance`.
+         */
+        get: operations["getDifference"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/differences/{id}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close a difference
+         * @description Needs the role `finance`. It changes no record of money, and the difference stays
+         *     closed when a later run finds it again.
+         */
+        post: operations["closeDifference"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/differences/{id}/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Confirm which order a transaction paid for
+         * @description Needs the role `finance`. It is for an `unrecorded` Snap payment that Midtrans shows
+         *     only under its transaction id. Check in the dashboard that it belongs to this order.
+         *     Sekali then asks Midtrans again, and records the payment if it was collected, for
+         *     the row's amount, and has paid for no other order. Otherwise the answer is 409, and
+         *     the attempt stays in the difference's history.
+         */
+        post: operations["linkDifference"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/webhooks/whatsapp": {
         parameters: {
             query?: never;
@@ -1394,6 +1549,138 @@ export interface components {
             /** @description Null on the last page. */
             next_cursor: string | null;
         };
+        /** @enum {string} */
+        JobStatus: "running" | "done" | "failed";
+        Progress: {
+            /** @description What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`. */
+            stage: string;
+            /**
+             * Format: int64
+             * @description The rows that are dealt with.
+             */
+            done: number;
+            /**
+             * Format: int64
+             * @description The rows that have been read.
+             */
+            total: number;
+        };
+        Reconciliation: {
+            id: string;
+            provider: string;
+            /** @description A date, or an RFC 3339 time if the period does not start at midnight. */
+            from: string;
+            /** @description The last date, or the last second. */
+            to: string;
+            status: components["schemas"]["JobStatus"];
+            /** @description Why it failed or, while it runs, why a step is being tried again. For people to read. */
+            failure?: string;
+            progress: components["schemas"]["Progress"];
+            /**
+             * Format: int64
+             * @description Rows that the records had.
+             */
+            matched: number;
+            /**
+             * Format: int64
+             * @description Rows that the records have since the provider was asked.
+             */
+            repaired: number;
+            /**
+             * Format: int64
+             * @description The differences that it found, whether or not they are still open.
+             */
+            differences: number;
+            /**
+             * Format: int64
+             * @description Rows of orders that are not Sekali's.
+             */
+            foreign: number;
+            /** @description The ids of up to ten of those. */
+            foreign_samples?: string[];
+            /**
+             * Format: int64
+             * @description Recorded sums of the period that the statement lacks, and that the provider may list in the period before or after. They are no difference.
+             */
+            deferred: number;
+            /** @description What the rows of Sekali's orders come to, in each currency that the provider settles in. */
+            totals: components["schemas"]["StatementTotal"][];
+            /** @description A user's id, or `system` for a daily one. */
+            started_by: string;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+        };
+        StatementTotal: {
+            currency: string;
+            /**
+             * Format: int64
+             * @description Payments, less the refunds and chargebacks that have rows.
+             */
+            gross_cents: number;
+            /**
+             * Format: int64
+             * @description The provider's fees and their VAT. Null if the statement has none.
+             */
+            fees_cents: number | null;
+            /**
+             * Format: int64
+             * @description Null if the statement has no fees.
+             */
+            net_cents: number | null;
+        };
+        ReconciliationList: {
+            data: components["schemas"]["Reconciliation"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        /**
+         * @description Finance has `closed` it, or it has `gone` because the records and the provider now agree.
+         * @enum {string}
+         */
+        DifferenceStatus: "open" | "closed" | "gone";
+        Difference: {
+            id: string;
+            provider: string;
+            /**
+             * @description `unrecorded`: the provider has money for an order of ours, and asking about it did
+             *     not mend the record. `not_at_provider`: a recorded sum that the statement lacks.
+             *     `amount_differs`: both have it, with different amounts.
+             * @enum {string}
+             */
+            kind: "unrecorded" | "not_at_provider" | "amount_differs";
+            status: components["schemas"]["DifferenceStatus"];
+            /** @description The order's id at the provider. */
+            provider_reference: string;
+            enrollment_id: string;
+            /** @description The `kind` of a movement, such as `payment` or `refund`. */
+            movement_kind: string;
+            /** @description The provider's id for the sum, or else for its payment. */
+            transaction_id?: string;
+            /**
+             * Format: int64
+             * @description The statement's amount or, for `not_at_provider`, the recorded one. Negative for money going out.
+             */
+            amount_cents: number;
+            currency: string;
+            /**
+             * Format: int64
+             * @description For `amount_differs`, the recorded amount.
+             */
+            recorded_cents: number | null;
+            /** @description For people to read. Its wording may change. */
+            detail: string;
+            /** @description Its `what` is `found`, `gone`, `closed`, `link_confirmed` or `linked`. */
+            history: components["schemas"]["Event"][];
+            /** Format: date-time */
+            created_at: string;
+        };
+        DifferenceList: {
+            data: components["schemas"]["Difference"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
         Access: {
             access: boolean;
         };
@@ -1581,6 +1868,63 @@ export interface components {
                  *       "code": "unsupported_media_type",
                  *       "detail": "Send the body as UTF-8 JSON with Content-Type: application/json.",
                  *       "retry": "same_key",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description `body_too_large`: the file is over 64 MB or 500,000 rows, also after unzipping. */
+        FileTooLarge: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Request Entity Too Large",
+                 *       "status": 413,
+                 *       "code": "body_too_large",
+                 *       "detail": "The file has more than 500000 rows. Send it in parts.",
+                 *       "retry": "same_key",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description `unsupported_media_type`: the file is inside a form, or has a `Content-Encoding`. */
+        FileWrapped: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Unsupported Media Type",
+                 *       "status": 415,
+                 *       "code": "unsupported_media_type",
+                 *       "detail": "Send the file itself as the body, with no form or compression around it, as curl --data-binary does.",
+                 *       "retry": "same_key",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description `not_configured`: this server has no key for that provider. */
+        ProviderNotConfigured: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Conflict",
+                 *       "status": 409,
+                 *       "code": "not_configured",
+                 *       "detail": "This server has no key for xendit.",
+                 *       "retry": "never",
                  *       "request_id": "7K3QF2M5XW4TZ6HB"
                  *     }
                  */
@@ -2031,6 +2375,12 @@ export interface components {
         VoucherCode: string;
         /** @description The id of the message or event. */
         NotificationID: string;
+        /** @description The reconciliation's id. */
+        ReconciliationID: string;
+        /** @description The difference's id. */
+        DifferenceID: string;
+        /** @description Only those in this status. */
+        DifferencesOnly: components["schemas"]["DifferenceStatus"];
         /** @description The learner to ask about. Naming anyone but yourself needs a role. */
         LearnerID: string;
         /** @description The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time. */
@@ -3340,6 +3690,338 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listReconciliations: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReconciliationList"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    startReconciliation: {
+        parameters: {
+            query: {
+                /** @description Whose statement it is. */
+                provider: "midtrans" | "xendit" | "stripe";
+                /**
+                 * @description The statement's first day, in the business's time zone, or an RFC 3339 time.
+                 * @example 2027-01-01
+                 */
+                from: string;
+                /**
+                 * @description Its last day, which is included, or an RFC 3339 time. A period has at most 366 days.
+                 * @example 2027-01-31
+                 */
+                to: string;
+                /** @description The header of the order id, if it is not `Order ID`. */
+                order_id_column?: string;
+                /** @description The header of the amount in rupiah, if it is not `Amount`. */
+                amount_column?: string;
+                /** @description The header of the status, if it is not `Transaction status`. */
+                status_column?: string;
+                /** @description The header that tells a payment from a refund, if it is not `Transaction type`. A file may have none. */
+                type_column?: string;
+                /** @description The header of the transaction id, if it is not `Transaction ID`. A file may have none. */
+                transaction_id_column?: string;
+                /** @description The header of the time in WIB, if it is not `Date & time` or `Transaction time`. A file may have none. */
+                time_column?: string;
+                /** @description The header of the fee in rupiah, if it is not `Fee`. A file may have none. */
+                fee_column?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                /**
+                 * @example Date & time,Order ID,Transaction type,Amount,Transaction status,Transaction ID
+                 *     2027-01-05 09:30:00,5f2522cc-9bd3-5940-82a9-43d192f07d53,Payment,250000,settlement,513f1f01-c9da-474c-9fc9-d5c64364b709
+                 */
+                "text/csv": string;
+                /** @example The workbook's bytes. */
+                "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+            };
+        };
+        responses: {
+            /** @description The job has begun. */
+            202: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "Retry-After": components["headers"]["RetryAfter"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reconciliation"];
+                };
+            };
+            400: components["responses"]["MalformedRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            409: components["responses"]["ProviderNotConfigured"];
+            413: components["responses"]["FileTooLarge"];
+            415: components["responses"]["FileWrapped"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getReconciliation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The reconciliation's id. */
+                id: components["parameters"]["ReconciliationID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The job. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reconciliation"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listReconciliationDifferences: {
+        parameters: {
+            query?: {
+                /** @description Only those in this status. */
+                status?: components["parameters"]["DifferencesOnly"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path: {
+                /** @description The reconciliation's id. */
+                id: components["parameters"]["ReconciliationID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DifferenceList"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listDifferences: {
+        parameters: {
+            query?: {
+                /** @description Only those in this status. */
+                status?: components["parameters"]["DifferencesOnly"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DifferenceList"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getDifference: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The difference's id. */
+                id: components["parameters"]["DifferenceID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The difference. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Difference"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    closeDifference: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 0d7e5a52-61b4-4c0e-9a37-8f2c1b6e4d19
+                 */
+                "Idempotency-Key": string;
+            };
+            path: {
+                /** @description The difference's id. */
+                id: components["parameters"]["DifferenceID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "reason": "Midtrans confirms that the row is wrong"
+                 *     }
+                 */
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description The difference as it now stands. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Difference"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    linkDifference: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example a3c9f0d8-27e5-4b61-8d4a-5e90b7c2f163
+                 */
+                "Idempotency-Key": string;
+            };
+            path: {
+                /** @description The difference's id. */
+                id: components["parameters"]["DifferenceID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "reason": "The dashboard shows this order id"
+                 *     }
+                 */
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description The difference as it now stands. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Difference"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["InternalError"];
             503: components["responses"]["Unavailable"];

@@ -1,0 +1,170 @@
+package job
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+// InputCollection holds what running jobs have yet to work through.
+const InputCollection = "job_input"
+
+const (
+	// inputLife is for input whose job was never stored, or ended without dropping it.
+	inputLife = 7 * 24 * time.Hour
+	// bufferedItems is the most that a Writer holds.
+	bufferedItems = 20_000
+	// stepItems is how many items Read gathers before it stops at the end of a shelf.
+	stepItems = 1000
+	// maxShelfItems bounds a step's memory. Only very many items with one key reach it.
+	maxShelfItems = 30_000
+
+	// shelfDigits of a position name its shelf, of which there are 256.
+	shelfDigits = 2
+	// pastShelf sorts after all that can follow a shelf's name.
+	pastShelf = "~"
+)
+
+// InputIndexes tend InputCollection.
+var InputIndexes = []mongodb.Index{{Collection: InputCollection, Name: "retention", Keys: []string{"delete_at"}, Expires: true}}
+
+// Input stores the items of jobs, and gives back together those that share a key.
+// It spreads them over shelves by the key's hash, so nothing ever holds them all.
+type Input[T any] struct {
+	parts *mongo.Collection
+	key   func(T) string
+}
+
+// part is what one flush put on one shelf.
+type part[T any] struct {
+	// ID is the job's, the shelf and an id that keeps the flushes in order.
+	ID       string    `bson:"_id"`
+	Shelf    string    `bson:"shelf"`
+	Items    []T       `bson:"items"`
+	DeleteAt time.Time `bson:"delete_at"`
+}
+
+// NewInput returns the store for items of one type.
+func NewInput[T any](db *mongodb.DB, key func(T) string) *Input[T] {
+	return &Input[T]{db.Collection(InputCollection), key}
+}
+
+func (in *Input[T]) position(item T) string {
+	hash := sha256.Sum256([]byte(in.key(item)))
+	return hex.EncodeToString(hash[:16])
+}
+
+// Writer adds to one job's input.
+type Writer[T any] struct {
+	input    *Input[T]
+	jobID    string
+	shelves  map[string][]T
+	buffered int
+}
+
+// Writer returns an empty Writer.
+func (in *Input[T]) Writer(jobID string) *Writer[T] {
+	return &Writer[T]{input: in, jobID: jobID, shelves: map[string][]T{}}
+}
+
+// Add keeps an item, which is stored by the next Flush at the latest.
+func (w *Writer[T]) Add(ctx context.Context, item T) error {
+	shelf := w.input.position(item)[:shelfDigits]
+	w.shelves[shelf] = append(w.shelves[shelf], item)
+	if w.buffered++; w.buffered < bufferedItems {
+		return nil
+	}
+	return w.Flush(ctx)
+}
+
+// Flush stores what was added.
+func (w *Writer[T]) Flush(ctx context.Context) error {
+	if w.buffered == 0 {
+		return nil
+	}
+	var parts []part[T]
+	// The server deletes by its own clock.
+	flush, deleteAt := mongodb.NewID(), time.Now().Add(inputLife)
+	for shelf, items := range w.shelves {
+		parts = append(parts, part[T]{w.jobID + ":" + shelf + ":" + flush, shelf, items, deleteAt})
+	}
+	clear(w.shelves)
+	w.buffered = 0
+	if _, err := w.input.parts.InsertMany(ctx, parts); err != nil {
+		return fmt.Errorf("store a job's input: %w", err)
+	}
+	return nil
+}
+
+// Group is the items that share a key, in the order that they were added.
+type Group[T any] struct {
+	// Position is what Read takes to go on after this group.
+	Position string
+	Items    []T
+}
+
+// Read returns a step's worth of the groups after a position, or none at the end.
+// The empty position is the start.
+func (in *Input[T]) Read(ctx context.Context, jobID, after string) ([]Group[T], error) {
+	from := after
+	if len(after) > shelfDigits+len(pastShelf) {
+		from = after[:shelfDigits]
+	}
+	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
+	defer cancel()
+	cursor, err := in.parts.Find(ctx, partsOf(jobID, from), options.Find().SetSort(bson.M{"_id": 1}).SetBatchSize(32))
+	if err != nil {
+		return nil, fmt.Errorf("read a job's input: %w", err)
+	}
+	// The server ends by itself a cursor that cannot be closed.
+	defer func() { _ = cursor.Close(ctx) }()
+	byPosition, shelf, read := map[string][]T{}, "", 0
+	for cursor.Next(ctx) && (read < stepItems || cursor.Current.Lookup("shelf").StringValue() == shelf) {
+		var p part[T]
+		if err := cursor.Decode(&p); err != nil {
+			return nil, fmt.Errorf("read a job's input: %w", err)
+		}
+		shelf = p.Shelf
+		for _, item := range p.Items {
+			if position := in.position(item); position > after {
+				byPosition[position], read = append(byPosition[position], item), read+1
+			}
+		}
+		if read > maxShelfItems {
+			return nil, fault.New(fault.ValidationFailed, "Tens of thousands of rows have one id. Check that the right column was read.")
+		}
+	}
+	if err := cursor.Err(); err != nil || read == 0 {
+		return nil, err
+	}
+	var groups []Group[T]
+	for _, position := range slices.Sorted(maps.Keys(byPosition)) {
+		groups = append(groups, Group[T]{position, byPosition[position]})
+	}
+	// This spares the next step reading the shelf again to find that it is done.
+	groups[len(groups)-1].Position = shelf + pastShelf
+	return groups, nil
+}
+
+// DropInput deletes a job's input.
+func DropInput(ctx context.Context, db *mongodb.DB, jobID string) error {
+	if _, err := db.Collection(InputCollection).DeleteMany(ctx, partsOf(jobID, "")); err != nil {
+		return fmt.Errorf("drop a job's input: %w", err)
+	}
+	return nil
+}
+
+func partsOf(jobID, from string) bson.M {
+	return bson.M{"_id": bson.M{"$gt": jobID + ":" + from, "$lt": jobID + ":" + pastShelf}}
+}
