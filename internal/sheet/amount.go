@@ -1,9 +1,11 @@
 package sheet
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -57,35 +59,30 @@ func numberCents(number float64) (int64, problem) {
 }
 
 func textCents(text string) (int64, problem) {
-	if scientific.MatchString(strings.ToUpper(strings.TrimPrefix(text, "-"))) {
-		return 0, roundedAmount
-	}
-	text, negative := cutSign(fold(text))
+	text, sign := cutSign(fold(text))
 	text, currency := cutCurrency(text)
 	// Excel's accounting format shows zero as "Rp -".
 	if currency && text == "-" {
 		return 0, ""
 	}
-	if !negative {
-		text, negative = cutSign(text)
+	if sign == 0 {
+		text, sign = cutSign(text)
 	}
 	cents, wrong := unsignedCents(text)
-	if negative {
-		cents = -cents
-	}
-	return cents, wrong
+	return cents * cmp.Or(sign, 1), wrong
 }
 
-func cutSign(text string) (rest string, negative bool) {
-	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
-		return trim(text[1 : len(text)-1]), true
+// cutSign returns a sign of 0 where there is none.
+func cutSign(text string) (rest string, sign int64) {
+	switch first, size := utf8.DecodeRuneInString(text); {
+	case first == '(' && strings.HasSuffix(text, ")"):
+		return trim(text[1 : len(text)-1]), -1
+	case first == '-' || first == '−':
+		return trim(text[size:]), -1
+	case first == '+':
+		return trim(text[size:]), 1
 	}
-	for _, sign := range []string{"-", "−", "+"} {
-		if rest, ok := strings.CutPrefix(text, sign); ok {
-			return trim(rest), sign != "+"
-		}
-	}
-	return text, false
+	return text, 0
 }
 
 func cutCurrency(text string) (rest string, found bool) {
@@ -101,16 +98,20 @@ func cutCurrency(text string) (rest string, found bool) {
 }
 
 func unsignedCents(text string) (int64, problem) {
-	// ",-" is the Indonesian way to write ",00".
-	if strings.HasSuffix(text, ",-") || strings.HasSuffix(text, ".-") {
-		text = text[:len(text)-1] + "00"
+	// ",-" is the Indonesian way to say that there are no decimals.
+	dashed := strings.HasSuffix(text, ",-") || strings.HasSuffix(text, ".-")
+	if dashed {
+		text = text[:len(text)-2]
 	}
 	if text == "" || strings.Trim(text, "0123456789., ") != "" {
+		if scientific.MatchString(text) {
+			return 0, roundedAmount
+		}
 		return 0, notAnAmount
 	}
 	// Rupiah has at most two decimals, so a mark before exactly three digits groups.
 	whole, decimals := text, ""
-	if mark := strings.LastIndexAny(text, ".,"); mark >= 0 && len(text)-mark-1 != 3 {
+	if mark := strings.LastIndexAny(text, ".,"); !dashed && mark >= 0 && len(text)-mark-1 != 3 {
 		whole, decimals = text[:mark], text[mark+1:]
 		if whole == "" || decimals == "" || strings.Contains(decimals, " ") || strings.Contains(whole, text[mark:mark+1]) {
 			return 0, unclearGrouping

@@ -23,7 +23,7 @@ var separatorLine = regexp.MustCompile(`^(?i)"?sep=([,;\t|])"?[,;\t ]*(?:\r\n|\r
 func readCSV(file io.Reader, columns []Column, visit func(Row) error) error {
 	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxRowBytes)
 	start, err := text.Peek(maxRowBytes)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // An error that wraps io.EOF is a broken upload.
 		return err
 	}
 	separators := ",;\t"
@@ -51,13 +51,10 @@ func readCSV(file io.Reader, columns []Column, visit func(Row) error) error {
 	}
 
 	rows := newRecords(text, separator)
-	var cells []string
-	for rows.row < best.row {
-		if _, cells, err = rows.nextLenient(); err != nil || cells == nil {
-			return err
-		}
+	t := table{columns: columns, shape: &shape{separator: string(separator)}}
+	if t.header, err = findHeader(rows.nextLenient, columns); err != nil {
+		return err
 	}
-	t := table{columns: columns, header: best, shape: &shape{separator: string(separator), width: len(cells)}}
 	return t.read(rows.next, visit)
 }
 

@@ -17,7 +17,9 @@ const (
 
 // header is a row read as the header, which it may turn out not to be.
 type header struct {
-	row   int
+	row int
+	// width counts the row's cells, with any empty ones after the names.
+	width int
 	names []string
 	// keys are the names as they are compared.
 	keys []string
@@ -37,7 +39,7 @@ func headerKey(name string) string {
 }
 
 func readHeader(row int, cells []string, columns []Column) header {
-	h := header{row: row}
+	h := header{row: row, width: len(cells)}
 	for _, cell := range cells[:min(filled(cells), maxColumns)] {
 		h.names = append(h.names, trim(cell))
 		h.keys = append(h.keys, headerKey(cell))
@@ -107,7 +109,12 @@ func (h header) refuseMissing() error {
 	if len(h.missing) > 1 {
 		noun = "columns"
 	}
-	refusal := fault.Invalid(h.missing[0], "The file lacks the %s %s. Row %d has the headers %s.", noun, list(h.missing), h.row, list(h.names))
+	var advice string
+	// Excel does this to a CSV file whose separator is not that of its own settings.
+	if len(h.names) == 1 && strings.ContainsAny(h.names[0], ",;\t") {
+		advice = " If Excel has put every cell in one column, send the file as it was downloaded."
+	}
+	refusal := fault.Invalid(h.missing[0], "The file lacks the %s %s. Row %d has the headers %s.%s", noun, list(h.missing), h.row, list(h.names), advice)
 	for _, name := range h.missing[1:] {
 		refusal.Fields[name] = []string{refusal.Message}
 	}

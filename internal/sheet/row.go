@@ -33,7 +33,7 @@ func (r Row) Text(column int) string {
 	return strings.Clone(r.cell(column))
 }
 
-var scientific = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
+var scientific = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d+$`)
 
 // ID is Text for an identifier. It refuses one that Excel took for a number and
 // rounded, which would match nothing, or the wrong record.
@@ -57,7 +57,7 @@ func (r Row) at(place int) string {
 
 // number returns the cell's value if a workbook stores it as a number.
 func (r Row) number(column int) (float64, bool) {
-	if !r.Has(column) || !r.table.numbers.has(r.Number, r.table.header.places[column]) {
+	if r.table.sheet == nil || !r.Has(column) || !r.table.sheet.numeric[r.table.header.places[column]] {
 		return 0, false
 	}
 	number, err := strconv.ParseFloat(r.cell(column), 64)
@@ -71,9 +71,11 @@ func invisible(r rune) bool {
 	return r <= ' ' || r > '~' && (unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Cc))
 }
 
-// fold gives an amount or a time one spelling: lower case, with single plain spaces.
+// fold gives an amount or a time one spelling: lower case, with single plain
+// spaces. A line break stays, because two lines are two values.
 func fold(text string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(text, invisible), " "))
+	words := strings.FieldsFunc(text, func(r rune) bool { return r >= ' ' && invisible(r) })
+	return strings.ToLower(strings.Join(words, " "))
 }
 
 // filled counts the cells up to the last that holds something.

@@ -10,9 +10,7 @@ import (
 // that a pair of stray quotes joined, or that an unquoted separator shifted.
 type shape struct {
 	separator string
-	// width counts the header's cells, with any empty ones at its end.
-	width int
-	// firstRow is the first row that had at least as many, and firstWidth its count.
+	// firstRow is the first row at least as wide as the header.
 	firstRow, firstWidth int
 }
 
@@ -30,26 +28,25 @@ func (s *shape) check(row Row, h header) error {
 	if filled(row.cells) > len(h.names) {
 		return s.refuseShifted(row.Number)
 	}
-	if width < s.width {
-		return nil
-	}
 	// A shift in a row whose last cell is empty adds only an empty cell. It
 	// differs from a program's trailing separator in that other rows lack it.
-	if s.firstRow == 0 {
-		s.firstRow, s.firstWidth = row.Number, width
-	}
 	switch {
+	case width < h.width:
+	case s.firstRow == 0:
+		s.firstRow, s.firstWidth = row.Number, width
+		if width > h.width && s.separator == "," && splitNumber.MatchString(strings.Join(row.cells, ",")) {
+			return s.refuseShifted(row.Number)
+		}
 	case width < s.firstWidth:
 		return s.refuseShifted(s.firstRow)
-	case width > s.firstWidth,
-		width > s.width && s.separator == "," && splitNumber.MatchString(strings.Join(row.cells, ",")):
+	case width > s.firstWidth:
 		return s.refuseShifted(row.Number)
 	}
 	return nil
 }
 
 func (s *shape) refuseShifted(row int) error {
-	return refuseFile("Row %d has more cells than the header, so they may be under the wrong columns. Put quotes around a value that contains %q, or delete the extra cells.", row, s.separator)
+	return refuseFile("Row %d has more cells than the header, so they may be under the wrong columns. Put quotes around a value that contains %q, or delete the extra cells, or give them a header.", row, s.separator)
 }
 
 // cutAtComma reports whether an amount such as 250,000 was split in a row whose

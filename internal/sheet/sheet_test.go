@@ -2,15 +2,19 @@ package sheet_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
+	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/sheet"
 )
 
@@ -68,4 +72,83 @@ func TestBothFormatsGiveTheSameRows(t *testing.T) {
 	rows, err = read(file.Bytes())
 	require.NoError(t, err)
 	assert.Equal(t, want, rows)
+}
+
+func ignoreRow(sheet.Row) error { return nil }
+
+func assertRefused(t *testing.T, err error, code fault.Code, field, message string) {
+	t.Helper()
+	refusal, ok := errors.AsType[*fault.Error](err)
+	require.True(t, ok, "want a refusal with %q, got %v", message, err)
+	assert.Equal(t, code, refusal.Code)
+	assert.Contains(t, refusal.Message, message)
+	if field != "" {
+		assert.Contains(t, refusal.Fields, field)
+	}
+}
+
+func TestOtherKindsOfFileAreToldWhatToSend(t *testing.T) {
+	for file, message := range map[string]string{
+		"":                                   "The file is empty",
+		"\ufeff\r\n \r\n":                    "Send a CSV or XLSX file",
+		"%PDF-1.7":                           "is a PDF",
+		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1":   "old .xls workbook, or has a password",
+		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHD": "not a CSV or XLSX file",
+		"PK\x03\x04 cut short":               "damaged",
+	} {
+		_, err := read(file)
+		assertRefused(t, err, fault.ValidationFailed, "file", message)
+	}
+}
+
+func TestACellsRefusalKeepsItsPartsApart(t *testing.T) {
+	long := strings.Repeat("é", 70)
+	err := sheet.Read(strings.NewReader("order id,jumlah\n\n"+long+",1\n"), columns, func(row sheet.Row) error {
+		assert.True(t, row.Has(amount))
+		assert.False(t, row.Has(paidAt))
+		assert.Empty(t, row.Text(paidAt))
+		return row.Refuse(order, "No order has it in %s.", "April")
+	})
+	clipped := strings.Repeat("é", 60) + "…"
+	assert.Equal(t, &sheet.CellError{Row: 3, Column: "Order ID", Value: clipped, Message: "No order has it in April."}, err)
+	assertRefused(t, err, fault.ValidationFailed, "Order ID", `Row 3, column "Order ID", value "`+clipped+`": No order has it in April.`)
+}
+
+func TestAnIDThatExcelRoundedIsRefused(t *testing.T) {
+	id := func(file []byte) (id string, err error) {
+		err = sheet.Read(bytes.NewReader(file), columns, func(row sheet.Row) error {
+			id, err = row.ID(order)
+			return err
+		})
+		return id, err
+	}
+	for _, file := range [][]byte{[]byte("Order ID;Amount\n1,23457E+17;1"), bookOf(headerXML + rowXML("123456789012345000", "1"))} {
+		_, err := id(file)
+		assertRefused(t, err, fault.ValidationFailed, "Order ID", "digits are lost")
+	}
+	whole, err := id(bookOf(headerXML + rowXML("1.23456789012345E+14", "1")))
+	require.NoError(t, err)
+	assert.Equal(t, "123456789012345", whole)
+}
+
+func TestAFailedUploadIsNeverTakenForTheEndOfTheFile(t *testing.T) {
+	rows := "Order ID,Amount\n" + strings.Repeat("A,250000\n", 50_000)
+	for _, start := range []string{"", rows[:30], rows[:len(rows)-4], rows + `"open`, "PK\x03\x04 and so on"} {
+		file := io.MultiReader(strings.NewReader(start), iotest.ErrReader(io.ErrUnexpectedEOF))
+		err := sheet.Read(file, columns, func(row sheet.Row) error {
+			require.Equal(t, "250000", row.Text(amount))
+			return nil
+		})
+		require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+		assert.Empty(t, fault.CodeOf(err))
+	}
+}
+
+func TestVisitsErrorsAndPanicsAreItsOwn(t *testing.T) {
+	for _, file := range [][]byte{[]byte("Order ID,Amount\nA,1"), bookOf(headerXML + rowXML("1", "1"))} {
+		assert.Equal(t, assert.AnError, sheet.Read(bytes.NewReader(file), columns, func(sheet.Row) error { return assert.AnError }))
+		assert.PanicsWithValue(t, "bug", func() {
+			_ = sheet.Read(bytes.NewReader(file), columns, func(sheet.Row) error { panic("bug") })
+		})
+	}
 }

@@ -10,14 +10,13 @@ type table struct {
 	columns []Column
 	header  header
 
-	// shape is set for a CSV file, and the rest for a workbook.
-	shape    *shape
-	numbers  cellSet
-	from1904 bool
+	// shape is set for a CSV file, and sheet for a workbook.
+	shape *shape
+	sheet *worksheet
 }
 
 func (t *table) read(next rowSource, visit func(Row) error) error {
-	if err := t.header.check(t.columns); err != nil {
+	if err := t.start(t.header); err != nil {
 		return err
 	}
 	for count := 0; ; {
@@ -32,7 +31,7 @@ func (t *table) read(next rowSource, visit func(Row) error) error {
 		}
 		row := Row{Number: number, cells: cells, table: t}
 		if again, ok := t.repeatedHeader(row); ok {
-			if err := t.restart(again, len(cells)); err != nil {
+			if err := t.start(again); err != nil {
 				return err
 			}
 			continue
@@ -49,23 +48,24 @@ func (t *table) read(next rowSource, visit func(Row) error) error {
 	}
 }
 
+// start takes up a header. A repeated one may have its columns in another order.
+func (t *table) start(h header) error {
+	t.header = h
+	if t.shape != nil {
+		t.shape.firstRow = 0
+	}
+	return h.check(t.columns)
+}
+
 // repeatedHeader finds where another export was pasted below the first.
 func (t *table) repeatedHeader(row Row) (header, bool) {
 	// Looking at one cell first spares nearly every row the full comparison.
-	if key := headerKey(row.at(slices.Max(t.header.places))); key != "" && !slices.Contains(t.header.keys, key) {
+	first := slices.IndexFunc(row.cells, func(cell string) bool { return trim(cell) != "" })
+	if !slices.Contains(t.header.keys, headerKey(row.cells[first])) {
 		return header{}, false
 	}
 	again := readHeader(row.Number, row.cells, t.columns)
 	return again, again.complete()
-}
-
-// restart follows a repeated header, whose columns may be in another order.
-func (t *table) restart(again header, cells int) error {
-	t.header = again
-	if t.shape != nil {
-		t.shape = &shape{separator: t.shape.separator, width: cells}
-	}
-	return again.check(t.columns)
 }
 
 func (t *table) check(row Row) error {

@@ -21,7 +21,7 @@ func (r Row) Times(column int, zone *time.Location) ([]time.Time, error) {
 	}
 	var readings []time.Time
 	if serial, ok := r.number(column); ok {
-		readings = serialTimes(serial, r.table.from1904, zone)
+		readings = serialTimes(serial, r.table.sheet.from1904, zone)
 	} else {
 		readings = textTimes(text, zone)
 	}
