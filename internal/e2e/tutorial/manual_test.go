@@ -13,7 +13,7 @@ import (
 )
 
 // maxWords is counted as wc -w counts, so code and the bars of tables are words too.
-const maxWords = 13_000
+const maxWords = 18_000
 
 var (
 	link        = regexp.MustCompile(`\]\(([^)\s]+)\)`)

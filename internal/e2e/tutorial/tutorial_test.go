@@ -48,7 +48,12 @@ func TestTheTutorialsCommandsPrintWhatItPromises(t *testing.T) {
 	for i := range steps {
 		steps[i].commands = pasted.Replace(steps[i].commands)
 	}
+	follow(t, steps)
+}
 
+// follow requires each step to print what its page says.
+func follow(t *testing.T, steps []step) {
+	t.Helper()
 	outputs, err := run(t.Context(), steps)
 	require.NoError(t, err)
 	require.Len(t, outputs, len(steps))
