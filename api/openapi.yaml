@@ -2606,6 +2606,10 @@ components:
           type: integer
           format: int64
           description: Recorded sums of the period that the statement lacks, and that the provider may list in the period before or after. They are no difference.
+        deferred_samples:
+          type: array
+          description: The `provider_reference` of up to ten of those.
+          items: {type: string}
         totals:
           type: array
           description: What the rows of Sekali's orders come to, in each currency that the provider settles in.

@@ -16,7 +16,8 @@ type Lister interface {
 	Statement(ctx context.Context, period calendar.Period, cursor string) (lines []Line, next string, err error)
 }
 
-// Tracer is a Lister whose refunds and reversals may not name their payment.
+// Tracer is a Lister whose refunds and reversals may not name their payment. Any
+// line's ID is a cursor, for the page that starts after it.
 type Tracer interface {
 	// Trace asks whose a line is, and fills in what it learns. One that the provider
 	// cannot place comes back as it was.

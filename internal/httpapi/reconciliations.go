@@ -71,7 +71,7 @@ func (s *server) wireRun(run reconcile.Run) wire.Reconciliation {
 		ID: run.ID, Provider: w.Provider, From: from, To: to, Status: wire.JobStatus(run.Status), Failure: run.Failure,
 		Progress: wire.Progress{Stage: string(w.Stage), Done: w.RowsDone, Total: w.Rows},
 		Matched:  w.Matched, Repaired: w.Repaired, Differences: w.Differences, Foreign: w.Foreign, Deferred: w.Deferred,
-		ForeignSamples: w.ForeignSamples, Totals: wireList(w.Totals, wireTotal),
+		ForeignSamples: w.ForeignSamples, DeferredSamples: w.DeferredSamples, Totals: wireList(w.Totals, wireTotal),
 		StartedBy: run.By, CreatedAt: wireTime(run.CreatedAt), FinishedAt: orNull(wireTime(run.FinishedAt)),
 	}
 }

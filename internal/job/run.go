@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"reflect"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -82,6 +83,9 @@ func (js *Jobs[W]) takeTurn(ctx context.Context, hold *lease.Hold[Job[W]]) error
 			return js.retryOrFail(ctx, hold, err)
 		case outcome == Finished:
 			return js.end(ctx, hold, Done, progress)
+		case outcome == Wait && reflect.DeepEqual(turn.Work, hold.Record.Work):
+			// Waiting is no attempt, and does not make up for those that failed.
+			return hold.Release(ctx, js.cfg.Now().Add(waitPause), bson.M{"attempts": max(hold.Record.Attempts-1, 0)})
 		case outcome == Wait:
 			return hold.Release(ctx, js.cfg.Now().Add(waitPause), progress)
 		case turn.Over():

@@ -73,7 +73,7 @@ func (st *step) judge(ctx context.Context, rows []journal.Row) error {
 			case st.work.Period.Covers(window), row.ListedIn == "" && st.coveredWith(neighbours, window):
 				st.found = append(st.found, st.missing(p, at, window))
 			case row.ListedIn == "" && st.work.Period.Holds(m.At):
-				st.work.Deferred++
+				st.work.addDeferred(row.Reference)
 			}
 		}
 	}

@@ -20,6 +20,9 @@ import (
 const (
 	// listLag is how long after midnight a day's list is taken to be whole.
 	listLag = 2 * time.Hour
+	// overlapDays are read again by the next daily runs. A provider dates a row by when
+	// it was opened, and it may move money days later.
+	overlapDays = 2
 	// catchUpDays is how far back a daily run reaches for days that have had no good one.
 	catchUpDays = 31
 )
@@ -46,7 +49,7 @@ func (s *Service) startDaily(ctx context.Context, provider string) (bool, error)
 	case err != nil, last.Work.Day >= day:
 		return false, err
 	case last.Status == job.Done:
-		period.From = last.Work.Period.Until
+		period.From = last.Work.Period.Until.In(s.cfg.Zone).AddDate(0, 0, -overlapDays)
 	case last.ID != "":
 		period.From = last.Work.Period.From
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -90,16 +91,18 @@ func (st *step) newDifference(p payment.Payment, kind Kind) Difference {
 }
 
 // differenceOf is for a line that is lacking, or whose amount differs.
-func (st *step) differenceOf(p payment.Payment, pr pair, unanswered string) Difference {
-	line := pr.missing
+func (st *step) differenceOf(o order, pr pair) Difference {
+	p, line := o.Payment, pr.missing
 	d := st.newDifference(p, Unrecorded)
 	d.Line, d.MovementKind, d.TransactionID, d.Amount = &line, payment.MovementKind(line.Kind), cmp.Or(line.SumID, line.PaymentID), line.Signed()
 	switch {
 	case pr.verdict == differs:
 		d.Kind, d.Recorded = AmountDiffers, p.Movements[pr.movements[0]].Amount
 		d.Detail = fmt.Sprintf("The statement has %s, and the record %s.", d.Amount, d.Recorded)
-	case unanswered != "":
-		d.Detail = unanswered
+	case slices.Contains(o.unproven, line.SumID):
+		d.Detail = "The provider shows this transaction as paid, but not for which order. If its dashboard shows this one, link them."
+	case o.unanswered != "":
+		d.Detail = o.unanswered
 	case line.Kind != pr.line.Kind:
 		d.Detail = "The statement says that money has left this payment, which may be less than the amount shown. The provider's API does not."
 	default:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -47,25 +48,35 @@ func (st *step) closeGone(ctx context.Context) (job.Outcome, error) {
 }
 
 func (st *step) hasGone(ctx context.Context, d Difference) (bool, error) {
+	// This run did not find it, so a statement that covers it no longer has the line.
+	lineGone := st.work.Period.Covers(d.Window)
+	_, exported := st.provider.(gateway.Exporter)
 	switch {
 	case d.Provider != st.work.Provider, d.LastRun >= st.turn.ID:
 		return false, nil
 	case d.Kind == NotAtProvider:
 		listing, err := st.cfg.Journal.ListingOf(ctx, d.RowID)
 		return listing.ListedIn > d.LastRun, err
-	case st.work.Period.Covers(d.Window):
-		return true, nil
-	case d.Kind != Unrecorded || d.Line.SumID == "":
-		return false, nil
+	case d.Kind != Unrecorded || d.Line.SumID == "", lineGone && !exported:
+		return lineGone, nil
 	case !st.mayCall():
 		return false, errMustWait
 	}
-	// No daily run reads its day again, and the provider may have been down that day.
-	p := payment.Payment{ID: d.EnrollmentID}
-	if _, err := st.inquire(ctx, &p, *d.Line); err != nil {
+	// The provider may have been down when it was first asked, and a file may be only
+	// a part of the statement.
+	o := order{Payment: payment.Payment{ID: d.EnrollmentID}}
+	if err := st.inquire(ctx, &o, *d.Line); err != nil {
 		return false, err
 	}
-	pr := st.pairUp(p, []gateway.Line{*d.Line}, false)[0]
-	st.list(p, pr)
-	return pr.verdict == agreed, nil
+	pr := st.pairUp(o.Payment, []gateway.Line{*d.Line}, false)[0]
+	st.listed = append(st.listed, pr.listed(o.ID)...)
+	switch {
+	case pr.verdict == agreed:
+		return true, nil
+	case lineGone && slices.Contains(o.unproven, d.Line.SumID):
+		// The money is there, so it matters for as long as no order has it.
+		others, err := st.cfg.Enrollments.FindMoney(ctx, d.Provider, []string{d.Line.SumID})
+		return len(others) > 0, err
+	}
+	return lineGone && o.unanswered == "", nil
 }

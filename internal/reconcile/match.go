@@ -55,7 +55,8 @@ func (st *step) match(ctx context.Context) (job.Outcome, error) {
 	return job.More, nil
 }
 
-// withoutRepeats drops the rows that were listed before, as by exports that overlap.
+// withoutRepeats drops the rows that were listed before. An export's refunds have no
+// identity, so each of those counts.
 func withoutRepeats(lines []gateway.Line) []gateway.Line {
 	if len(lines) == 1 {
 		return lines
@@ -75,28 +76,61 @@ func withoutRepeats(lines []gateway.Line) []gateway.Line {
 
 var errMustWait = errors.New("the provider may not be called yet")
 
-// matchGroup either deals with all of the lines, or with none and returns errMustWait.
+// matchGroup either counts all of the lines, or none and returns an error.
 func (st *step) matchGroup(ctx context.Context, known owners, lines []gateway.Line) error {
 	byOwner := map[*payment.Payment][]gateway.Line{}
 	for _, line := range lines {
 		byOwner[known.of(line)] = append(byOwner[known.of(line)], line)
 	}
-	paired := map[*payment.Payment][]pair{}
+	var orders []order
 	for p, its := range byOwner {
 		if p == nil {
 			continue
 		}
-		if paired[p] = st.pairUp(*p, its, false); slices.ContainsFunc(paired[p], pair.lacks) && !st.mayCall() {
-			return errMustWait
+		o, err := st.repair(ctx, *p, its)
+		if err != nil {
+			return err
 		}
+		orders = append(orders, o)
 	}
 	for _, line := range byOwner[nil] {
 		st.work.addForeign(line)
 	}
-	for p, pairs := range paired {
-		if err := st.repair(ctx, p, byOwner[p], pairs); err != nil {
-			return err
-		}
+	for _, o := range orders {
+		st.count(o)
 	}
 	return nil
+}
+
+// count notes how each of an order's lines came out.
+func (st *step) count(o order) {
+	seen := map[string]int{}
+	for _, pr := range o.pairs {
+		st.listed = append(st.listed, pr.listed(o.ID)...)
+		switch {
+		case pr.verdict == idle:
+			continue
+		case pr.verdict != agreed:
+			d := st.differenceOf(o, pr)
+			// Lines that are alike in every way are still different sums.
+			d.Key, seen[d.Key] = keyOf(d.Key, seen[d.Key]), seen[d.Key]+1
+			st.found = append(st.found, d)
+		case slices.ContainsFunc(pr.movements, func(at int) bool { return at >= o.recordedBefore }):
+			st.work.Repaired++
+		default:
+			st.work.Matched++
+		}
+		st.work.addToTotals(pr.line)
+	}
+}
+
+// listed are the journal rows that a line accounts for. Its fee goes to the first.
+func (pr pair) listed(enrollmentID string) (rows []journal.Listed) {
+	for i, at := range pr.movements {
+		rows = append(rows, journal.Listed{RowID: journal.RowID(enrollmentID, at)})
+		if i == 0 && pr.line.Settlement != nil {
+			rows[0].Fee = &pr.line.Settlement.Fee
+		}
+	}
+	return rows
 }

@@ -47,27 +47,30 @@ func (o owners) add(p *payment.Payment) {
 }
 
 // trace gives each refund and reversal of ours its order's reference, so that it is
-// matched together with the order's other lines.
-func (st *step) trace(ctx context.Context, tracer gateway.Tracer, lines []gateway.Line) error {
+// matched together with the order's other lines. It returns the lines that it got to,
+// which are at least one unless there is an error.
+func (st *step) trace(ctx context.Context, tracer gateway.Tracer, lines []gateway.Line) ([]gateway.Line, error) {
 	isPayment := func(l gateway.Line) bool { return l.Kind == gateway.LinePayment }
 	known := owners{}
 	if err := st.findOwners(ctx, known, slices.DeleteFunc(slices.Clone(lines), isPayment)); err != nil {
-		return err
+		return nil, err
 	}
 	for i, line := range lines {
 		switch p := known.of(line); {
-		case isPayment(line):
+		case isPayment(line), p == nil && line.Fate != "":
 		case p != nil:
 			lines[i].Reference = p.Charge.Reference
-		case line.Fate == "":
+		case i > 0 && !st.mayCall():
+			return lines[:i], nil
+		default:
 			err := st.call(ctx, func(ctx context.Context) (err error) {
 				lines[i], err = tracer.Trace(ctx, line)
 				return providerFault(err)
 			})
 			if err != nil {
-				return err
+				return lines[:i], err
 			}
 		}
 	}
-	return nil
+	return lines, nil
 }

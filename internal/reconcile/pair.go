@@ -16,6 +16,8 @@ const (
 	slack = time.Minute
 	// voidWindow is how long a card payment can be voided.
 	voidWindow = 24 * time.Hour
+	// maxParts bounds the lines of one order that are searched for the parts of a sum.
+	maxParts = 100
 )
 
 // listingWindow is the time in which a provider may list a movement: from when it was
@@ -26,8 +28,9 @@ func listingWindow(p payment.Payment, m payment.Movement, exported, byOrderDay b
 	switch refund := p.RefundOf(m); {
 	case m.Kind == payment.KindPayment, byOrderDay:
 		began = p.CreatedAt
-	case exported && (!m.OfRefund() || refund.CreatedAt.Sub(p.CreatedAt) < voidWindow):
-		// A bank's reversal and a void have no row of their own in any export.
+	case exported && m.OfRefund() && refund.CreatedAt.Sub(p.CreatedAt) < voidWindow,
+		exported && !m.OfRefund() && p.Detail(m.ReceiptID).Channel != string(gateway.Card):
+		// A void, and a bank's reversal of anything but a card, have no row of their own.
 		began = p.CreatedAt
 	case m.OfRefund() && refund.CreatedAt.Before(began):
 		began = cmp.Or(refund.CreatedAt, began)
@@ -61,6 +64,8 @@ type pair struct {
 	missing gateway.Line
 }
 
+func (pr pair) lacks() bool { return pr.verdict == lacking }
+
 // pairing holds one payment against the lines that are about it. It calls nothing.
 type pairing struct {
 	payment.Payment
@@ -86,7 +91,7 @@ func (p pairing) pairUp(lines []gateway.Line) []pair {
 	}
 	// A row that only tells a sum's fate yields to one that lists the sum.
 	slices.SortStableFunc(p.pairs, func(a, b pair) int { return cmp.Compare(a.line.Fate, b.line.Fate) })
-	for _, pass := range []func(*pair){p.byName, p.byAmount, p.byUnfinishedRefund, p.byElimination} {
+	for _, pass := range []func(*pair){p.byName, p.byAmount, p.byUnfinishedRefund, p.byParts, p.byElimination} {
 		for i := range p.pairs {
 			if p.pairs[i].verdict == lacking {
 				pass(&p.pairs[i])
@@ -158,17 +163,41 @@ func (p pairing) free(line gateway.Line, condition func(at int) bool) int {
 	return -1
 }
 
-// byAmount is for a line with no id or, once the provider has been asked, with one
-// that we do not know. A like sum of another month is not this one.
+// due reports whether this statement is the only one that could list a movement.
+func (p pairing) due(at int) bool { return p.period.Covers(p.window(p.Movements[at])) }
+
+// byAmount is for a line with no id: a like sum of another month is not that one. A
+// line with an id that we do not know can only be a sum that is due and has no other.
 func (p pairing) byAmount(pr *pair) {
 	line := pr.line
-	if line.SumID != "" && (!p.asked || line.Fate == gateway.Undone) {
-		return
-	}
 	p.take(pr, p.free(line, func(at int) bool {
+		if line.SumID != "" {
+			return p.sameAmount(line, at) && p.asked && line.Fate != gateway.Undone && p.due(at)
+		}
 		window := p.window(p.Movements[at])
 		return p.sameAmount(line, at) && (window.Overlaps(p.period) || window.Holds(line.At))
 	}))
+}
+
+// byParts finds the one reversal that was recorded for several chargebacks, by a
+// lookup that could see only their total.
+func (p pairing) byParts(pr *pair) {
+	if !p.asked || pr.line.Kind != gateway.LineReversal || len(p.pairs) > maxParts {
+		return
+	}
+	var parts []*pair
+	var cents int64
+	for i := range p.pairs {
+		if part := &p.pairs[i]; part.lacks() && part.line.Kind == pr.line.Kind && part.line.SumID == "" && part.line.PaymentID == pr.line.PaymentID {
+			parts, cents = append(parts, part), cents+part.line.Amount.Cents
+		}
+	}
+	at := p.free(pr.line, func(at int) bool { return p.Movements[at].Amount.Cents == -cents })
+	for _, part := range parts {
+		if at >= 0 && len(parts) > 1 {
+			part.verdict, part.movements, p.taken[at] = agreed, []int{at}, true
+		}
+	}
 }
 
 // byUnfinishedRefund finds a refund that has left the provider's balance and has no
@@ -186,10 +215,10 @@ func (p pairing) byUnfinishedRefund(pr *pair) {
 	}
 }
 
-// byElimination takes a line for the period's one sum that is left over on our side.
+// byElimination takes a line for a sum that is due and left over on our side.
 func (p pairing) byElimination(pr *pair) {
 	if p.asked && pr.line.Fate != gateway.Undone {
-		p.take(pr, p.free(pr.line, func(at int) bool { return p.period.Holds(p.Movements[at].At) }))
+		p.take(pr, p.free(pr.line, p.due))
 	}
 }
 
@@ -217,7 +246,9 @@ func (p pairing) checkFate(pr *pair) {
 		}
 	}
 	switch gone := left.Cents == 0 || own.Amount.Cents > 0 && left.Cents < 0; {
-	case gone, pr.line.Fate == gateway.PartlyGone && left != own.Amount:
+	case gone:
+	case pr.line.Fate == gateway.PartlyGone && left != own.Amount && p.asked:
+		// The line does not say how much went, so only the provider can confirm that.
 	case undone && p.asked:
 		// The sum is recorded and the statement does not have it, which Checking will say.
 		pr.verdict, pr.movements = idle, nil

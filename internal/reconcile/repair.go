@@ -10,14 +10,23 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/history"
-	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 // maxInquiries bounds the lookups that one order's lines cause.
 const maxInquiries = 8
 
-func (pr pair) lacks() bool { return pr.verdict == lacking }
+// order is a payment, and how its lines stand against it.
+type order struct {
+	payment.Payment
+	pairs []pair
+	// recordedBefore is how many movements it had before the provider was asked.
+	recordedBefore int
+	// unanswered is why asking may have recorded less than there is.
+	unanswered string
+	// unproven are transactions that the provider shows as paid, without saying for what.
+	unproven []string
+}
 
 func (st *step) window(p payment.Payment, m payment.Movement) calendar.Period {
 	_, exported := st.provider.(gateway.Exporter)
@@ -29,85 +38,60 @@ func (st *step) pairUp(p payment.Payment, lines []gateway.Line, asked bool) []pa
 	return pairing{Payment: p, period: st.work.Period, window: window, asked: asked}.pairUp(lines)
 }
 
-// repair asks the provider about the lines that a payment lacks, and notes how each
-// line came out.
-func (st *step) repair(ctx context.Context, p *payment.Payment, lines []gateway.Line, pairs []pair) error {
-	recordedBefore, unanswered := len(p.Movements), ""
-	var asked []gateway.Line
-	for len(asked) < maxInquiries {
-		i := slices.IndexFunc(pairs, func(pr pair) bool {
-			return pr.lacks() && !slices.ContainsFunc(asked, func(l gateway.Line) bool { return noticeOf(l) == noticeOf(pr.missing) })
-		})
+// repair pairs a payment's lines, and asks the provider about those that it lacks. It
+// returns errMustWait if that has to be done later.
+func (st *step) repair(ctx context.Context, p payment.Payment, lines []gateway.Line) (order, error) {
+	o := order{Payment: p, pairs: st.pairUp(p, lines, false), recordedBefore: len(p.Movements)}
+	if !slices.ContainsFunc(o.pairs, pair.lacks) {
+		return o, nil
+	}
+	if !st.mayCall() {
+		return o, errMustWait
+	}
+	for asked := map[gateway.Notice]bool{}; len(asked) < maxInquiries; o.pairs = st.pairUp(o.Payment, lines, false) {
+		i := slices.IndexFunc(o.pairs, func(pr pair) bool { return pr.lacks() && !asked[noticeOf(pr.missing)] })
 		if i < 0 {
 			break
 		}
-		var err error
-		asked = append(asked, pairs[i].missing)
-		if unanswered, err = st.inquire(ctx, p, pairs[i].missing); err != nil {
-			return err
+		asked[noticeOf(o.pairs[i].missing)] = true
+		if err := st.inquire(ctx, &o, o.pairs[i].missing); err != nil {
+			return o, err
 		}
-		pairs = st.pairUp(*p, lines, false)
 	}
-	if len(asked) > 0 {
-		pairs = st.pairUp(*p, lines, true)
-	}
-	seen := map[string]int{}
-	for _, pr := range pairs {
-		st.list(*p, pr)
-		switch {
-		case pr.verdict == idle:
-			continue
-		case pr.verdict != agreed:
-			d := st.differenceOf(*p, pr, unanswered)
-			// Lines that are alike in every way are still different sums.
-			d.Key, seen[d.Key] = keyOf(d.Key, seen[d.Key]), seen[d.Key]+1
-			st.found = append(st.found, d)
-		case slices.ContainsFunc(pr.movements, func(at int) bool { return at >= recordedBefore }):
-			st.work.Repaired++
-		default:
-			st.work.Matched++
-		}
-		st.work.addToTotals(pr.line)
-	}
-	return nil
+	o.pairs = st.pairUp(o.Payment, lines, true)
+	return o, nil
 }
 
-// list notes the movements that a line accounts for. Its fee goes to the first.
-func (st *step) list(p payment.Payment, pr pair) {
-	for i, at := range pr.movements {
-		listed := journal.Listed{RowID: journal.RowID(p.ID, at)}
-		if i == 0 && pr.line.Settlement != nil {
-			listed.Fee = &pr.line.Settlement.Fee
-		}
-		st.listed = append(st.listed, listed)
-	}
-}
-
-// inquire has the provider asked about a line, and brings p up to date. Unanswered is
-// why that may have recorded less than there is.
-func (st *step) inquire(ctx context.Context, p *payment.Payment, line gateway.Line) (unanswered string, err error) {
-	e, err := st.cfg.Enrollments.Get(ctx, p.ID)
+// inquire has the provider asked about a line, and brings the order up to date.
+func (st *step) inquire(ctx context.Context, o *order, line gateway.Line) error {
+	e, err := st.cfg.Enrollments.Get(ctx, o.ID)
 	if err != nil {
-		return "", err
+		return err
 	}
 	notice := noticeOf(line)
 	notice.Reference = e.Charge.Reference
-	// Only a signed notification leaves a lead.
+	// Only a signed notification leaves a lead. Its signature does not cover the id, so
+	// neither it nor a file counts alone.
 	if line.Kind == gateway.LinePayment && slices.Contains(e.Leads, line.SumID) {
 		notice.SignedCents = line.Amount.Cents
 	}
 	cause := history.Stamp{Time: st.cfg.Now(), By: history.System}.Event("found_by_reconciliation", st.turn.ID)
+	var unproven []string
 	err = st.call(ctx, func(ctx context.Context) (err error) {
-		e, err = st.cfg.Enrollments.Payments.Inquire(ctx, e, notice, cause)
+		e, unproven, err = st.cfg.Enrollments.Payments.Inquire(ctx, e, notice, cause)
 		return err
 	})
-	*p = e.Payment
-	refusal, refused := errors.AsType[*fault.Error](err)
-	// Being told to slow down says nothing of the order, so the step is done again.
-	if !refused || st.cfg.Enrollments.Payments.Budget(st.work.Provider).Paused() {
-		return "", err
+	o.Payment, o.unproven = e.Payment, append(o.unproven, unproven...)
+	switch refusal, refused := errors.AsType[*fault.Error](err); {
+	case !refused:
+		return err
+	case st.cfg.Enrollments.Payments.Budget(st.work.Provider).Paused():
+		// Being told to slow down says nothing of the order.
+		return errMustWait
+	default:
+		o.unanswered = refusal.Message
+		return nil
 	}
-	return refusal.Message, nil
 }
 
 // noticeOf is the prompt that a line makes.

@@ -60,13 +60,17 @@ func (s *Service) Link(ctx context.Context, r LinkRequest) (Difference, bool, er
 		return d, replayed, err
 	}
 	notice := gateway.Notice{Reference: e.Charge.Reference, ProviderID: d.Line.SumID, SignedCents: d.Line.Amount.Cents}
-	e, err = s.cfg.Enrollments.Payments.Inquire(ctx, e, notice, history.Stamp{Time: s.cfg.Now(), By: r.Owner}.Event("link_confirmed", r.Reason))
-	switch recorded := e.HasReceipt(d.Line.SumID); {
-	case !recorded && err != nil:
+	e, _, err = s.cfg.Enrollments.Payments.Inquire(ctx, e, notice, history.Stamp{Time: s.cfg.Now(), By: r.Owner}.Event("link_confirmed", r.Reason))
+	at := pairing{Payment: e.Payment}.named(*d.Line)
+	switch {
+	case at < 0 && err != nil:
 		return d, replayed, err
-	case !recorded:
+	case at < 0:
 		return d, replayed, fault.New(fault.NotApplicable,
 			"The provider does not show transaction %s as a payment of %s that could be this order's.", d.Line.SumID, d.Line.Amount).About(e.ID)
+	}
+	if err := s.cfg.Journal.MarkListed(ctx, d.LastRun, pair{line: *d.Line, movements: []int{at}}.listed(e.ID)); err != nil {
+		return d, replayed, err
 	}
 	if _, err := s.differences.UpdateOne(ctx, bson.M{"_id": d.ID, "status": Open}, s.becoming(Gone, r.Owner, "linked", "")); err != nil {
 		return d, replayed, fmt.Errorf("close a linked difference: %w", err)

@@ -10,7 +10,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/journal"
 )
 
-// maxSamples is how many foreign references a run keeps.
+// maxSamples is how many references a run keeps of those that it only counts.
 const maxSamples = 10
 
 // Run is one reconciliation.
@@ -55,9 +55,11 @@ type Work struct {
 	Foreign     int64 `bson:"foreign"`
 	// Deferred counts the period's sums that no line matched, and that a neighbouring
 	// period's statement may yet have.
-	Deferred       int64    `bson:"deferred"`
-	ForeignSamples []string `bson:"foreign_samples,omitempty"`
-	Totals         []Total  `bson:"totals,omitempty"`
+	Deferred int64 `bson:"deferred"`
+	// The samples are the first few references of those two counts.
+	DeferredSamples []string `bson:"deferred_samples,omitempty"`
+	ForeignSamples  []string `bson:"foreign_samples,omitempty"`
+	Totals          []Total  `bson:"totals,omitempty"`
 }
 
 // Total is what the lines of our own orders come to in one currency.
@@ -98,6 +100,12 @@ func (w *Work) addForeign(line gateway.Line) {
 	}
 	if w.Foreign++; len(w.ForeignSamples) < maxSamples {
 		w.ForeignSamples = append(w.ForeignSamples, groupOf(line))
+	}
+}
+
+func (w *Work) addDeferred(reference string) {
+	if w.Deferred++; len(w.DeferredSamples) < maxSamples {
+		w.DeferredSamples = append(w.DeferredSamples, reference)
 	}
 }
 

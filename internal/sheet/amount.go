@@ -97,6 +97,16 @@ func cutCurrency(text string) (rest string, found bool) {
 	return text, false
 }
 
+// scientificCents reads such as 2.50000e+05, but only if every whole digit is written.
+func scientificCents(text string) (int64, problem) {
+	digits, exponent, _ := strings.Cut(text, "e+")
+	number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err != nil || atoi(exponent) > len(digits)-len("0.") {
+		return 0, roundedAmount
+	}
+	return numberCents(number)
+}
+
 func unsignedCents(text string) (int64, problem) {
 	// ",-" is the Indonesian way to say that there are no decimals.
 	dashed := strings.HasSuffix(text, ",-") || strings.HasSuffix(text, ".-")
@@ -105,7 +115,7 @@ func unsignedCents(text string) (int64, problem) {
 	}
 	if text == "" || strings.Trim(text, "0123456789., ") != "" {
 		if scientific.MatchString(text) {
-			return 0, roundedAmount
+			return scientificCents(text)
 		}
 		return 0, notAnAmount
 	}

@@ -22,6 +22,8 @@ func (r Row) Times(column int, zone *time.Location) ([]time.Time, error) {
 	var readings []time.Time
 	if serial, ok := r.number(column); ok {
 		readings = serialTimes(serial, r.table.sheet.from1904, zone)
+	} else if serial, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil && serialPattern.MatchString(text) {
+		readings = serialTimes(serial, r.table.sheet != nil && r.table.sheet.from1904, zone)
 	} else {
 		readings = textTimes(text, zone)
 	}
@@ -30,6 +32,9 @@ func (r Row) Times(column int, zone *time.Location) ([]time.Time, error) {
 	}
 	return readings, nil
 }
+
+// serialPattern is a date that Excel has saved without its format.
+var serialPattern = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
 
 // serialTimes reads Excel's count of days, which is on the wall clock.
 func serialTimes(serial float64, from1904 bool, zone *time.Location) []time.Time {

@@ -931,6 +931,9 @@ type Reconciliation struct {
 	// Deferred Recorded sums of the period that the statement lacks, and that the provider may list in the period before or after. They are no difference.
 	Deferred int64 `json:"deferred"`
 
+	// DeferredSamples The `provider_reference` of up to ten of those.
+	DeferredSamples *[]string `json:"deferred_samples,omitempty"`
+
 	// Differences The differences that it found, whether or not they are still open.
 	Differences int64 `json:"differences"`
 

@@ -40,9 +40,24 @@ func TestAPaymentListedOnTheDayOfItsOrderIsNoDifference(t *testing.T) {
 		b.Notify()
 		second := b.today()
 
-		b.expect(b.reconcileDays(second, second), counts{deferred: 1})
+		run := b.reconcileDays(second, second)
+		b.expect(run, counts{deferred: 1})
+		assert.Equal(t, []string{testkit.Reference(e)}, *run.DeferredSamples)
 		b.expect(b.reconcileDays(b.first, b.first), counts{matched: 1})
 		b.expect(b.reconcileDays(second, second), counts{})
+	})
+}
+
+func TestARefundOrAChargebackIsDueOnItsOwnDay(t *testing.T) {
+	on(t, shop.All, func(t *testing.T, b *books) {
+		sales := b.sell(3)
+		b.Refund(sales[0], shop.Amount(shop.Part))
+		b.Refund(sales[1], shop.Amount(shop.Part))
+		b.chargeBack(sales[2])
+		b.Simulator.Shared().Books.Omit(testkit.Reference(sales[1]), sim.Refund)
+		b.Simulator.Shared().Books.Omit(testkit.Reference(sales[2]), sim.Reversal)
+
+		b.expect(b.reconcileDays(b.today(), b.today()), counts{matched: 1, differences: 2})
 	})
 }
 
@@ -119,8 +134,10 @@ func TestAnExportWithOneRowForEachTransaction(t *testing.T) {
 
 		require.NoError(t, b.Simulator.RefundInDashboard(testkit.Reference(sales[3]), shop.Part))
 		require.NoError(t, b.Simulator.Reverse(testkit.Reference(sales[4])))
+		// This leaves the row as it was.
+		require.NoError(t, b.Simulator.RefundInDashboard(testkit.Reference(sales[0]), shop.Part))
 
-		b.expect(b.reconcile(), counts{matched: 3, repaired: 2})
+		b.expect(b.reconcile(), counts{matched: 2, repaired: 3})
 		b.Expect(sales[3], shop.PartiallyRefunded, shop.Price, -shop.Part)
 		b.Expect(sales[4], shop.Reversed, shop.Price, -shop.Price)
 	})

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -101,6 +102,34 @@ func TestAListIsPagedWithinTheBudgetAndThroughFaults(t *testing.T) {
 	})
 }
 
+func TestTracingAnotherShopsRefundsKeepsToTheBudgetAndEnds(t *testing.T) {
+	on(t, []string{shop.Xendit}, func(t *testing.T, b *books) {
+		for range 30 {
+			b.Simulator.Shared().Books.Invent(uuid.NewString(), sim.Refund, idr(shop.Part))
+		}
+		b.Clock.Advance(xenditsim.ListLag)
+		b.API = b.Another(testkit.Setting("SEKALI_XENDIT_CALLS_PER_SECOND", "4"))
+		run := b.work(b.start(b.path(b.first, b.first), ""))
+		require.Equal(t, 4, b.Calls(sim.OpStatement)+b.Calls(sim.OpLookup))
+		require.True(t, b.API.App.Enrollments.Payments.Budget(shop.Xendit).Urgent().Open())
+		b.Simulator.Faults.Next(sim.OpLookup, sim.Fault{})
+		b.Simulator.Faults.Next(sim.OpLookup, sim.Fault{Throttle: 5 * time.Second})
+
+		b.expect(b.finish(run), counts{foreign: 30})
+
+		assert.Equal(t, 30+1, b.Calls(sim.OpLookup))
+	})
+}
+
+func TestBeingThrottledWhileAskingIsNoDifference(t *testing.T) {
+	on(t, shop.All, func(t *testing.T, b *books) {
+		b.Pay(b.Open(), sim.Payment{})
+		b.Simulator.Faults.Next(sim.OpLookup, sim.Fault{Throttle: 5 * time.Second})
+
+		b.expect(b.reconcile(), counts{repaired: 1})
+	})
+}
+
 func TestARunThatCannotReadTheListFailsAndFindsNothing(t *testing.T) {
 	on(t, listing, func(t *testing.T, b *books) {
 		b.sell(1)
@@ -159,7 +188,7 @@ func TestEachDayIsReconciledOnceAcrossInstancesAndAMissedOneIsCaughtUp(t *testin
 		b.at(2 * time.Hour)
 		runs := workAll()
 		require.Len(t, runs, 2)
-		assert.Equal(t, []string{date(0), date(0), "system"}, []string{runs[0].From, runs[0].To, runs[0].StartedBy})
+		assert.Equal(t, []string{date(-2), date(0), "system"}, []string{runs[0].From, runs[0].To, runs[0].StartedBy})
 		b.expect(runs[0], counts{differences: 1})
 
 		b.Clock.Advance(day)
@@ -172,7 +201,35 @@ func TestEachDayIsReconciledOnceAcrossInstancesAndAMissedOneIsCaughtUp(t *testin
 		b.Simulator.Faults.StatementForbidden.Store(false)
 		runs = workAll()
 		require.Len(t, runs, 4)
-		assert.Equal(t, []string{date(1), date(3), "done"}, []string{runs[0].From, runs[0].To, string(runs[0].Status)})
+		assert.Equal(t, []string{date(-1), date(3), "done"}, []string{runs[0].From, runs[0].To, string(runs[0].Status)})
 		assert.Contains(t, scrape(b.API), age+"0\n")
+	})
+}
+
+func TestDailyRunsFindWhatWasStillPendingAtTheFirst(t *testing.T) {
+	on(t, []string{shop.Xendit}, func(t *testing.T, b *books) {
+		b.API = b.Another(testkit.Setting("SEKALI_DAILY_RECONCILIATION", "on"))
+		night := func() {
+			b.Clock.Advance(time.Second)
+			b.at(2 * time.Hour)
+			started, err := b.API.App.Reconciliations.StartDaily(t.Context())
+			require.NoError(t, err)
+			require.Equal(t, 1, started)
+			b.finish(testkit.OK[sekali.ReconciliationList](t, b.Finance.Send(http.MethodGet, "/api/reconciliations", "")).Data[0])
+		}
+		refunded, omitted := b.sell(1)[0], b.Open()
+		b.Simulator.Faults.SlowRefunds.Store(true)
+		require.NoError(t, b.Simulator.RefundInDashboard(testkit.Reference(refunded), shop.Part))
+		b.Simulator.Shared().Books.Omit(testkit.Reference(omitted), sim.Charge)
+		night()
+		b.Simulator.Webhooks()
+		b.Pay(omitted, sim.Payment{Late: true})
+		b.Notify()
+		require.NoError(t, b.Simulator.FinishRefunds(testkit.Reference(refunded), true))
+
+		night()
+
+		b.Expect(refunded, shop.PartiallyRefunded, shop.Price, -shop.Part)
+		assert.Equal(t, []finding{{"not_at_provider", "payment", omitted.ID, testkit.Reference(omitted), shop.Price}}, findings(b.open()))
 	})
 }

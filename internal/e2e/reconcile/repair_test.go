@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -145,8 +146,7 @@ func TestAnEditedFileGivesNoAccessAndATransactionIsLinkedToOneOrder(t *testing.T
 			assert.Empty(t, b.Flags(friend))
 			if channel == "dana" {
 				// Nothing but finance can say whose this one is, so it is the true order's first.
-				b.reconcile()
-				testkit.Expect[sekali.Difference](t, decide(b.Finance, "link", b.open()[0], testkit.NewKey()), http.StatusCreated)
+				testkit.Expect[sekali.Difference](t, decide(b.Finance, "link", b.found(b.reconcile())[0], testkit.NewKey()), http.StatusCreated)
 				b.upload(edited)
 			}
 			decide(b.Finance, "link", forged[0], testkit.NewKey()).Refused(t, http.StatusConflict, "not_applicable")
@@ -193,5 +193,43 @@ func TestKilledAtAnyStepOfALink(t *testing.T) {
 			assert.Len(t, slices.DeleteFunc(b.History(e), func(event string) bool { return event != "link_confirmed by finance-1" }), 1)
 			require.Empty(t, b.open())
 		}
+	})
+}
+
+// openBeforeMidnight has a DANA payment opened on the first day and made on the second.
+func (b *books) openBeforeMidnight() (e sekali.Enrollment, second time.Time) {
+	b.at(day - 5*time.Minute)
+	e = b.Learner.Enroll(testkit.Order()).Pending(b.T)
+	require.NoError(b.T, b.midtrans().Pick(testkit.Reference(e), "dana"))
+	b.Clock.Advance(8 * time.Minute)
+	b.Pay(e, sim.Payment{})
+	return e, b.today()
+}
+
+func TestASecondChargeIsNotTakenForTheFirstWhichAnotherDayLists(t *testing.T) {
+	on(t, shop.OnlyMidtrans, func(t *testing.T, b *books) {
+		e, second := b.openBeforeMidnight()
+		b.Notify()
+		b.Pay(e, sim.Payment{Again: true})
+
+		b.expect(b.reconcileDays(second, second), counts{differences: 1, deferred: 1})
+
+		testkit.Expect[sekali.Difference](t, decide(b.Finance, "link", b.open()[0], testkit.NewKey()), http.StatusCreated)
+		assert.Equal(t, []string{"refund_due"}, b.Flags(e))
+	})
+}
+
+func TestMoneyThatNoOrderHasOutlastsAFileThatLacksItAndIsListedOnceLinked(t *testing.T) {
+	on(t, shop.OnlyMidtrans, func(t *testing.T, b *books) {
+		_, second := b.openBeforeMidnight()
+		b.Clock.Advance(day)
+		b.expect(b.reconcileDays(b.first, b.first), counts{differences: 1})
+		assert.Contains(t, b.open()[0].Detail, "link them")
+
+		b.upload("Order ID,Amount,Transaction status\n")
+
+		require.Len(t, b.open(), 1)
+		testkit.Expect[sekali.Difference](t, decide(b.Finance, "link", b.open()[0], testkit.NewKey()), http.StatusCreated)
+		b.expect(b.reconcileDays(second, second), counts{})
 	})
 }

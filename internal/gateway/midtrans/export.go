@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/money"
@@ -85,15 +87,15 @@ func (*Gateway) ReadExport(file io.Reader, headers gateway.Headers, period calen
 	return sheet.Read(file, exportColumns(headers), func(row sheet.Row) error {
 		word := underscores.Replace(strings.ToLower(row.Text(columnStatus)))
 		status, known := statuses[cmp.Or(spellings[word], word)]
-		switch ids := row.Text(columnOrder) + row.Text(columnTransaction); {
-		case ids == "" && word == "":
-			// A total that somebody added under the table.
+		switch order, id := row.Text(columnOrder), row.Text(columnTransaction); {
+		case word+id == "" && uuid.Validate(order) != nil:
+			// A total or a remark that somebody added, and no order of ours.
 			return nil
 		case !known:
 			return row.Refuse(columnStatus, "This is no status of a Midtrans transaction, such as settlement or expire.")
 		case !status.moved:
 			return nil
-		case ids == "" || len(row.Text(columnOrder)) > maxOrderIDBytes:
+		case order+id == "" || len(order) > maxOrderIDBytes:
 			return row.Refuse(columnOrder, "A transaction needs an order id, of at most %d bytes.", maxOrderIDBytes)
 		}
 		line, err := exportLine(row, status, period)

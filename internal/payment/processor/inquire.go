@@ -15,17 +15,17 @@ func (p *Processor[S]) Budget(provider string) *gateway.Budget { return p.provid
 // settles what the provider reports. The cause joins the history if money is recorded.
 // An Unavailable refusal means that the provider gave no full answer.
 //
-// The context bounds the lookup alone. It returns the sale as last known, also with an error.
-func (p *Processor[S]) Inquire(ctx context.Context, sale S, notice gateway.Notice, cause history.Event) (S, error) {
+// The context bounds the lookup alone. It returns the sale as last known, also with
+// an error, and the report's Unproven.
+func (p *Processor[S]) Inquire(ctx context.Context, sale S, notice gateway.Notice, cause history.Event) (_ S, unproven []string, err error) {
 	report, unanswered := p.lookUpNotice(ctx, sale, notice)
 	if unanswered == nil {
 		// A lead stands for a signed notification, and a statement may have been edited.
-		report.Leads, report.Unproven = nil, nil
-		var err error
+		unproven, report.Leads, report.Unproven = report.Unproven, nil, nil
 		if sale, err = p.settleUnleased(context.WithoutCancel(ctx), sale, report, cause); err != nil || report.Incomplete == nil {
-			return sale, err
+			return sale, unproven, err
 		}
 		unanswered = report.Incomplete
 	}
-	return sale, fault.New(fault.Unavailable, "The provider gave no full answer: %v.", unanswered).About(sale.PaymentRecord().ID)
+	return sale, unproven, fault.New(fault.Unavailable, "The provider gave no full answer: %v.", unanswered).About(sale.PaymentRecord().ID)
 }

@@ -1603,6 +1603,8 @@ export interface components {
              * @description Recorded sums of the period that the statement lacks, and that the provider may list in the period before or after. They are no difference.
              */
             deferred: number;
+            /** @description The `provider_reference` of up to ten of those. */
+            deferred_samples?: string[];
             /** @description What the rows of Sekali's orders come to, in each currency that the provider settles in. */
             totals: components["schemas"]["StatementTotal"][];
             /** @description A user's id, or `system` for a daily one. */
