@@ -2,11 +2,17 @@ package journal
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sekali-dev/sekali/internal/mongodb"
 )
+
+// ErrTooManyGroups means that the groups do not fit in the memory that MongoDB gives a read.
+var ErrTooManyGroups = errors.New("the rows differ in too many ways to be summed")
 
 // Group is the sum of rows that are Alike.
 type Group struct {
@@ -51,8 +57,13 @@ var grouping = bson.M{
 
 // Sum has the database add the rows up, and gives visit the groups in no order.
 func (j *Journal) Sum(ctx context.Context, s Selection, visit func(Group) error) error {
-	cursor, err := j.rows.Aggregate(ctx, bson.A{bson.M{"$match": s.filter()}, bson.M{"$group": grouping}},
-		options.Aggregate().SetHint(s.index().Name).SetBatchSize(BatchRows))
+	// Without the disk, the server's 100 MB bound the groups. With it, a debug build of
+	// MongoDB, such as conda-forge's, spills on purpose and takes four times as long.
+	inMemory := options.Aggregate().SetHint(s.index().Name).SetBatchSize(BatchRows).SetAllowDiskUse(false)
+	cursor, err := j.rows.Aggregate(ctx, bson.A{bson.M{"$match": s.filter()}, bson.M{"$group": grouping}}, inMemory)
+	if mongodb.IsOutOfMemory(err) {
+		return ErrTooManyGroups
+	}
 	if err != nil {
 		return fmt.Errorf("sum the journal: %w", err)
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -68,10 +69,9 @@ func (r *Reports) days(period calendar.Period) (days []calendar.Period, err erro
 	case period.Until.IsZero():
 		return nil, fault.Invalid("to", "to is required, such as 2027-01-31.")
 	}
-	tooLong := fault.Invalid("to", "A summary covers at most %d days.", MaxSummaryDays)
 	for from := period.From; from.Before(period.Until); {
 		if len(days) == MaxSummaryDays {
-			return nil, tooLong
+			return nil, fault.Invalid("to", "A summary covers at most %d days.", MaxSummaryDays)
 		}
 		_, last, err := calendar.ParseSpan("from", r.date(from), r.zone)
 		if err != nil {
@@ -90,7 +90,7 @@ func (r *Reports) date(t time.Time) string { return t.In(r.zone).Format(time.Dat
 
 func (r *Reports) sumDay(ctx context.Context, day journal.Selection, sums *tally) error {
 	date := r.date(day.From)
-	return r.journal.Sum(ctx, day, func(group journal.Group) error {
+	err := r.journal.Sum(ctx, day, func(group journal.Group) error {
 		if group.Provisional != nil {
 			row, err := r.complete(ctx, *group.Provisional, day.Basis)
 			if err != nil {
@@ -100,4 +100,8 @@ func (r *Reports) sumDay(ctx context.Context, day journal.Selection, sums *tally
 		}
 		return sums.add(date, group)
 	})
+	if errors.Is(err, journal.ErrTooManyGroups) {
+		return fault.Invalid("to", "The movements of %s are too varied to total at once. Ask for part of that day, or add up movements.csv.", date)
+	}
+	return err
 }

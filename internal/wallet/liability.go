@@ -40,6 +40,7 @@ func (l *Ledger) Liability(ctx context.Context, period calendar.Period) (owed Li
 		} `bson:"_id"`
 		Cents int64 `bson:"cents"`
 	}
+	// There are eight groups at most, and a debug build of MongoDB would spill even those.
 	cursor, err := l.entries.Aggregate(ctx, bson.A{
 		bson.M{"$match": bson.M{
 			"account":    bson.M{"$in": slices.Sorted(maps.Values(businessAccounts))},
@@ -49,7 +50,7 @@ func (l *Ledger) Liability(ctx context.Context, period calendar.Period) (owed Li
 			"_id":   bson.M{"account": "$account", "earlier": bson.M{"$lt": bson.A{"$created_at", period.From}}},
 			"cents": bson.M{"$sum": "$amount_cents"},
 		}},
-	}, options.Aggregate().SetHint(businessIndex))
+	}, options.Aggregate().SetHint(businessIndex).SetAllowDiskUse(false))
 	if err == nil {
 		err = cursor.All(ctx, &sums)
 	}

@@ -1,5 +1,5 @@
-// Package reports tests the report of movements: its sums, its periods, its
-// format and how it streams.
+// Package reports tests the report of movements and its summary: their sums,
+// periods and formats, and how the report streams.
 package reports
 
 import (

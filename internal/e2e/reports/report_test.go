@@ -223,14 +223,40 @@ func TestReportSuitsExcelWithIndonesianSettings(t *testing.T) {
 	})
 }
 
+// discounted issues a voucher that takes shop.Part off, and puts it on the order.
+func discounted(s *shop.Shop, order sekali.EnrollmentRequest) sekali.EnrollmentRequest {
+	created(s, s.API.As("admin-1", "admin"), "/api/vouchers", `{"code":"HEMAT20","percent_off":20}`)
+	order.VoucherCode, order.AmountCents = new("HEMAT20"), shop.Price-shop.Part
+	return order
+}
+
+// created posts a body under a new key.
+func created(s *shop.Shop, by testkit.User, path, body string) {
+	s.T.Helper()
+	reply := by.Send(http.MethodPost, path, body, testkit.Header("Idempotency-Key", testkit.NewKey()))
+	require.Equal(s.T, http.StatusCreated, reply.Status, reply)
+}
+
+func walletOf(s *shop.Shop, learner string) sekali.Wallet {
+	s.T.Helper()
+	return testkit.OK[sekali.Wallet](s.T, s.API.As(learner).Send(http.MethodGet, "/api/wallet", ""))
+}
+
+// mend has finance add "credits" or "debits" to a learner's wallet.
+func mend(s *shop.Shop, learner, route string, cents int64) {
+	s.T.Helper()
+	created(s, s.Finance, "/api/wallets/"+walletOf(s, learner).Account+"/"+route, fmt.Sprintf(`{"amount_cents":%d,"reason":"By hand"}`, cents))
+}
+
+func balanceOrder() sekali.EnrollmentRequest {
+	order := testkit.Order()
+	order.PaymentMethod = &sekali.PaymentMethod{Type: sekali.PaymentMethodTypeBalance}
+	return order
+}
+
 func TestReportCountsADiscountOnce(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
-		key := testkit.Header("Idempotency-Key", testkit.NewKey())
-		issued := s.API.As("admin-1", "admin").Send(http.MethodPost, "/api/vouchers", `{"code":"HEMAT20","percent_off":20}`, key)
-		require.Equal(t, http.StatusCreated, issued.Status, issued)
-		order := s.OpenOrder()
-		order.VoucherCode, order.AmountCents = new("HEMAT20"), shop.Price-shop.Part
-		e := s.Learner.Enroll(order).Pending(t)
+		e := s.Learner.Enroll(discounted(s, s.OpenOrder())).Pending(t)
 		s.Pay(e, sim.Payment{})
 		s.Notify()
 		s.Pay(e, sim.Payment{Again: true})
@@ -247,18 +273,14 @@ func TestReportCountsADiscountOnce(t *testing.T) {
 
 func TestReportHasPurchasesFromABalanceButNotItsCredits(t *testing.T) {
 	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
-		key := testkit.Header("Idempotency-Key", testkit.NewKey())
-		account := testkit.OK[sekali.Wallet](t, s.Learner.Send(http.MethodGet, "/api/wallet", "")).Account
-		credited := s.Finance.Send(http.MethodPost, "/api/wallets/"+account+"/credits", `{"amount_cents":90000000,"reason":"Top-up"}`, key)
-		require.Equal(t, http.StatusCreated, credited.Status, credited)
-		order := testkit.Order()
-		order.PaymentMethod = &sekali.PaymentMethod{Type: sekali.PaymentMethodTypeBalance}
-		s.Refund(s.Learner.Enroll(order).Paid(t), shop.Amount(shop.Part))
+		mend(s, "learner-1", "credits", 2*shop.Price)
+		s.Refund(s.Learner.Enroll(balanceOrder()).Paid(t), shop.Amount(shop.Part))
 
 		rows := readReport(s, "")
 
 		assert.Equal(t, []string{"250000", "-50000"}, column(rows, "amount_rupiah"))
 		assert.Equal(t, []string{"balance", "balance"}, column(rows, "method"))
 		assert.Equal(t, []string{"balance", "balance"}, column(rows, "provider"))
+		assert.Equal(t, []string{"balance", "balance"}, column(rows, "channel"))
 	})
 }

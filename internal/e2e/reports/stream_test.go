@@ -19,38 +19,19 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/dev/testkit/shop"
 	"github.com/sekali-dev/sekali/internal/journal"
-	"github.com/sekali-dev/sekali/internal/money"
-	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/report"
 )
 
 // severalBatches is enough rows that an export has to go back to MongoDB.
 const severalBatches = 2 * journal.BatchRows
 
-// fill stores that many rows of the past, in no order of time. They have no
-// enrollments, so they go before the final balance check.
+// fill stores that many rows of the past, in no order of time.
 func fill(t testing.TB, w *testkit.World, count int) {
-	const learner, prime = "filler", 7919
-	rows := w.DB.Collection(journal.Collection)
-	t.Cleanup(func() {
-		_, err := rows.DeleteMany(context.Background(), bson.M{"learner_id": learner})
-		require.NoError(t, err)
+	const prime = 7919
+	store(t, w, count, func(i int, row *journal.Row) {
+		row.At = w.Clock.Now().Add(-time.Duration(1+i*prime%count) * time.Second)
+		row.RecordedAt = row.At
 	})
-	var batch []journal.Row
-	for i := range count {
-		id, at := mongodb.NewID(), w.Clock.Now().Add(-time.Duration(1+i*prime%count)*time.Second)
-		batch = append(batch, journal.Row{
-			ID: journal.RowID(id, 0), At: at, RecordedAt: at, Kind: string(payment.KindPayment), MovementID: testkit.NewKey(),
-			Amount: money.Rupiah(250_000), EnrollmentID: id, LearnerID: learner, CourseID: testkit.CourseID, CourseTitle: "Go from scratch",
-			Method: "qris", Provider: shop.Midtrans, Reference: testkit.NewKey(),
-		})
-		if len(batch) == 5000 || i == count-1 {
-			_, err := rows.InsertMany(t.Context(), batch)
-			require.NoError(t, err)
-			batch = nil
-		}
-	}
 }
 
 // tap stands between the report and its connection.
@@ -80,6 +61,11 @@ func (w tap) SetWriteDeadline(deadline time.Time) error {
 // That server's WriteTimeout is over at once, so every use shows it is outlived.
 func stream(t testing.TB, api *testkit.Instance, through tap) (io.ReadCloser, <-chan struct{}) {
 	t.Helper()
+	return streamFrom(t, api, reportPath, through)
+}
+
+func streamFrom(t testing.TB, api *testkit.Instance, path string, through tap) (io.ReadCloser, <-chan struct{}) {
+	t.Helper()
 	done := make(chan struct{})
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer close(done)
@@ -94,7 +80,7 @@ func stream(t testing.TB, api *testkit.Instance, through tap) (io.ReadCloser, <-
 	}
 	server.Start()
 	t.Cleanup(server.Close)
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+reportPath, nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+path, nil)
 	require.NoError(t, err)
 	require.NoError(t, api.As("finance-1", "finance").RequestEditors[0](t.Context(), request))
 	response, err := server.Client().Do(request)

@@ -1,4 +1,4 @@
-// Package wallets tests credits, transfers and paying by balance over HTTP. Each
+// Package wallets tests credits, debits, transfers and paying by balance over HTTP. Each
 // test ends with testkit's check of the whole ledger.
 package wallets
 
