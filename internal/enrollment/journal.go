@@ -32,7 +32,9 @@ func (e *Enrollment) journalRow(position int, recordedAt time.Time) journal.Row 
 		ID: journal.RowID(e.ID, position), At: m.At, RecordedAt: recordedAt,
 		Kind: string(m.Kind), MovementID: m.ID, ReceiptID: m.ReceiptID, Amount: m.Amount,
 		EnrollmentID: e.ID, LearnerID: e.LearnerID, CourseID: e.CourseID, CourseTitle: e.CourseTitle, VoucherCode: e.VoucherCode,
-		Method: string(e.Charge.Method.Type), Channel: e.Detail(m.ReceiptID).Channel, Provider: e.Charge.Gateway, Reference: e.Charge.Reference,
+		Method: string(e.Charge.Method.Type), Provider: e.Charge.Gateway, Reference: e.Charge.Reference,
+		// Format 1 kept no channel, but a method that the learner named is one.
+		Channel: cmp.Or(e.Detail(m.ReceiptID).Channel, e.Charge.Method.Channel()),
 	}
 	switch refund := e.RefundOf(m); {
 	case m.OfRefund():

@@ -27,11 +27,13 @@ const (
 	bufferedItems = 20_000
 	// stepItems is how many items Read gathers before it stops at the end of a shelf.
 	stepItems = 1000
+	// partsPerBatch is small, since a part may be a whole step's items.
+	partsPerBatch = 4
 	// maxShelfItems bounds a step's memory. Only very many items with one key reach it.
 	maxShelfItems = 30_000
 
-	// shelfDigits of a position name its shelf, of which there are 256.
-	shelfDigits = 2
+	// shelfDigits of a position name its shelf.
+	shelfDigits = 4
 	// pastShelf sorts after all that can follow a shelf's name.
 	pastShelf = "~"
 )
@@ -40,7 +42,7 @@ const (
 var InputIndexes = []mongodb.Index{{Collection: InputCollection, Name: "retention", Keys: []string{"delete_at"}, Expires: true}}
 
 // Input stores the items of jobs, and gives back together those that share a key.
-// It spreads them over shelves by the key's hash, so nothing ever holds them all.
+// Each key has its shelf, so nothing ever holds them all.
 type Input[T any] struct {
 	parts *mongo.Collection
 	key   func(T) string
@@ -60,27 +62,45 @@ func NewInput[T any](db *mongodb.DB, key func(T) string) *Input[T] {
 	return &Input[T]{db.Collection(InputCollection), key}
 }
 
-func (in *Input[T]) position(item T) string {
+// digest stands for a key.
+type digest [12]byte
+
+func (in *Input[T]) digest(item T) digest {
 	hash := sha256.Sum256([]byte(in.key(item)))
-	return hex.EncodeToString(hash[:16])
+	return digest(hash[:len(digest{})])
 }
 
 // Writer adds to one job's input.
 type Writer[T any] struct {
 	input    *Input[T]
 	jobID    string
-	shelves  map[string][]T
+	shelfOf  func(digest) uint16
+	shelves  map[uint16][]T
 	buffered int
 }
 
-// Writer returns an empty Writer.
+// Writer returns one of any number of writers, which agree on a key's shelf by its hash.
 func (in *Input[T]) Writer(jobID string) *Writer[T] {
-	return &Writer[T]{input: in, jobID: jobID, shelves: map[string][]T{}}
+	return &Writer[T]{input: in, jobID: jobID, shelfOf: func(key digest) uint16 { return uint16(key[0]) }, shelves: map[uint16][]T{}}
+}
+
+// OnlyWriter returns the writer of all of a job's input. It fills the shelves in turn.
+// Neighbours in a file are then worked on together, and their records, which were
+// made at about one time, share the database's pages.
+func (in *Input[T]) OnlyWriter(jobID string) *Writer[T] {
+	w, shelves := in.Writer(jobID), map[digest]uint16{}
+	w.shelfOf = func(key digest) uint16 {
+		if _, seen := shelves[key]; !seen {
+			shelves[key] = uint16(len(shelves) / stepItems)
+		}
+		return shelves[key]
+	}
+	return w
 }
 
 // Add keeps an item, which is stored by the next Flush at the latest.
 func (w *Writer[T]) Add(ctx context.Context, item T) error {
-	shelf := w.input.position(item)[:shelfDigits]
+	shelf := w.shelfOf(w.input.digest(item))
 	w.shelves[shelf] = append(w.shelves[shelf], item)
 	if w.buffered++; w.buffered < bufferedItems {
 		return nil
@@ -96,7 +116,8 @@ func (w *Writer[T]) Flush(ctx context.Context) error {
 	var parts []part[T]
 	// The server deletes by its own clock.
 	flush, deleteAt := mongodb.NewID(), time.Now().Add(inputLife)
-	for shelf, items := range w.shelves {
+	for number, items := range w.shelves {
+		shelf := fmt.Sprintf("%0*x", shelfDigits, number)
 		parts = append(parts, part[T]{w.jobID + ":" + shelf + ":" + flush, shelf, items, deleteAt})
 	}
 	clear(w.shelves)
@@ -123,7 +144,7 @@ func (in *Input[T]) Read(ctx context.Context, jobID, after string) ([]Group[T], 
 	}
 	ctx, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
-	cursor, err := in.parts.Find(ctx, partsOf(jobID, from), options.Find().SetSort(bson.M{"_id": 1}).SetBatchSize(32))
+	cursor, err := in.parts.Find(ctx, partsOf(jobID, from), options.Find().SetSort(bson.M{"_id": 1}).SetBatchSize(partsPerBatch))
 	if err != nil {
 		return nil, fmt.Errorf("read a job's input: %w", err)
 	}
@@ -137,7 +158,8 @@ func (in *Input[T]) Read(ctx context.Context, jobID, after string) ([]Group[T], 
 		}
 		shelf = p.Shelf
 		for _, item := range p.Items {
-			if position := in.position(item); position > after {
+			key := in.digest(item)
+			if position := shelf + hex.EncodeToString(key[:]); position > after {
 				byPosition[position], read = append(byPosition[position], item), read+1
 			}
 		}

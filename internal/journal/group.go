@@ -29,9 +29,8 @@ type Alike struct {
 	Currency string `bson:"currency"`
 	CourseID string `bson:"course_id"`
 	Provider string `bson:"provider"`
-	// Channel is the method, for rows that have none.
-	Channel string `bson:"channel"`
-	Manual  bool   `bson:"manual"`
+	Channel  string `bson:"channel"`
+	Manual   bool   `bson:"manual"`
 	// FeeCurrency is empty for rows that have no fee yet.
 	FeeCurrency string `bson:"fee_currency"`
 	// Provisional is a payment whose discount may be known by now, and has a Group to
@@ -42,7 +41,7 @@ type Alike struct {
 var grouping = bson.M{
 	"_id": bson.M{
 		"kind": "$kind", "currency": "$currency", "course_id": "$course_id", "provider": "$provider",
-		"channel": bson.M{"$ifNull": bson.A{"$channel", "$method"}}, "manual": "$refund.manual", "fee_currency": "$fee.currency",
+		"channel": "$channel", "manual": "$refund.manual", "fee_currency": "$fee.currency",
 		"provisional": bson.M{"$cond": bson.A{
 			bson.M{"$and": bson.A{"$provisional", bson.M{"$not": "$refund"}}},
 			bson.M{"_id": "$_id", "enrollment_id": "$enrollment_id", "learner_id": "$learner_id", "provisional": true},

@@ -150,7 +150,7 @@ func (s *Service) upload(ctx context.Context, run *Run, exporter gateway.Exporte
 		return busy
 	}
 	defer s.uploads.Release(1)
-	w, input := &run.Work, s.lines.Writer(run.ID)
+	w, input := &run.Work, s.lines.OnlyWriter(run.ID)
 	w.Stage, w.ByOrderDay = Matching, true
 	err := exporter.ReadExport(r.File, r.Headers, r.Period, func(line gateway.Line) error {
 		w.Rows, w.ByOrderDay = w.Rows+1, w.ByOrderDay && line.Kind == gateway.LinePayment

@@ -1,10 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"time"
 
-	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/sheet"
@@ -40,7 +38,7 @@ func writeRow(file sheet.Writer, r journal.Row, zone *time.Location) error {
 		writeTexts(file, "", "")
 	}
 	file.Time(r.RecordedAt.In(zone))
-	file.Text(channel(cmp.Or(r.Channel, r.Method)))
+	file.Text(r.Channel)
 	return file.EndRow()
 }
 
@@ -48,13 +46,4 @@ func writeTexts(file sheet.Writer, texts ...string) {
 	for _, text := range texts {
 		file.Text(text)
 	}
-}
-
-// channel takes a row's channel, or its method if it has none, as in format 1. That
-// says roughly how it was paid, except for a hosted page.
-func channel(name string) string {
-	if name == string(gateway.Hosted) {
-		return ""
-	}
-	return name
 }

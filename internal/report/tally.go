@@ -93,7 +93,7 @@ type tally struct {
 func (t *tally) add(date string, g journal.Group) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for in, name := range [...]string{total: "", byDay: date, byCourse: g.CourseID, byProvider: g.Provider, byChannel: channel(g.Channel)} {
+	for in, name := range [...]string{total: "", byDay: date, byCourse: g.CourseID, byProvider: g.Provider, byChannel: g.Channel} {
 		if err := t.line(place{g.Currency, list(in), name}).count(g); err != nil {
 			return err
 		}

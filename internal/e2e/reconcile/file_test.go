@@ -119,3 +119,25 @@ func TestAListTakesNoFile(t *testing.T) {
 		b.post(b.path(b.first, b.first), "Order ID,Amount,Transaction status\n").Invalid(t, "file")
 	})
 }
+
+func TestALongFileIsCountedOnceThoughItsRepairsMustWait(t *testing.T) {
+	on(t, shop.OnlyMidtrans, func(t *testing.T, b *books) {
+		for i := range 5 {
+			b.paySnap(testkit.Learner(i), "qris")
+		}
+		ours := b.statement(b.first, b.first)
+		file := bytes.NewBufferString(ours)
+		for i := range 2500 {
+			fmt.Fprintf(file, ",WC-%d,QRIS,Payment,75000,settlement,tx-%[1]d,,,\n", i)
+		}
+		// The repeats are thousands of rows from what they repeat.
+		file.WriteString(ours)
+		b.API = b.Another(testkit.Setting("SEKALI_MIDTRANS_CALLS_PER_SECOND", "1"))
+
+		run := b.work(b.start(b.path(b.first, b.first), file.String()))
+
+		require.EqualValues(t, 1, run.Repaired)
+		assert.Less(t, run.Progress.Done, run.Progress.Total)
+		b.expect(b.finish(run), counts{repaired: 5, foreign: 2500})
+	})
+}

@@ -176,7 +176,7 @@ func TestEachDayIsReconciledOnceAcrossInstancesAndAMissedOneIsCaughtUp(t *testin
 			runs[0] = b.end(runs[0], time.Second)
 			return runs
 		}
-		date := func(days time.Duration) string { return b.first.Add(days * day).In(wib).Format(time.DateOnly) }
+		date := func(days int) string { return b.first.In(wib).AddDate(0, 0, days).Format(time.DateOnly) }
 		age := `sekali_reconciliation_age_seconds{provider="` + b.Simulator.Name + `"} `
 		assert.NotContains(t, scrape(b.API), age)
 		e := b.Learner.Enroll(shop.Card()).Paid(t)

@@ -74,7 +74,7 @@ func TestADiscountKnownOnlyLaterIsLeftOutOfTheRecordedMonth(t *testing.T) {
 	})
 }
 
-func TestChannelSaysHowAPageWasPaidAndFallsBackToANamedMethod(t *testing.T) {
+func TestChannelSaysHowAPageWasPaid(t *testing.T) {
 	shop.On(t, shop.Indonesian, func(t *testing.T, s *shop.Shop) {
 		january := newYear(s)
 		jumpTo(s, january)
@@ -82,11 +82,6 @@ func TestChannelSaysHowAPageWasPaidAndFallsBackToANamedMethod(t *testing.T) {
 		s.Notify()
 		s.Learner.Enroll(shop.Card()).Paid(t)
 		assert.Equal(t, []string{"bca_va", "card"}, column(readReport(s, ""), "channel"))
-
-		// Format 1 kept no channel.
-		rewriteRows(s, bson.M{"$unset": bson.M{"channel": ""}})
-
-		assert.Equal(t, []string{"", "card"}, column(readReport(s, ""), "channel"))
 		requireSummaryOfFile(s, monthOf(january))
 	})
 }

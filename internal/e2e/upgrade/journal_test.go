@@ -195,3 +195,21 @@ func TestAReportShowsADiscountAndAReasonThatCameAfterTheirRows(t *testing.T) {
 		assert.Equal(t, rows, rowsOf(t, s.World), "no row was edited")
 	})
 }
+
+func TestARowOfFormat1HasTheChannelThatItsLearnerNamed(t *testing.T) {
+	shop.On(t, shop.AnyOne, func(t *testing.T, s *shop.Shop) {
+		for _, order := range []sekali.EnrollmentRequest{testkit.VirtualAccountOrder(), testkit.Order()} {
+			e := s.Learner.Enroll(order).Pending(t)
+			s.Pay(e, sim.Payment{})
+			s.Notify()
+			asFormat1(s, e.ID, 0)
+			_, err := s.DB.Collection(enrollment.Collection).UpdateByID(t.Context(), e.ID, bson.M{"$unset": bson.M{"receipt_details": ""}})
+			require.NoError(t, err)
+		}
+
+		s.API.Work()
+
+		rows := rowsOf(t, s.World)
+		assert.Equal(t, []string{"bca_va", ""}, []string{rows[0].Channel, rows[1].Channel})
+	})
+}

@@ -35,7 +35,7 @@ watch(
   { flush: 'post' },
 )
 
-const KINDS: Record<string, string> = { credit: 'Added to your balance', purchase: 'Course purchase', refund: 'Refund' }
+const KINDS: Record<string, string> = { credit: 'Added to your balance', debit: 'Taken from your balance', purchase: 'Course purchase', refund: 'Refund' }
 const title = (entry: Entry) => KINDS[entry.kind] ?? `${entry.amount_cents < 0 ? 'To' : 'From'} ${grouped(entry.counterparty)}`
 const time = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
 </script>
