@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -9,18 +10,19 @@ import (
 )
 
 var reconciliationAge = prometheus.NewDesc("sekali_reconciliation_age_seconds",
-	"Time since a provider's latest good reconciliation ended or, with none, since its first began.", []string{"provider"}, nil)
+	"Time since a provider's latest good reconciliation ended or, with none, since its first began or this instance started.", []string{"provider"}, nil)
 
 // Since reads when something last happened, which is zero if it never has.
 type Since func(context.Context) (time.Time, error)
 
 // AddReconciliations has every scrape ask when each provider was last reconciled.
 func (m *Metrics) AddReconciliations(now func() time.Time, logger *slog.Logger, providers map[string]Since) {
-	m.registry.MustRegister(&reconciliations{providers, now, logger})
+	m.registry.MustRegister(&reconciliations{providers, now(), now, logger})
 }
 
 type reconciliations struct {
 	providers map[string]Since
+	started   time.Time
 	now       func() time.Time
 	logger    *slog.Logger
 }
@@ -33,8 +35,8 @@ func (c *reconciliations) Collect(out chan<- prometheus.Metric) {
 	for provider, since := range c.providers {
 		if at, err := since(ctx); err != nil {
 			c.logger.Warn("the last reconciliation could not be read", "provider", provider, "error", err)
-		} else if !at.IsZero() {
-			out <- prometheus.MustNewConstMetric(reconciliationAge, prometheus.GaugeValue, c.now().Sub(at).Seconds(), provider)
+		} else {
+			out <- prometheus.MustNewConstMetric(reconciliationAge, prometheus.GaugeValue, c.now().Sub(cmp.Or(at, c.started)).Seconds(), provider)
 		}
 	}
 }

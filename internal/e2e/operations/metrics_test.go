@@ -21,6 +21,7 @@ import (
 
 	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/dev/sim"
+	"github.com/sekali-dev/sekali/internal/dev/sim/midtranssim"
 	"github.com/sekali-dev/sekali/internal/dev/sim/providers"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/gateway/sandbox"
@@ -310,8 +311,9 @@ func checkQuery(t *testing.T, exported samples, query, text string) {
 
 func TestMetricsInTheRulesAndTheDashboardAreExported(t *testing.T) {
 	t.Parallel()
-	_, _, api := simulatedShop(t)
-	exported := scrape(t, api)
+	w, xendit, _ := simulatedShop(t)
+	// An alert names Midtrans.
+	exported := scrape(t, w.Start(testkit.Through(xendit, w.Simulate("midtrans", midtranssim.New(w.Clock.Now)))))
 	var shipped struct {
 		Groups []struct {
 			Rules []struct {

@@ -21,7 +21,7 @@ func TestStripeRefusingItsDisputeListKeepsNoLearnerWaitingAndHidesNoChargeback(t
 		s.Simulator.Faults.DisputesForbidden.Store(true)
 		e := buyOnPage(s, "card")
 		assert.True(t, s.HasAccess())
-		assert.Contains(t, s.Log(), "to read Charges and Disputes")
+		assert.Contains(t, s.Log(), "to read Charges, Disputes")
 		s.API.WorkAfter(time.Hour)
 		assert.Empty(t, s.Flags(e))
 

@@ -178,7 +178,7 @@ func TestEachDayIsReconciledOnceAcrossInstancesAndAMissedOneIsCaughtUp(t *testin
 		}
 		date := func(days int) string { return b.first.In(wib).AddDate(0, 0, days).Format(time.DateOnly) }
 		age := `sekali_reconciliation_age_seconds{provider="` + b.Simulator.Name + `"} `
-		assert.NotContains(t, scrape(b.API), age)
+		assert.Contains(t, scrape(b.API), age)
 		e := b.Learner.Enroll(shop.Card()).Paid(t)
 		b.Simulator.Shared().Books.Omit(testkit.Reference(e), sim.Charge)
 		require.Len(t, workAll(), 1)
