@@ -79,6 +79,13 @@ func Invalid(field, format string, args ...any) *Error {
 	return New(ValidationFailed, format, args...).At(field)
 }
 
+// Busy returns an Unavailable refusal of work that has no free place, and suggests a wait.
+func Busy(wait time.Duration, format string, args ...any) *Error {
+	busy := New(Unavailable, format, args...)
+	busy.RetryAfter = wait
+	return busy
+}
+
 // At blames a request field for the refusal.
 func (e *Error) At(field string) *Error {
 	e.Fields = map[string][]string{field: {e.Message}}

@@ -85,9 +85,7 @@ func (js *Jobs[W]) CheckRoom(ctx context.Context) error {
 	if err != nil || running < MaxRunning {
 		return err
 	}
-	busy := fault.New(fault.Unavailable, "%d %ss are running already. Ask again when one has finished.", MaxRunning, js.kind)
-	busy.RetryAfter = busyPause
-	return busy
+	return fault.Busy(busyPause, "%d %ss are running already. Ask again when one has finished.", MaxRunning, js.kind)
 }
 
 // Start stores a draft, for a worker to take up.

@@ -145,9 +145,7 @@ func (s *Service) draft(by, provider string, period calendar.Period) Run {
 
 func (s *Service) upload(ctx context.Context, run *Run, exporter gateway.Exporter, r Request) error {
 	if !s.uploads.TryAcquire(1) {
-		busy := fault.New(fault.Unavailable, "Another file is being read. Send this one again shortly.")
-		busy.RetryAfter = uploadPause
-		return busy
+		return fault.Busy(uploadPause, "Another file is being read. Send this one again shortly.")
 	}
 	defer s.uploads.Release(1)
 	w, input := &run.Work, s.lines.OnlyWriter(run.ID)

@@ -44,9 +44,7 @@ func New(j *journal.Journal, enrollments *enrollment.Service, wallets *wallet.Le
 // run gives work one of the slots, a time limit and a journal that is up to date.
 func (r *Reports) run(ctx context.Context, slots *semaphore.Weighted, limit time.Duration, work func(context.Context) error) error {
 	if !slots.TryAcquire(1) {
-		busy := fault.New(fault.Unavailable, "Other reports like this are being made already. Ask again when one has finished.")
-		busy.RetryAfter = busyPause
-		return busy
+		return fault.Busy(busyPause, "Other reports like this are being made already. Ask again when one has finished.")
 	}
 	defer slots.Release(1)
 	// As a context's deadline, the limit replaces the driver's on each operation.
