@@ -5,7 +5,10 @@ import (
 	"strings"
 )
 
-// Caller is who a token speaks for.
+// KeyActor opens the id under which a staff key acts. No learner's id begins so.
+const KeyActor = "key:"
+
+// Caller is who a token or a key speaks for.
 type Caller struct {
 	ID string
 	// Email is empty if the token has none that is fit to store.
@@ -20,7 +23,7 @@ type Roles uint8
 const (
 	// Anyone marks what needs no token. No caller holds it.
 	Anyone Roles = 1 << iota
-	// Learner is held by every valid token.
+	// Learner is held by every person's token, and by no key or machine.
 	Learner
 	Support
 	Finance
@@ -33,11 +36,20 @@ const (
 // roleNames are the roles that a token can grant.
 var roleNames = map[string]Roles{"support": Support, "finance": Finance, "service": Service, "admin": Admin}
 
-// Satisfy reports whether r holds any of the wanted roles. An admin may do all.
-func (r Roles) Satisfy(wanted Roles) bool { return r&(wanted|Admin) != 0 }
+// RoleNamed returns one of the roles that can be granted, or zero.
+func RoleNamed(name string) Roles { return roleNames[name] }
+
+// Satisfy reports whether r holds any of the wanted roles. An admin may do all but
+// what only a learner does.
+func (r Roles) Satisfy(wanted Roles) bool {
+	return r&wanted != 0 || r&Admin != 0 && wanted != Learner
+}
 
 // String names the roles as a refusal does: "admin or finance".
-func (r Roles) String() string {
+func (r Roles) String() string { return strings.Join(r.Names(), " or ") }
+
+// Names lists the roles that can be granted, in order.
+func (r Roles) Names() []string {
 	var names []string
 	for name, role := range roleNames {
 		if r&role != 0 {
@@ -45,7 +57,7 @@ func (r Roles) String() string {
 		}
 	}
 	slices.Sort(names)
-	return strings.Join(names, " or ")
+	return names
 }
 
 // rolesIn reads a claim that is a list of names or a single name. The exact

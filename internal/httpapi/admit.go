@@ -20,6 +20,8 @@ const (
 	service = auth.Service
 	admin   = auth.Admin
 	staff   = auth.Staff
+	// anyRole admits a learner, and a key or a machine that has a role.
+	anyRole = learner | staff | service
 )
 
 // caller is an auth.Caller on which the views hang, since what a reply shows
@@ -48,10 +50,13 @@ func (s *server) admit(c echo.Context, needed roles) (caller, error) {
 	if who.roles&service == 0 && !s.limiter.allow(who.id) {
 		return caller{}, fault.New(fault.RateLimited, "Too many requests. Wait a second and send it again.")
 	}
-	if !who.is(needed) {
-		return caller{}, fault.New(fault.Forbidden, "This needs the role %s.", needed|admin)
+	switch {
+	case who.is(needed):
+		return who, nil
+	case needed == learner:
+		return caller{}, fault.New(fault.Forbidden, "This needs a learner's token. A key or a machine cannot buy, transfer or own a wallet.")
 	}
-	return who, nil
+	return caller{}, fault.New(fault.Forbidden, "This needs the role %s.", needed|admin)
 }
 
 // identify returns the caller that an Authorization header speaks for.

@@ -29,10 +29,10 @@ func (s *server) routes() []route {
 	docs := docsPage()
 	return []route{
 		{method: post, path: "/api/enrollments", who: learner, handle: s.enrollLearner, callsGateway: true},
-		{method: get, path: "/api/enrollments", who: learner, handle: s.listEnrollments, query: searchParameters},
-		{method: get, path: "/api/enrollments/:id", who: learner, handle: s.getEnrollment},
-		{method: post, path: "/api/enrollments/:id/cancel", who: learner, handle: s.cancelEnrollment, callsGateway: true},
-		{method: post, path: "/api/enrollments/:id/recheck", who: learner, handle: s.recheckEnrollment, callsGateway: true},
+		{method: get, path: "/api/enrollments", who: anyRole, handle: s.listEnrollments, query: searchParameters},
+		{method: get, path: "/api/enrollments/:id", who: anyRole, handle: s.getEnrollment},
+		{method: post, path: "/api/enrollments/:id/cancel", who: anyRole, handle: s.cancelEnrollment, callsGateway: true},
+		{method: post, path: "/api/enrollments/:id/recheck", who: anyRole, handle: s.recheckEnrollment, callsGateway: true},
 		{method: post, path: "/api/enrollments/:id/refunds", who: finance, handle: s.refundEnrollment, callsGateway: true},
 
 		{method: get, path: "/api/wallet", who: learner, handle: s.getWallet},
@@ -80,8 +80,8 @@ func (s *server) routes() []route {
 		{method: put, path: "/api/courses/:id", who: admin, handle: s.putCourse},
 		{method: get, path: "/api/courses", who: anyone, handle: s.listCourses, query: []string{"limit", "cursor"}},
 		{method: get, path: "/api/courses/:id", who: anyone, handle: s.getCourse},
-		{method: get, path: "/api/courses/:id/quote", who: learner, handle: s.getQuote, query: []string{"voucher_code"}},
-		{method: get, path: "/api/courses/:id/access", who: learner, handle: s.getAccess, query: []string{"learner_id"}},
+		{method: get, path: "/api/courses/:id/quote", who: anyRole, handle: s.getQuote, query: []string{"voucher_code"}},
+		{method: get, path: "/api/courses/:id/access", who: anyRole, handle: s.getAccess, query: []string{"learner_id"}},
 
 		{method: get, path: "/healthz", who: anyone, handle: getHealth},
 		{method: get, path: "/readyz", who: anyone, handle: s.getReadiness},
