@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -117,10 +116,6 @@ func (a *App) newServer(settings Settings, options Options) *http.Server {
 		Now:             options.Now,
 		Logger:          options.Logger,
 	})
-}
-
-func (s Settings) auth() auth.Config {
-	return auth.Config{Secret: s.JWTSecret, JWKSURL: s.JWTJWKSURL, Issuer: s.JWTIssuer, Audience: s.JWTAudience, RolesClaim: s.JWTRolesClaim}
 }
 
 func openDatabase(ctx context.Context, settings Database) (*mongodb.DB, error) {

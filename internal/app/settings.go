@@ -16,6 +16,8 @@ import (
 	_ "time/tzdata"
 
 	"github.com/caarlos0/env/v11"
+
+	"github.com/sekali-dev/sekali/internal/auth"
 )
 
 const (
@@ -211,4 +213,8 @@ func (s Settings) checkIdempotency(found *mistakes) {
 	found.unless(s.RedisURL == "" || strings.HasPrefix(s.RedisURL, "redis://") || strings.HasPrefix(s.RedisURL, "rediss://"),
 		"REDIS_URL", "must start with redis://, or rediss:// for TLS, as in redis://127.0.0.1:6379/0")
 	found.unless(s.IdempotencyTTL > 0, "IDEMPOTENCY_TTL", "must be above zero, such as 24h")
+}
+
+func (s Settings) auth() auth.Config {
+	return auth.Config{Secret: s.JWTSecret, JWKSURL: s.JWTJWKSURL, Issuer: s.JWTIssuer, Audience: s.JWTAudience, RolesClaim: s.JWTRolesClaim}
 }
