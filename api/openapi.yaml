@@ -41,6 +41,12 @@ tags:
     description: Closing the month.
   - name: Reconciliation
     description: Proving the records against a provider's statement.
+  - name: Imports
+    description: Bringing in the purchases of a former system.
+  - name: Keys
+    description: Bearer keys for staff and services.
+  - name: Privacy
+    description: Handing over and erasing a learner's personal data.
   - name: Webhooks
     description: Where payment providers and WhatsApp report.
   - name: Courses
@@ -120,6 +126,7 @@ paths:
         '400': {$ref: '#/components/responses/MalformedRequest'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '402': {$ref: '#/components/responses/PaymentRefused'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '409': {$ref: '#/components/responses/Conflict'}
         '413': {$ref: '#/components/responses/BodyTooLarge'}
         '415': {$ref: '#/components/responses/UnsupportedMediaType'}
@@ -133,6 +140,10 @@ paths:
       summary: List enrollments
       description: A learner sees their own. `support`, `finance` and `admin` see everyone's. For `from` and `to`, an enrollment's time is `paid_at`, or `created_at` until it is paid.
       parameters:
+        - name: id
+          in: query
+          description: The enrollment's id, as its receipt shows it, in any letter case.
+          schema: {type: string}
         - name: idempotency_key
           in: query
           description: Finds the enrollment made with this key, after a lost reply.
@@ -151,7 +162,7 @@ paths:
           schema: {$ref: '#/components/schemas/PaymentStatus'}
         - name: provider_reference
           in: query
-          description: Sekali's name for the order, or the provider's id for the payment or for one of its refunds.
+          description: Sekali's name for the order, the provider's id for the payment or for one of its refunds, or an imported `order_id`.
           schema: {type: string}
         - name: needs_attention
           in: query
@@ -194,6 +205,7 @@ paths:
               examples:
                 paid: {$ref: '#/components/examples/Paid'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
         '429': {$ref: '#/components/responses/RateLimited'}
@@ -356,6 +368,7 @@ paths:
               examples:
                 wallet: {$ref: '#/components/examples/Wallet'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
         '429': {$ref: '#/components/responses/RateLimited'}
         '500': {$ref: '#/components/responses/InternalError'}
@@ -379,6 +392,7 @@ paths:
               examples:
                 walletEntryList: {$ref: '#/components/examples/WalletEntryList'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
         '429': {$ref: '#/components/responses/RateLimited'}
         '500': {$ref: '#/components/responses/InternalError'}
@@ -577,6 +591,7 @@ paths:
         '400': {$ref: '#/components/responses/BadKeyOrBody'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '402': {$ref: '#/components/responses/InsufficientFunds'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '409': {$ref: '#/components/responses/TransferConflict'}
         '413': {$ref: '#/components/responses/BodyTooLarge'}
         '415': {$ref: '#/components/responses/UnsupportedMediaType'}
@@ -995,6 +1010,48 @@ paths:
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/notifications/redeliver:
+    post:
+      operationId: redeliverEvents
+      tags: [Support]
+      summary: Send all waiting and failed events again
+      description: |
+        Needs the role `support` or `service`. Every event that has failed, or waits for
+        its next attempt, is due now, with the same id and body. No WhatsApp message is sent.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 1adfc1ee-fe7d-4b78-beb5-063e798efef0
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: The platform is back}
+      responses:
+        '200':
+          description: How many events are due now.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Redelivery'}
+              examples:
+                example: {$ref: '#/components/examples/Redelivery'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '409': {$ref: '#/components/responses/NotApplicable'}
         '413': {$ref: '#/components/responses/BodyTooLarge'}
         '415': {$ref: '#/components/responses/UnsupportedMediaType'}
@@ -1502,6 +1559,265 @@ paths:
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /api/imports:
+    post:
+      operationId: startImport
+      tags: [Imports]
+      summary: Import past purchases
+      description: |
+        Needs the role `admin`. The body is a CSV or XLSX file of at most 64 MB and 500,000
+        rows, with the columns `order_id`, `learner_id`, `course_id`, `amount` in rupiah and
+        `paid_at`, and optionally `email` and `currency`. Other columns are ignored.
+
+        The whole file is checked first, seats included. With any error the job fails and
+        nothing is stored. An `order_id` is imported once, so a file can be sent again.
+        A 422 means that the file is no table, or lacks a column.
+      parameters:
+        - name: dry_run
+          in: query
+          description: '`true` stops after the check.'
+          schema: {type: boolean}
+        - name: date_order
+          in: query
+          description: Whether `03/04/2025` has the day or the month first. Needed only if no row of the file settles it.
+          schema: {type: string, enum: [dmy, mdy]}
+      requestBody:
+        required: true
+        content:
+          text/csv:
+            schema: {type: string, format: binary}
+            example: |
+              order_id,learner_id,course_id,amount,paid_at,email
+              INV-000123,0042,go-basics,250000,2025-04-03 09:30,learner-42@example.com
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+            schema: {type: string, format: binary}
+            example: The workbook's bytes.
+      responses:
+        '202':
+          description: The job has begun.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            Retry-After: {$ref: '#/components/headers/RetryAfter'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Import'}
+              examples:
+                example: {$ref: '#/components/examples/RunningImport'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '413': {$ref: '#/components/responses/FileTooLarge'}
+        '415': {$ref: '#/components/responses/FileWrapped'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listImports
+      tags: [Imports]
+      summary: List the imports
+      description: Needs the role `admin`. The newest comes first.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ImportList'}
+              examples:
+                example: {$ref: '#/components/examples/ImportList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/imports/{id}:
+    get:
+      operationId: getImport
+      tags: [Imports]
+      summary: Read an import
+      description: Needs the role `admin`. The counts grow while it runs.
+      parameters:
+        - name: id
+          in: path
+          required: true
+          description: The import's id.
+          schema: {type: string}
+      responses:
+        '200':
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Import'}
+              examples:
+                example: {$ref: '#/components/examples/Import'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/keys:
+    post:
+      operationId: createKey
+      tags: [Keys]
+      summary: Create a key
+      description: |
+        Needs the role `admin`. Only this reply holds the key, since only its hash is stored.
+        So it cannot be replayed: after a lost reply, revoke the name and create it again.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/KeyRequest'}
+            example: {name: platform, roles: [service]}
+      responses:
+        '201':
+          description: The key, shown once.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Key'}
+              examples:
+                example: {$ref: '#/components/examples/CreatedKey'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/KeyNameTaken'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    get:
+      operationId: listKeys
+      tags: [Keys]
+      summary: List the keys
+      description: Needs the role `admin`. Revoked and expired keys are among them.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/KeyList'}
+              examples:
+                example: {$ref: '#/components/examples/KeyList'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/keys/{name}/revoke:
+    post:
+      operationId: revokeKey
+      tags: [Keys]
+      summary: Revoke a key
+      description: Needs the role `admin`. Every instance refuses the key within 5 seconds. Revoking it again changes nothing.
+      parameters:
+        - name: name
+          in: path
+          required: true
+          description: The key's name.
+          schema: {type: string}
+          example: platform
+      responses:
+        '200':
+          description: The revoked key.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Key'}
+              examples:
+                example: {$ref: '#/components/examples/RevokedKey'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/learners/{id}/export:
+    get:
+      operationId: exportLearner
+      tags: [Privacy]
+      summary: Export what is held about a learner
+      description: For the learner, or the role `admin`. Anyone else gets a 404.
+      parameters:
+        - $ref: '#/components/parameters/LearnerPathID'
+      responses:
+        '200':
+          description: Everything that is held.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/LearnerExport'}
+              examples:
+                example: {$ref: '#/components/examples/LearnerExport'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/learners/{id}/erase:
+    post:
+      operationId: eraseLearner
+      tags: [Privacy]
+      summary: Erase a learner's personal data
+      description: |
+        Needs the role `admin`. Removes the learner's email, phone, card tokens and all free
+        text from every collection and cache. Amounts, ids and idempotency keys stay, so the
+        books add up and an old retry still replays.
+      parameters:
+        - $ref: '#/components/parameters/LearnerPathID'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 0e2304e7-4c79-45a9-8260-6d45161dd37a
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            example: {reason: Asked for in writing}
+      responses:
+        '200':
+          description: The erasure, which is complete.
+          headers:
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Erasure'}
+              examples:
+                example: {$ref: '#/components/examples/Erasure'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /webhooks/whatsapp:
     post:
       operationId: receiveWhatsApp
@@ -1697,6 +2013,7 @@ paths:
               examples:
                 quote: {$ref: '#/components/examples/Quote'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '409': {$ref: '#/components/responses/Conflict'}
         '422': {$ref: '#/components/responses/QuoteRejected'}
@@ -1721,6 +2038,38 @@ paths:
               schema: {$ref: '#/components/schemas/Access'}
               examples:
                 access: {$ref: '#/components/examples/Access'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/access:
+    get:
+      operationId: listAccess
+      tags: [Courses]
+      summary: List who has what now
+      description: Needs the role `service`, or a staff role. There is one row for each learner and course, however many enrollments open it.
+      parameters:
+        - name: learner_id
+          in: query
+          description: Only this learner's courses.
+          schema: {type: string, maxLength: 255}
+        - name: course_id
+          in: query
+          description: Only this course's learners.
+          schema: {type: string}
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/AccessList'}
+              examples:
+                example: {$ref: '#/components/examples/AccessList'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '403': {$ref: '#/components/responses/Forbidden'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
@@ -1769,7 +2118,7 @@ components:
       type: http
       scheme: bearer
       bearerFormat: JWT
-      description: A JWT from your identity provider, with `sub` and `exp`.
+      description: A JWT from your identity provider, with `sub` and `exp`, or a key for staff or a service.
 
   parameters:
     EnrollmentID:
@@ -1838,6 +2187,13 @@ components:
       in: query
       description: The learner to ask about. Naming anyone but yourself needs a role.
       schema: {type: string, maxLength: 255}
+    LearnerPathID:
+      name: id
+      in: path
+      required: true
+      description: The learner's id.
+      schema: {type: string, maxLength: 255}
+      example: learner-1
     From:
       name: from
       in: query
@@ -1968,8 +2324,8 @@ components:
         access: {type: boolean, description: Whether this enrollment opens the course.}
         replaces: {type: string, description: "The order that this one replaced, if any."}
         replaced_by: {type: string, description: "The order that replaced this one, if any."}
-        provider: {type: string, description: The provider that the payment began with. Absent when there was nothing to pay.}
-        provider_reference: {type: string, description: "Sekali's name for the order, as the provider's dashboard shows it."}
+        provider: {type: string, description: "The provider that the payment began with, or `import`. Absent when there was nothing to pay."}
+        provider_reference: {type: string, description: "Sekali's name for the order, as the provider's dashboard shows it, or an imported `order_id`."}
         refunded_cents: {type: integer, format: int64, description: The sum of the refunds that succeeded.}
         refunds:
           type: array
@@ -2579,7 +2935,7 @@ components:
       type: object
       required: [stage, done, total]
       properties:
-        stage: {type: string, description: "What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`."}
+        stage: {type: string, description: "What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`. An import's are `waiting`, `checking` and `storing`."}
         done: {type: integer, format: int64, description: The rows that are dealt with.}
         total: {type: integer, format: int64, description: The rows that have been read.}
 
@@ -2683,6 +3039,141 @@ components:
       required: [access]
       properties:
         access: {type: boolean}
+
+    CourseAccess:
+      type: object
+      required: [learner_id, course_id]
+      properties:
+        learner_id: {type: string}
+        course_id: {type: string}
+
+    AccessList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/CourseAccess'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    Redelivery:
+      type: object
+      required: [events]
+      properties:
+        events: {type: integer, format: int64, description: The events that were made due.}
+
+    Import:
+      type: object
+      required: [id, status, dry_run, progress, rows, created, unchanged, error_count, errors, started_by, created_at, finished_at]
+      properties:
+        id: {type: string}
+        status: {$ref: '#/components/schemas/JobStatus'}
+        failure: {type: string, description: "Why it failed or, while it runs, why a step is being tried again. For people to read."}
+        dry_run: {type: boolean}
+        progress: {$ref: '#/components/schemas/Progress'}
+        rows: {type: integer, format: int64, description: The rows of the file.}
+        created: {type: integer, format: int64, description: "The purchases that were stored or, in a dry run, would be."}
+        unchanged: {type: integer, format: int64, description: "The rows that an earlier import, or an earlier row, has brought."}
+        error_count: {type: integer, format: int64, description: "All errors, listed or not."}
+        errors:
+          type: array
+          description: The first 100, by row.
+          items: {$ref: '#/components/schemas/ImportError'}
+        started_by: {type: string}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: string, format: date-time, nullable: true}
+
+    ImportError:
+      type: object
+      required: [row, column, message]
+      properties:
+        row: {type: integer, description: The row's number as a spreadsheet shows it.}
+        column: {type: string}
+        message: {type: string}
+
+    ImportList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Import'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    KeyRequest:
+      type: object
+      additionalProperties: false
+      required: [name, roles]
+      properties:
+        name: {type: string, maxLength: 64, description: "Letters, digits and `.`, `_` or `-`. The key acts as `key:NAME`."}
+        roles:
+          type: array
+          maxItems: 4
+          description: One or more of `support`, `finance`, `service` and `admin`.
+          items: {type: string}
+        expires_at: {type: string, maxLength: 64, description: "A date, which counts to its end in the business's time zone, or an RFC 3339 time. Without it the key lasts until it is revoked."}
+
+    Key:
+      type: object
+      required: [name, roles, created_by, created_at, expires_at, last_used_at, revoked_at]
+      properties:
+        name: {type: string}
+        roles:
+          type: array
+          items: {type: string}
+        key: {type: string, description: The bearer key. Only in the reply that created it.}
+        created_by: {type: string}
+        created_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time, nullable: true}
+        last_used_at: {type: string, format: date-time, nullable: true}
+        revoked_at: {type: string, format: date-time, nullable: true}
+        revoked_by: {type: string}
+
+    KeyList:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data:
+          type: array
+          items: {$ref: '#/components/schemas/Key'}
+        next_cursor: {type: string, nullable: true, description: Null on the last page.}
+
+    LearnerExport:
+      type: object
+      required: [learner_id, exported_at, emails, phones, enrollments, wallet_entries, notifications, erasures]
+      properties:
+        learner_id: {type: string}
+        exported_at: {type: string, format: date-time}
+        emails:
+          type: array
+          items: {type: string}
+        phones:
+          type: array
+          items: {type: string}
+        enrollments:
+          type: array
+          description: With the fields that otherwise only staff see.
+          items: {$ref: '#/components/schemas/Enrollment'}
+        wallet: {$ref: '#/components/schemas/Wallet'}
+        wallet_entries:
+          type: array
+          items: {$ref: '#/components/schemas/WalletEntry'}
+        notifications:
+          type: array
+          items: {$ref: '#/components/schemas/Notification'}
+        erasures:
+          type: array
+          items: {$ref: '#/components/schemas/Erasure'}
+
+    Erasure:
+      type: object
+      required: [id, learner_id, reason, erased_by, created_at]
+      properties:
+        id: {type: string}
+        learner_id: {type: string}
+        reason: {type: string}
+        erased_by: {type: string}
+        created_at: {type: string, format: date-time}
 
     Health:
       type: object
@@ -3009,6 +3500,18 @@ components:
             code: voucher_code_taken
             detail: There is already a voucher with this code.
             retry: same_key
+            request_id: 7K3QF2M5XW4TZ6HB
+    KeyNameTaken:
+      description: '`key_name_taken`: a key that still works has this name.'
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: key_name_taken
+            detail: A key named platform is in use. Revoke it, or choose another name.
+            retry: never
             request_id: 7K3QF2M5XW4TZ6HB
     TransferConflict:
       description: "`not_configured`: this server has transfers turned off, and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
@@ -3610,6 +4113,116 @@ components:
           - {at: '2027-02-01T03:10:00Z', by: finance-1, what: link_confirmed, detail: The dashboard shows this order id}
           - {at: '2027-02-01T03:10:00Z', by: finance-1, what: linked}
         created_at: '2027-02-01T02:00:04Z'
+    AccessList:
+      summary: One page
+      value:
+        data: [{learner_id: learner-1, course_id: go-basics}]
+        next_cursor: null
+    Redelivery:
+      summary: After an outage
+      value:
+        events: 42
+    RunningImport:
+      summary: Just begun
+      value:
+        id: 019b8701-7c20-7d41-9b6e-3a5f8c2e4d10
+        dry_run: false
+        rows: 1200
+        status: running
+        progress: {stage: waiting, done: 0, total: 1200}
+        created: 0
+        unchanged: 0
+        error_count: 0
+        errors: []
+        finished_at: null
+        started_by: admin-1
+        created_at: '2027-01-04T03:00:00Z'
+    Import:
+      summary: Failed for one cell
+      value:
+        id: 019b8701-7c20-7d41-9b6e-3a5f8c2e4d10
+        dry_run: false
+        rows: 1200
+        status: failed
+        failure: The file has 1 error. Nothing was stored.
+        progress: {stage: checking, done: 1200, total: 1200}
+        created: 0
+        unchanged: 0
+        error_count: 1
+        errors: [{row: 17, column: course_id, message: 'There is no course "go-basic". Create it first.'}]
+        finished_at: '2027-01-04T03:00:01Z'
+        started_by: admin-1
+        created_at: '2027-01-04T03:00:00Z'
+    ImportList:
+      summary: One page
+      value:
+        data:
+          - id: 019b8701-7c20-7d41-9b6e-3a5f8c2e4d10
+            dry_run: false
+            rows: 1200
+            status: done
+            progress: {stage: storing, done: 1200, total: 1200}
+            created: 200
+            unchanged: 1000
+            error_count: 0
+            errors: []
+            finished_at: '2027-01-04T03:00:02Z'
+            started_by: admin-1
+            created_at: '2027-01-04T03:00:00Z'
+        next_cursor: null
+    CreatedKey:
+      summary: A key for the platform
+      value:
+        name: platform
+        roles: [service]
+        created_by: admin-1
+        created_at: '2027-01-04T02:00:00Z'
+        expires_at: null
+        key: sekali_key_EXAMPLE
+        last_used_at: null
+        revoked_at: null
+    RevokedKey:
+      summary: Revoked
+      value:
+        name: platform
+        roles: [service]
+        created_by: admin-1
+        created_at: '2027-01-04T02:00:00Z'
+        expires_at: null
+        last_used_at: '2027-01-09T19:00:00Z'
+        revoked_at: '2027-01-10T02:00:00Z'
+        revoked_by: admin-1
+    KeyList:
+      summary: One page
+      value:
+        data:
+          - name: platform
+            roles: [service]
+            created_by: admin-1
+            created_at: '2027-01-04T02:00:00Z'
+            expires_at: null
+            last_used_at: '2027-01-09T19:00:00Z'
+            revoked_at: null
+        next_cursor: null
+    LearnerExport:
+      summary: A learner of whom nothing is held
+      value:
+        learner_id: learner-1
+        exported_at: '2027-01-04T02:00:00Z'
+        emails: []
+        phones: []
+        enrollments: []
+        wallet_entries: []
+        notifications: []
+        erasures: []
+    Erasure:
+      summary: Done
+      value:
+        id: 019b8702-11a0-7e52-8c7f-4b6a9d3f5e21
+        learner_id: learner-1
+        reason: Asked for in writing
+        erased_by: admin-1
+        created_at: '2027-01-04T02:00:00Z'
     Healthy:
       summary: Healthy
       value:

@@ -17,13 +17,16 @@ import (
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/httpapi"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/importer"
 	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/outbox/events"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
+	"github.com/sekali-dev/sekali/internal/privacy"
 	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/report"
+	"github.com/sekali-dev/sekali/internal/staffkey"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -54,6 +57,9 @@ type App struct {
 	Guard           *idempotency.Guard
 	Metrics         *metrics.Metrics
 	Reconciliations *reconcile.Service
+	Keys            *staffkey.Keys
+	Imports         *importer.Service
+	Privacy         *privacy.Service
 
 	zone    *time.Location
 	reports *report.Reports
@@ -81,7 +87,7 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 	}
 
 	a := &App{DB: db, Metrics: metrics.New(), logger: options.Logger, metricsListen: settings.MetricsListen}
-	if err := errors.Join(a.wireFeatures(settings, options), a.wireGuard(settings, options)); err != nil {
+	if err := errors.Join(a.wireGuard(settings, options), a.wireFeatures(settings, options)); err != nil {
 		a.Close()
 		return nil, err
 	}
@@ -106,6 +112,9 @@ func (a *App) newServer(settings Settings, options Options) *http.Server {
 		Guard:           a.Guard,
 		Reports:         a.reports,
 		Reconciliations: a.Reconciliations,
+		Keys:            a.Keys,
+		Imports:         a.Imports,
+		Privacy:         a.Privacy,
 		Zone:            a.zone,
 		Metrics:         a.Metrics,
 		Ready:           a.DB.Ping,

@@ -10,6 +10,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/httpapi"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/importer"
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/lease"
 	"github.com/sekali-dev/sekali/internal/metrics"
@@ -17,8 +18,10 @@ import (
 	"github.com/sekali-dev/sekali/internal/outbox/events"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 	"github.com/sekali-dev/sekali/internal/payment/processor"
+	"github.com/sekali-dev/sekali/internal/privacy"
 	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/report"
+	"github.com/sekali-dev/sekali/internal/staffkey"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -60,6 +63,12 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 	a.reports = report.New(movements, a.Enrollments, a.Wallets, a.zone)
 	a.Reconciliations = reconcile.New(reconcile.Config{
 		DB: a.DB, Enrollments: a.Enrollments, Journal: movements, Gateways: options.Gateways, Zone: a.zone, Config: leases,
+	})
+	a.Keys = staffkey.New(a.DB, options.Now, a.zone)
+	a.Imports = importer.New(importer.Config{DB: a.DB, Enrollments: a.Enrollments, Courses: a.Courses, Zone: a.zone, Config: leases})
+	a.Privacy = privacy.New(privacy.Config{
+		DB: a.DB, Enrollments: a.Enrollments, Journal: movements, Wallets: a.Wallets, Vouchers: a.Vouchers, Outbox: a.Outbox,
+		Guard: a.Guard, Reconciliations: a.Reconciliations, Imports: a.Imports, Now: options.Now,
 	})
 	a.Metrics.AddReconciliations(options.Now, options.Logger, a.Reconciliations.LastGood())
 	backlogs := map[string]metrics.Measure{}

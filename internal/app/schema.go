@@ -6,12 +6,15 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/importer"
 	"github.com/sekali-dev/sekali/internal/job"
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/payment/processor"
+	"github.com/sekali-dev/sekali/internal/privacy"
 	"github.com/sekali-dev/sekali/internal/reconcile"
+	"github.com/sekali-dev/sekali/internal/staffkey"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -27,6 +30,7 @@ var Schema = mongodb.Schema{
 	{Version: 6, Name: "the journal", Indexes: slices.Concat(journal.Indexes, enrollment.JournalIndexes), Fill: enrollment.FillJournal},
 	{Version: 7, Name: "closing a month", Indexes: slices.Concat(journal.RecordedIndexes, wallet.LiabilityIndexes)},
 	{Version: 8, Name: "reconciliation", Indexes: slices.Concat(job.InputIndexes, reconcile.Indexes)},
+	{Version: 9, Name: "moving in", Indexes: slices.Concat(staffkey.Indexes, enrollment.AccessIndexes, importer.Indexes, privacy.Indexes)},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

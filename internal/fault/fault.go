@@ -51,6 +51,7 @@ const (
 	RequestInProgress    Code = "request_in_progress"
 	VoucherRefused       Code = "voucher_refused"
 	VoucherCodeTaken     Code = "voucher_code_taken"
+	KeyNameTaken         Code = "key_name_taken"
 	NotApplicable        Code = "not_applicable"
 	NotConfigured        Code = "not_configured"
 )

@@ -45,6 +45,7 @@ var answers = map[fault.Code]struct {
 	fault.NotRefundable:        {http.StatusConflict, wire.RetrySameKey},
 	fault.RequestInProgress:    {http.StatusConflict, wire.RetrySameKey},
 	fault.VoucherCodeTaken:     {http.StatusConflict, wire.RetrySameKey},
+	fault.KeyNameTaken:         {http.StatusConflict, wire.RetryNever},
 	fault.NotApplicable:        {http.StatusConflict, wire.RetryNever},
 	fault.NotConfigured:        {http.StatusConflict, wire.RetryNever},
 	fault.BodyTooLarge:         {http.StatusRequestEntityTooLarge, wire.RetrySameKey},

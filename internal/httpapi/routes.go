@@ -57,6 +57,7 @@ func (s *server) routes() []route {
 		{method: post, path: "/api/courses/:id/grants", who: support, handle: s.grantAccess},
 		{method: post, path: "/api/enrollments/:id/end-access", who: support, handle: s.endAccess},
 		{method: post, path: "/api/enrollments/:id/resolve", who: support | finance, handle: s.resolveFlag},
+		{method: post, path: "/api/notifications/redeliver", who: support | service, handle: s.redeliverEvents},
 		{method: post, path: "/api/notifications/:id/redeliver", who: support, handle: s.redeliverNotification},
 		{method: post, path: "/api/notifications/:id/resolve", who: support, handle: s.resolveNotification},
 
@@ -73,6 +74,17 @@ func (s *server) routes() []route {
 		{method: post, path: "/api/differences/:id/close", who: finance, handle: s.closeDifference},
 		{method: post, path: "/api/differences/:id/link", who: finance, handle: s.linkDifference, callsGateway: true},
 
+		{method: post, path: "/api/imports", who: admin, handle: s.startImport, query: []string{"dry_run", "date_order"}},
+		{method: get, path: "/api/imports", who: admin, handle: s.listImports, query: []string{"limit", "cursor"}},
+		{method: get, path: "/api/imports/:id", who: admin, handle: s.getImport},
+
+		{method: post, path: "/api/keys", who: admin, handle: s.createKey},
+		{method: get, path: "/api/keys", who: admin, handle: s.listKeys, query: []string{"limit", "cursor"}},
+		{method: post, path: "/api/keys/:name/revoke", who: admin, handle: s.revokeKey},
+
+		{method: get, path: "/api/learners/:id/export", who: anyRole, handle: s.exportLearner},
+		{method: post, path: "/api/learners/:id/erase", who: admin, handle: s.eraseLearner},
+
 		{method: post, path: "/webhooks/whatsapp", who: anyone, handle: s.receiveWhatsApp, anyQuery: true},
 		{method: get, path: "/webhooks/whatsapp", who: anyone, handle: s.verifyWhatsApp, query: []string{"hub.mode", "hub.verify_token", "hub.challenge"}, anyQuery: true},
 		{method: post, path: "/webhooks/:provider", who: anyone, handle: s.receiveWebhook, anyQuery: true, callsGateway: true},
@@ -82,6 +94,7 @@ func (s *server) routes() []route {
 		{method: get, path: "/api/courses/:id", who: anyone, handle: s.getCourse},
 		{method: get, path: "/api/courses/:id/quote", who: anyRole, handle: s.getQuote, query: []string{"voucher_code"}},
 		{method: get, path: "/api/courses/:id/access", who: anyRole, handle: s.getAccess, query: []string{"learner_id"}},
+		{method: get, path: "/api/access", who: service | staff, handle: s.listAccess, query: []string{"learner_id", "course_id", "limit", "cursor"}},
 
 		{method: get, path: "/healthz", who: anyone, handle: getHealth},
 		{method: get, path: "/readyz", who: anyone, handle: s.getReadiness},

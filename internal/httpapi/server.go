@@ -20,11 +20,14 @@ import (
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/importer"
 	"github.com/sekali-dev/sekali/internal/metrics"
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
+	"github.com/sekali-dev/sekali/internal/privacy"
 	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/report"
+	"github.com/sekali-dev/sekali/internal/staffkey"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -64,6 +67,9 @@ type Config struct {
 	Guard           *idempotency.Guard
 	Reports         *report.Reports
 	Reconciliations *reconcile.Service
+	Keys            *staffkey.Keys
+	Imports         *importer.Service
+	Privacy         *privacy.Service
 	// Zone is the business's time zone.
 	Zone *time.Location
 	// Ready reports whether the database can be reached.

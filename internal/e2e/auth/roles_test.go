@@ -66,6 +66,16 @@ var answers = map[string][len(callers)]int{
 	"GET /api/differences/{id}":                 {401, 403, 403, 403, 404, 404},
 	"POST /api/differences/{id}/close":          {401, 403, 403, 403, 400, 400},
 	"POST /api/differences/{id}/link":           {401, 403, 403, 403, 400, 400},
+	"POST /api/notifications/redeliver":         {401, 403, 400, 400, 403, 400},
+	"GET /api/access":                           {401, 403, 200, 200, 200, 200},
+	"POST /api/imports":                         {401, 403, 403, 403, 403, 422},
+	"GET /api/imports":                          {401, 403, 403, 403, 403, 200},
+	"GET /api/imports/{id}":                     {401, 403, 403, 403, 403, 404},
+	"POST /api/keys":                            {401, 403, 403, 403, 403, 415},
+	"GET /api/keys":                             {401, 403, 403, 403, 403, 200},
+	"POST /api/keys/{name}/revoke":              {401, 403, 403, 403, 403, 404},
+	"GET /api/learners/{id}/export":             {401, 404, 404, 404, 404, 200},
+	"POST /api/learners/{id}/erase":             {401, 403, 403, 403, 403, 400},
 	"GET /api/courses":                          {200, 200, 200, 200, 200, 200},
 	"GET /api/courses/{id}":                     {200, 200, 200, 200, 200, 200},
 	"PUT /api/courses/{id}":                     {401, 403, 403, 403, 403, 415},
@@ -121,7 +131,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	owned := api.As("owner-1").Enroll(testkit.Order()).Paid(t)
 	fill := strings.NewReplacer(
 		"enrollments/{id}", "enrollments/"+owned.ID, "courses/{id}", "courses/"+testkit.CourseID, "{id}", testkit.SampleKey,
-		"{account}", "1234567890", "{code}", "HEMAT50", "{provider}", "midtrans", "*", "swagger-ui.css",
+		"{account}", "1234567890", "{code}", "HEMAT50", "{name}", "platform", "{provider}", "midtrans", "*", "swagger-ui.css",
 	)
 	for i, name := range callers {
 		user := api.As(name+"-1", name)

@@ -316,6 +316,24 @@ func (e Basis) Valid() bool {
 	}
 }
 
+// Defines values for StartImportParamsDateOrder.
+const (
+	StartImportParamsDateOrderDmy StartImportParamsDateOrder = "dmy"
+	StartImportParamsDateOrderMdy StartImportParamsDateOrder = "mdy"
+)
+
+// Valid indicates whether the value is a known member of the StartImportParamsDateOrder enum.
+func (e StartImportParamsDateOrder) Valid() bool {
+	switch e {
+	case StartImportParamsDateOrderDmy:
+		return true
+	case StartImportParamsDateOrderMdy:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for StartReconciliationParamsProvider.
 const (
 	StartReconciliationParamsProviderMidtrans StartReconciliationParamsProvider = "midtrans"
@@ -414,6 +432,14 @@ type Access struct {
 	Access bool `json:"access"`
 }
 
+// AccessList defines model for AccessList.
+type AccessList struct {
+	Data []CourseAccess `json:"data"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+}
+
 // ChosenMethod defines model for ChosenMethod.
 type ChosenMethod struct {
 	// Type The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand.
@@ -440,6 +466,12 @@ type Course struct {
 
 // CourseRepurchase defines model for Course.Repurchase.
 type CourseRepurchase string
+
+// CourseAccess defines model for CourseAccess.
+type CourseAccess struct {
+	CourseID  string `json:"course_id"`
+	LearnerID string `json:"learner_id"`
+}
 
 // CourseList defines model for CourseList.
 type CourseList struct {
@@ -626,13 +658,13 @@ type Enrollment struct {
 	PaymentMethod ChosenMethod  `json:"payment_method"`
 	PaymentStatus PaymentStatus `json:"payment_status"`
 
-	// Provider The provider that the payment began with. Absent when there was nothing to pay.
+	// Provider The provider that the payment began with, or `import`. Absent when there was nothing to pay.
 	Provider string `json:"provider,omitempty"`
 
 	// ProviderID Staff only. The provider's own id for the payment, once it is known.
 	ProviderID string `json:"provider_id,omitempty"`
 
-	// ProviderReference Sekali's name for the order, as the provider's dashboard shows it.
+	// ProviderReference Sekali's name for the order, as the provider's dashboard shows it, or an imported `order_id`.
 	ProviderReference string `json:"provider_reference,omitempty"`
 
 	// RefundedCents The sum of the refunds that succeeded.
@@ -680,6 +712,15 @@ type EnrollmentRequest struct {
 	WhatsappOptIn bool `json:"whatsapp_opt_in,omitempty"`
 }
 
+// Erasure defines model for Erasure.
+type Erasure struct {
+	CreatedAt time.Time `json:"created_at"`
+	ErasedBy  string    `json:"erased_by"`
+	ID        string    `json:"id"`
+	LearnerID string    `json:"learner_id"`
+	Reason    string    `json:"reason"`
+}
+
 // Event defines model for Event.
 type Event struct {
 	At time.Time `json:"at"`
@@ -720,8 +761,103 @@ type Health struct {
 	Status string `json:"status"`
 }
 
+// Import defines model for Import.
+type Import struct {
+	// Created The purchases that were stored or, in a dry run, would be.
+	Created   int64     `json:"created"`
+	CreatedAt time.Time `json:"created_at"`
+	DryRun    bool      `json:"dry_run"`
+
+	// ErrorCount All errors, listed or not.
+	ErrorCount int64 `json:"error_count"`
+
+	// Errors The first 100, by row.
+	Errors []ImportError `json:"errors"`
+
+	// Failure Why it failed or, while it runs, why a step is being tried again. For people to read.
+	Failure    string     `json:"failure,omitempty"`
+	FinishedAt *time.Time `json:"finished_at"`
+	ID         string     `json:"id"`
+	Progress   Progress   `json:"progress"`
+
+	// Rows The rows of the file.
+	Rows      int64     `json:"rows"`
+	StartedBy string    `json:"started_by"`
+	Status    JobStatus `json:"status"`
+
+	// Unchanged The rows that an earlier import, or an earlier row, has brought.
+	Unchanged int64 `json:"unchanged"`
+}
+
+// ImportError defines model for ImportError.
+type ImportError struct {
+	Column  string `json:"column"`
+	Message string `json:"message"`
+
+	// Row The row's number as a spreadsheet shows it.
+	Row int `json:"row"`
+}
+
+// ImportList defines model for ImportList.
+type ImportList struct {
+	Data []Import `json:"data"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+}
+
 // JobStatus defines model for JobStatus.
 type JobStatus string
+
+// Key defines model for Key.
+type Key struct {
+	CreatedAt time.Time  `json:"created_at"`
+	CreatedBy string     `json:"created_by"`
+	ExpiresAt *time.Time `json:"expires_at"`
+
+	// Key The bearer key. Only in the reply that created it.
+	Key        string     `json:"key,omitempty"`
+	LastUsedAt *time.Time `json:"last_used_at"`
+	Name       string     `json:"name"`
+	RevokedAt  *time.Time `json:"revoked_at"`
+	RevokedBy  string     `json:"revoked_by,omitempty"`
+	Roles      []string   `json:"roles"`
+}
+
+// KeyList defines model for KeyList.
+type KeyList struct {
+	Data []Key `json:"data"`
+
+	// NextCursor Null on the last page.
+	NextCursor *string `json:"next_cursor"`
+}
+
+// KeyRequest defines model for KeyRequest.
+type KeyRequest struct {
+	// ExpiresAt A date, which counts to its end in the business's time zone, or an RFC 3339 time. Without it the key lasts until it is revoked.
+	ExpiresAt string `json:"expires_at,omitempty" validate:"omitempty,max=64"`
+
+	// Name Letters, digits and `.`, `_` or `-`. The key acts as `key:NAME`.
+	Name string `json:"name" validate:"required,max=64"`
+
+	// Roles One or more of `support`, `finance`, `service` and `admin`.
+	Roles []string `json:"roles" validate:"required,max=4"`
+}
+
+// LearnerExport defines model for LearnerExport.
+type LearnerExport struct {
+	Emails []string `json:"emails"`
+
+	// Enrollments With the fields that otherwise only staff see.
+	Enrollments   []Enrollment   `json:"enrollments"`
+	Erasures      []Erasure      `json:"erasures"`
+	ExportedAt    time.Time      `json:"exported_at"`
+	LearnerID     string         `json:"learner_id"`
+	Notifications []Notification `json:"notifications"`
+	Phones        []string       `json:"phones"`
+	Wallet        Wallet         `json:"wallet,omitempty"`
+	WalletEntries []WalletEntry  `json:"wallet_entries"`
+}
 
 // Movement defines model for Movement.
 type Movement struct {
@@ -885,7 +1021,7 @@ type Progress struct {
 	// Done The rows that are dealt with.
 	Done int64 `json:"done"`
 
-	// Stage What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`.
+	// Stage What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`. An import's are `waiting`, `checking` and `storing`.
 	Stage string `json:"stage"`
 
 	// Total The rows that have been read.
@@ -968,6 +1104,12 @@ type ReconciliationList struct {
 
 	// NextCursor Null on the last page.
 	NextCursor *string `json:"next_cursor"`
+}
+
+// Redelivery defines model for Redelivery.
+type Redelivery struct {
+	// Events The events that were made due.
+	Events int64 `json:"events"`
 }
 
 // Refund defines model for Refund.
@@ -1297,6 +1439,9 @@ type IdempotencyKey = string
 // LearnerID defines model for LearnerID.
 type LearnerID = string
 
+// LearnerPathID defines model for LearnerPathID.
+type LearnerPathID = string
+
 // Limit defines model for Limit.
 type Limit = int
 
@@ -1344,6 +1489,9 @@ type InternalError = Problem
 
 // InvalidSignature An RFC 9457 problem.
 type InvalidSignature = Problem
+
+// KeyNameTaken An RFC 9457 problem.
+type KeyNameTaken = Problem
 
 // KeyedRequestRejected An RFC 9457 problem.
 type KeyedRequestRejected = Problem
@@ -1405,6 +1553,21 @@ type ValidationFailed = Problem
 // VoucherConflict An RFC 9457 problem.
 type VoucherConflict = Problem
 
+// ListAccessParams defines parameters for ListAccess.
+type ListAccessParams struct {
+	// LearnerID Only this learner's courses.
+	LearnerID string `form:"learner_id,omitempty" json:"learner_id,omitempty"`
+
+	// CourseID Only this course's learners.
+	CourseID string `form:"course_id,omitempty" json:"course_id,omitempty"`
+
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
 // ListCoursesParams defines parameters for ListCourses.
 type ListCoursesParams struct {
 	// Limit The most items on a page.
@@ -1458,6 +1621,9 @@ type LinkDifferenceParams struct {
 
 // ListEnrollmentsParams defines parameters for ListEnrollments.
 type ListEnrollmentsParams struct {
+	// ID The enrollment's id, as its receipt shows it, in any letter case.
+	ID string `form:"id,omitempty" json:"id,omitempty"`
+
 	// IdempotencyKey Finds the enrollment made with this key, after a lost reply.
 	IdempotencyKey string `form:"idempotency_key,omitempty" json:"idempotency_key,omitempty"`
 
@@ -1470,7 +1636,7 @@ type ListEnrollmentsParams struct {
 	// PaymentStatus Where the payment stands.
 	PaymentStatus PaymentStatus `form:"payment_status,omitempty" json:"payment_status,omitempty"`
 
-	// ProviderReference Sekali's name for the order, or the provider's id for the payment or for one of its refunds.
+	// ProviderReference Sekali's name for the order, the provider's id for the payment or for one of its refunds, or an imported `order_id`.
 	ProviderReference string `form:"provider_reference,omitempty" json:"provider_reference,omitempty"`
 
 	// NeedsAttention Staff only. `true` lists the enrollments that have a flag.
@@ -1516,6 +1682,42 @@ type ResolveFlagParams struct {
 	IdempotencyKey string `json:"Idempotency-Key"`
 }
 
+// ListImportsParams defines parameters for ListImports.
+type ListImportsParams struct {
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// StartImportParams defines parameters for StartImport.
+type StartImportParams struct {
+	// DryRun `true` stops after the check.
+	DryRun bool `form:"dry_run,omitempty" json:"dry_run,omitempty"`
+
+	// DateOrder Whether `03/04/2025` has the day or the month first. Needed only if no row of the file settles it.
+	DateOrder StartImportParamsDateOrder `form:"date_order,omitempty" json:"date_order,omitempty"`
+}
+
+// StartImportParamsDateOrder defines parameters for StartImport.
+type StartImportParamsDateOrder string
+
+// ListKeysParams defines parameters for ListKeys.
+type ListKeysParams struct {
+	// Limit The most items on a page.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the page before.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
+// EraseLearnerParams defines parameters for EraseLearner.
+type EraseLearnerParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
 // ListNotificationsParams defines parameters for ListNotifications.
 type ListNotificationsParams struct {
 	// Channel Only `whatsapp` or only `event`.
@@ -1539,6 +1741,12 @@ type ListNotificationsParams struct {
 
 // SendNotificationParams defines parameters for SendNotification.
 type SendNotificationParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// RedeliverEventsParams defines parameters for RedeliverEvents.
+type RedeliverEventsParams struct {
 	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
 	IdempotencyKey string `json:"Idempotency-Key"`
 }
@@ -1773,8 +1981,17 @@ type RefundEnrollmentJSONRequestBody = RefundRequest
 // ResolveFlagJSONRequestBody defines body for ResolveFlag for application/json ContentType.
 type ResolveFlagJSONRequestBody = ResolveRequest
 
+// CreateKeyJSONRequestBody defines body for CreateKey for application/json ContentType.
+type CreateKeyJSONRequestBody = KeyRequest
+
+// EraseLearnerJSONRequestBody defines body for EraseLearner for application/json ContentType.
+type EraseLearnerJSONRequestBody = ReasonRequest
+
 // SendNotificationJSONRequestBody defines body for SendNotification for application/json ContentType.
 type SendNotificationJSONRequestBody = NotificationRequest
+
+// RedeliverEventsJSONRequestBody defines body for RedeliverEvents for application/json ContentType.
+type RedeliverEventsJSONRequestBody = ReasonRequest
 
 // RedeliverNotificationJSONRequestBody defines body for RedeliverNotification for application/json ContentType.
 type RedeliverNotificationJSONRequestBody = ReasonRequest

@@ -482,6 +482,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/notifications/redeliver": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send all waiting and failed events again
+         * @description Needs the role `support` or `service`. Every event that has failed, or waits for
+         *     its next attempt, is due now, with the same id and body. No WhatsApp message is sent.
+         */
+        post: operations["redeliverEvents"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/notifications/{id}/redeliver": {
         parameters: {
             query?: never;
@@ -746,6 +767,143 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the imports
+         * @description Needs the role `admin`. The newest comes first.
+         */
+        get: operations["listImports"];
+        put?: never;
+        /**
+         * Import past purchases
+         * @description Needs the role `admin`. The body is a CSV or XLSX file of at most 64 MB and 500,000
+         *     rows, with the columns `order_id`, `learner_id`, `course_id`, `amount` in rupiah and
+         *     `paid_at`, and optionally `email` and `currency`. Other columns are ignored.
+         *
+         *     The whole file is checked first, seats included. With any error the job fails and
+         *     nothing is stored. An `order_id` is imported once, so a file can be sent again.
+         *     A 422 means that the file is no table, or lacks a column.
+         */
+        post: operations["startImport"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read an import
+         * @description Needs the role `admin`. The counts grow while it runs.
+         */
+        get: operations["getImport"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the keys
+         * @description Needs the role `admin`. Revoked and expired keys are among them.
+         */
+        get: operations["listKeys"];
+        put?: never;
+        /**
+         * Create a key
+         * @description Needs the role `admin`. Only this reply holds the key, since only its hash is stored.
+         *     So it cannot be replayed: after a lost reply, revoke the name and create it again.
+         */
+        post: operations["createKey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keys/{name}/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revoke a key
+         * @description Needs the role `admin`. Every instance refuses the key within 5 seconds. Revoking it again changes nothing.
+         */
+        post: operations["revokeKey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/learners/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export what is held about a learner
+         * @description For the learner, or the role `admin`. Anyone else gets a 404.
+         */
+        get: operations["exportLearner"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/learners/{id}/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase a learner's personal data
+         * @description Needs the role `admin`. Removes the learner's email, phone, card tokens and all free
+         *     text from every collection and cache. Amounts, ids and idempotency keys stay, so the
+         *     books add up and an old retry still replays.
+         */
+        post: operations["eraseLearner"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/webhooks/whatsapp": {
         parameters: {
             query?: never;
@@ -883,6 +1041,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List who has what now
+         * @description Needs the role `service`, or a staff role. There is one row for each learner and course, however many enrollments open it.
+         */
+        get: operations["listAccess"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -992,9 +1170,9 @@ export interface components {
             replaces?: string;
             /** @description The order that replaced this one, if any. */
             replaced_by?: string;
-            /** @description The provider that the payment began with. Absent when there was nothing to pay. */
+            /** @description The provider that the payment began with, or `import`. Absent when there was nothing to pay. */
             provider?: string;
-            /** @description Sekali's name for the order, as the provider's dashboard shows it. */
+            /** @description Sekali's name for the order, as the provider's dashboard shows it, or an imported `order_id`. */
             provider_reference?: string;
             /**
              * Format: int64
@@ -1552,7 +1730,7 @@ export interface components {
         /** @enum {string} */
         JobStatus: "running" | "done" | "failed";
         Progress: {
-            /** @description What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`. */
+            /** @description What the job is doing, or did last. A reconciliation's are `reading`, `matching`, `checking` and `closing`. An import's are `waiting`, `checking` and `storing`. */
             stage: string;
             /**
              * Format: int64
@@ -1685,6 +1863,118 @@ export interface components {
         };
         Access: {
             access: boolean;
+        };
+        CourseAccess: {
+            learner_id: string;
+            course_id: string;
+        };
+        AccessList: {
+            data: components["schemas"]["CourseAccess"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        Redelivery: {
+            /**
+             * Format: int64
+             * @description The events that were made due.
+             */
+            events: number;
+        };
+        Import: {
+            id: string;
+            status: components["schemas"]["JobStatus"];
+            /** @description Why it failed or, while it runs, why a step is being tried again. For people to read. */
+            failure?: string;
+            dry_run: boolean;
+            progress: components["schemas"]["Progress"];
+            /**
+             * Format: int64
+             * @description The rows of the file.
+             */
+            rows: number;
+            /**
+             * Format: int64
+             * @description The purchases that were stored or, in a dry run, would be.
+             */
+            created: number;
+            /**
+             * Format: int64
+             * @description The rows that an earlier import, or an earlier row, has brought.
+             */
+            unchanged: number;
+            /**
+             * Format: int64
+             * @description All errors, listed or not.
+             */
+            error_count: number;
+            /** @description The first 100, by row. */
+            errors: components["schemas"]["ImportError"][];
+            started_by: string;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            finished_at: string | null;
+        };
+        ImportError: {
+            /** @description The row's number as a spreadsheet shows it. */
+            row: number;
+            column: string;
+            message: string;
+        };
+        ImportList: {
+            data: components["schemas"]["Import"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        KeyRequest: {
+            /** @description Letters, digits and `.`, `_` or `-`. The key acts as `key:NAME`. */
+            name: string;
+            /** @description One or more of `support`, `finance`, `service` and `admin`. */
+            roles: string[];
+            /** @description A date, which counts to its end in the business's time zone, or an RFC 3339 time. Without it the key lasts until it is revoked. */
+            expires_at?: string;
+        };
+        Key: {
+            name: string;
+            roles: string[];
+            /** @description The bearer key. Only in the reply that created it. */
+            key?: string;
+            created_by: string;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            expires_at: string | null;
+            /** Format: date-time */
+            last_used_at: string | null;
+            /** Format: date-time */
+            revoked_at: string | null;
+            revoked_by?: string;
+        };
+        KeyList: {
+            data: components["schemas"]["Key"][];
+            /** @description Null on the last page. */
+            next_cursor: string | null;
+        };
+        LearnerExport: {
+            learner_id: string;
+            /** Format: date-time */
+            exported_at: string;
+            emails: string[];
+            phones: string[];
+            /** @description With the fields that otherwise only staff see. */
+            enrollments: components["schemas"]["Enrollment"][];
+            wallet?: components["schemas"]["Wallet"];
+            wallet_entries: components["schemas"]["WalletEntry"][];
+            notifications: components["schemas"]["Notification"][];
+            erasures: components["schemas"]["Erasure"][];
+        };
+        Erasure: {
+            id: string;
+            learner_id: string;
+            reason: string;
+            erased_by: string;
+            /** Format: date-time */
+            created_at: string;
         };
         Health: {
             status: string;
@@ -2166,6 +2456,26 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
+        /** @description `key_name_taken`: a key that still works has this name. */
+        KeyNameTaken: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "type": "about:blank",
+                 *       "title": "Conflict",
+                 *       "status": 409,
+                 *       "code": "key_name_taken",
+                 *       "detail": "A key named platform is in use. Revoke it, or choose another name.",
+                 *       "retry": "never",
+                 *       "request_id": "0b9f6c1e-5d0a-4a57-9f43-2f1c7a6e8d31"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
         /** @description `not_configured`: this server has transfers turned off, and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`. */
         TransferConflict: {
             headers: {
@@ -2385,6 +2695,11 @@ export interface components {
         DifferencesOnly: components["schemas"]["DifferenceStatus"];
         /** @description The learner to ask about. Naming anyone but yourself needs a role. */
         LearnerID: string;
+        /**
+         * @description The learner's id.
+         * @example learner-1
+         */
+        LearnerPathID: string;
         /** @description The first day, such as `2027-01-01`, in the business's time zone, or an RFC 3339 time. */
         From: string;
         /** @description The last day, such as `2027-01-31`, which is included, or an RFC 3339 time. */
@@ -2416,6 +2731,8 @@ export interface operations {
     listEnrollments: {
         parameters: {
             query?: {
+                /** @description The enrollment's id, as its receipt shows it, in any letter case. */
+                id?: string;
                 /** @description Finds the enrollment made with this key, after a lost reply. */
                 idempotency_key?: string;
                 /** @description The `email` of the buyer's token, in any letter case. */
@@ -2424,7 +2741,7 @@ export interface operations {
                 course_id?: string;
                 /** @description Where the payment stands. */
                 payment_status?: components["schemas"]["PaymentStatus"];
-                /** @description Sekali's name for the order, or the provider's id for the payment or for one of its refunds. */
+                /** @description Sekali's name for the order, the provider's id for the payment or for one of its refunds, or an imported `order_id`. */
                 provider_reference?: string;
                 /** @description Staff only. `true` lists the enrollments that have a flag. */
                 needs_attention?: boolean;
@@ -2504,6 +2821,7 @@ export interface operations {
             400: components["responses"]["MalformedRequest"];
             401: components["responses"]["Unauthenticated"];
             402: components["responses"]["PaymentRefused"];
+            403: components["responses"]["Forbidden"];
             409: components["responses"]["Conflict"];
             413: components["responses"]["BodyTooLarge"];
             415: components["responses"]["UnsupportedMediaType"];
@@ -2535,6 +2853,7 @@ export interface operations {
                 };
             };
             401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
             422: components["responses"]["ValidationFailed"];
             429: components["responses"]["RateLimited"];
@@ -2695,6 +3014,7 @@ export interface operations {
                 };
             };
             401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
             422: components["responses"]["ValidationFailed"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["InternalError"];
@@ -2725,6 +3045,7 @@ export interface operations {
                 };
             };
             401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
             422: components["responses"]["ValidationFailed"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["InternalError"];
@@ -2972,6 +3293,7 @@ export interface operations {
             400: components["responses"]["BadKeyOrBody"];
             401: components["responses"]["Unauthenticated"];
             402: components["responses"]["InsufficientFunds"];
+            403: components["responses"]["Forbidden"];
             409: components["responses"]["TransferConflict"];
             413: components["responses"]["BodyTooLarge"];
             415: components["responses"]["UnsupportedMediaType"];
@@ -3460,6 +3782,52 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    redeliverEvents: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 1adfc1ee-fe7d-4b78-beb5-063e798efef0
+                 */
+                "Idempotency-Key": string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "reason": "The platform is back"
+                 *     }
+                 */
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description How many events are due now. */
+            200: {
+                headers: {
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Redelivery"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
             409: components["responses"]["NotApplicable"];
             413: components["responses"]["BodyTooLarge"];
             415: components["responses"]["UnsupportedMediaType"];
@@ -4029,6 +4397,307 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    listImports: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportList"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    startImport: {
+        parameters: {
+            query?: {
+                /** @description `true` stops after the check. */
+                dry_run?: boolean;
+                /** @description Whether `03/04/2025` has the day or the month first. Needed only if no row of the file settles it. */
+                date_order?: "dmy" | "mdy";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example order_id,learner_id,course_id,amount,paid_at,email
+                 *     INV-000123,0042,go-basics,250000,2025-04-03 09:30,learner-42@example.com
+                 */
+                "text/csv": string;
+                /** @example The workbook's bytes. */
+                "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+            };
+        };
+        responses: {
+            /** @description The job has begun. */
+            202: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "Retry-After": components["headers"]["RetryAfter"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            400: components["responses"]["MalformedRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            413: components["responses"]["FileTooLarge"];
+            415: components["responses"]["FileWrapped"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getImport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The import's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The job. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listKeys: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyList"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "name": "platform",
+                 *       "roles": [
+                 *         "service"
+                 *       ]
+                 *     }
+                 */
+                "application/json": components["schemas"]["KeyRequest"];
+            };
+        };
+        responses: {
+            /** @description The key, shown once. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Key"];
+                };
+            };
+            400: components["responses"]["MalformedRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            409: components["responses"]["KeyNameTaken"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    revokeKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The key's name.
+                 * @example platform
+                 */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The revoked key. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Key"];
+                };
+            };
+            400: components["responses"]["MalformedRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    exportLearner: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The learner's id.
+                 * @example learner-1
+                 */
+                id: components["parameters"]["LearnerPathID"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Everything that is held. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LearnerExport"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    eraseLearner: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 0e2304e7-4c79-45a9-8260-6d45161dd37a
+                 */
+                "Idempotency-Key": string;
+            };
+            path: {
+                /**
+                 * @description The learner's id.
+                 * @example learner-1
+                 */
+                id: components["parameters"]["LearnerPathID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "reason": "Asked for in writing"
+                 *     }
+                 */
+                "application/json": components["schemas"]["ReasonRequest"];
+            };
+        };
+        responses: {
+            /** @description The erasure, which is complete. */
+            200: {
+                headers: {
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Erasure"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
     verifyWhatsApp: {
         parameters: {
             query?: {
@@ -4262,6 +4931,7 @@ export interface operations {
                 };
             };
             401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
             409: components["responses"]["Conflict"];
             422: components["responses"]["QuoteRejected"];
@@ -4295,6 +4965,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Access"];
+                };
+            };
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listAccess: {
+        parameters: {
+            query?: {
+                /** @description Only this learner's courses. */
+                learner_id?: string;
+                /** @description Only this course's learners. */
+                course_id?: string;
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessList"];
                 };
             };
             401: components["responses"]["Unauthenticated"];

@@ -1,0 +1,7 @@
+package httpapi
+
+import "errors"
+
+func (s *server) listAccess(*call) error { return errors.ErrUnsupported }
+
+func (s *server) redeliverEvents(*call) error { return errors.ErrUnsupported }
