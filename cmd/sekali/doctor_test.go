@@ -2,7 +2,9 @@ package main
 
 import (
 	"crypto/ed25519"
+	"crypto/x509"
 	"encoding/base64"
+	"encoding/pem"
 	"fmt"
 	"maps"
 	"net/http"
@@ -194,14 +196,47 @@ func TestDoctorWantsAKeyThatTokensCanBeVerifiedWith(t *testing.T) {
 	require.NoError(t, err)
 	key := `{"kty": "OKP", "crv": "Ed25519", "kid": "1", "x": "` + base64.RawURLEncoding.EncodeToString(public) + `", "use": `
 	for reply, line := range map[string][2]string{
-		`{"keys": [` + key + `"sig"}]}`: {"ok", "has 1"},
-		`{"keys": [` + key + `"enc"}]}`: {"FAIL", "no public signing key"},
-		`{"issuer": "the wrong page"}`:  {"FAIL", "jwks_uri"},
-		`<html>`:                        {"FAIL", "jwks_uri"},
+		`{"keys": [` + key + `"sig"}]}`:                 {"ok", "has 1"},
+		`{"keys": [{"kty": "RSA"}, ` + key + `"sig"}]}`: {"ok", "has 1 to verify with, and 1 that cannot"},
+		`{"keys": [` + key + `"enc"}]}`:                 {"FAIL", "no public signing key"},
+		`{"issuer": "the wrong page"}`:                  {"FAIL", "jwks_uri"},
+		`<html>`:                                        {"FAIL", "jwks_uri"},
 	} {
 		c.set("JWT_JWKS_URL", c.serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, reply) }))+"/?apikey="+hidden)
 		c.says(c.doctor(), line[0], "token keys", line[1])
 	}
+}
+
+func TestDoctorChecksEverySourceOfTokensAndWarnsOfTheirTraps(t *testing.T) {
+	c := newClinic(t)
+	public, _, err := ed25519.GenerateKey(nil)
+	require.NoError(t, err)
+	der, err := x509.MarshalPKIXPublicKey(public)
+	require.NoError(t, err)
+	key := string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
+	c.set("JWT_PUBLIC_KEY", key)
+	c.set("JWT_PUBLIC_KEY_AUDIENCE", "*")
+	c.set("JWT_JWKS_URL", c.serve(http.NotFoundHandler()))
+	c.set("JWT_JWKS_ISSUER", "https://securetoken.google.com/project-1")
+	out := c.doctor()
+	c.says(out, "ok", "token secret", "HS256")
+	c.says(out, "ok", "token public key", "EdDSA")
+	c.says(out, "FAIL", "token keys", "jwks_uri")
+	c.says(out, "warn", "token issuer", "SEKALI_JWT_PUBLIC_KEY_ISSUER")
+	c.says(out, "warn", "token audience", "SEKALI_JWT_PUBLIC_KEY_AUDIENCE")
+	c.says(out, "warn", "token guests", "SEKALI_JWT_REFUSE_ANONYMOUS")
+
+	c.set("JWT_PUBLIC_KEY_ISSUER", "*")
+	c.set("JWT_PUBLIC_KEY_AUDIENCE", "3")
+	c.set("JWT_REFUSE_ANONYMOUS", "on")
+	assert.NotRegexp(t, "warn +token", c.doctor())
+
+	c.set("JWT_PUBLIC_KEY", strings.ReplaceAll(key, "PUBLIC", "PRIVATE"))
+	c.says(c.doctor(), "skip", "token", "mend SEKALI_JWT_PUBLIC_KEY")
+
+	c.set("JWT_PUBLIC_KEY", "")
+	c.set("JWT_ROLES_CLAIM", "scope")
+	c.says(c.doctor(), "warn", "token roles", "scopes")
 }
 
 func TestDoctorChecksWhatsAppAndSendsNothing(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,9 @@ import (
 
 // composeSecret is the default in docker-compose.yml.
 const composeSecret = "public-secret-for-local-trials-only"
+
+// guestIssuer matches the identity providers that have anonymous users.
+var guestIssuer = regexp.MustCompile(`securetoken\.google\.com|\.supabase\.co`)
 
 // checkup is one run of the doctor, over settings that may have mistakes.
 type checkup struct {
@@ -96,10 +100,26 @@ func (c checkup) redis(ctx context.Context) {
 }
 
 func (c checkup) tokens(ctx context.Context) {
-	if c.s.JWTSecret == composeSecret {
+	config := c.s.auth()
+	if config.Secret == composeSecret {
 		c.Say(doctor.Fail, "token secret", "it is docker-compose.yml's, with which anyone can sign an admin's token: set SEKALI_JWT_SECRET to the output of openssl rand -hex 32")
-	} else if !c.blocked("token", "JWT_SECRET", "JWT_JWKS_URL") {
-		c.Examine(ctx, "token", c.s.auth().Examine)
+		config.Secret = ""
+	}
+	if c.blocked("token", "JWT_SECRET", "JWT_PUBLIC_KEY", "JWT_JWKS_URL") {
+		return
+	}
+	c.Examine(ctx, "token", config.Examine)
+	if config.PublicKey != nil && c.s.JWTPublicKeyIssuer == "" && c.s.JWTIssuer != "" {
+		c.Say(doctor.Warn, "token issuer", "the public key's tokens must name SEKALI_JWT_ISSUER, and Passport's name none: set SEKALI_JWT_PUBLIC_KEY_ISSUER to theirs, or to *")
+	}
+	if config.PublicKey != nil && len(config.OfPublicKey.Audiences) == 0 {
+		c.Say(doctor.Warn, "token audience", "the public key's tokens pass whichever client they are for: list yours in SEKALI_JWT_PUBLIC_KEY_AUDIENCE")
+	}
+	if c.s.rolesAreScopes() {
+		c.Say(doctor.Warn, "token roles", "they are read from scopes, which a client asks for: set SEKALI_JWT_ROLES_CLAIM to a claim that only you can set")
+	}
+	if issuers := config.OfJWKS.Issuer + config.OfSecret.Issuer; !config.RefuseAnonymous && guestIssuer.MatchString(issuers) {
+		c.Say(doctor.Warn, "token guests", "Firebase and Supabase can sign in anonymous users without limit, and each is a learner: set SEKALI_JWT_REFUSE_ANONYMOUS to on")
 	}
 }
 

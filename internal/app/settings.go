@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"net/url"
 	"reflect"
 	"regexp"
 	"slices"
@@ -16,16 +15,12 @@ import (
 	_ "time/tzdata"
 
 	"github.com/caarlos0/env/v11"
-
-	"github.com/sekali-dev/sekali/internal/auth"
 )
 
 const (
-	prefix = "SEKALI_"
-	// minSecretBytes is the size of the hash, as RFC 7518 requires for HS256.
-	minSecretBytes = 32
-	maxRateLimit   = 1_000_000
-	maxOpenOrders  = 1000
+	prefix        = "SEKALI_"
+	maxRateLimit  = 1_000_000
+	maxOpenOrders = 1000
 )
 
 var (
@@ -42,6 +37,7 @@ type Database struct {
 // Settings are the SEKALI_ environment variables, as docs/settings.md lists them.
 type Settings struct {
 	Database
+	Logins
 	Providers
 	Senders
 
@@ -49,12 +45,6 @@ type Settings struct {
 	MetricsListen string   `env:"METRICS_LISTEN"`
 	CORSOrigins   []string `env:"CORS_ORIGINS"`
 	RateLimit     float64  `env:"RATE_LIMIT" envDefault:"50"`
-
-	JWTSecret     string `env:"JWT_SECRET"`
-	JWTJWKSURL    string `env:"JWT_JWKS_URL"`
-	JWTIssuer     string `env:"JWT_ISSUER"`
-	JWTAudience   string `env:"JWT_AUDIENCE"`
-	JWTRolesClaim string `env:"JWT_ROLES_CLAIM" envDefault:"roles"`
 
 	Gateway        string        `env:"GATEWAY"`
 	GatewayTimeout time.Duration `env:"GATEWAY_TIMEOUT" envDefault:"10s"`
@@ -83,7 +73,7 @@ func readSettings(environ map[string]string) (Settings, mistakes) {
 	s.CORSOrigins = normaliseOrigins(s.CORSOrigins)
 	s.checkDatabase(&found)
 	s.checkHTTP(&found)
-	s.checkAuth(&found)
+	s.checkLogins(&found)
 	s.checkPayments(&found)
 	s.checkProviders(&found)
 	s.checkIdempotency(&found)
@@ -176,23 +166,6 @@ func isAddress(text string) bool {
 	return err == nil
 }
 
-func (s Settings) checkAuth(found *mistakes) {
-	bySecret, byKeys := s.JWTSecret != "", s.JWTJWKSURL != ""
-	found.unless(bySecret != byKeys, "JWT_SECRET", "or SEKALI_JWT_JWKS_URL must be set, but not both")
-	found.unless(!bySecret || len(s.JWTSecret) >= minSecretBytes,
-		"JWT_SECRET", fmt.Sprintf("must be at least %d bytes: make one with openssl rand -hex 32", minSecretBytes))
-	if !byKeys {
-		return
-	}
-	address, err := url.Parse(s.JWTJWKSURL)
-	found.unless(err == nil && address.Host != "" && address.User == nil && (address.Scheme == "https" || address.Scheme == "http"),
-		"JWT_JWKS_URL", "must be an https or http URL with no password in it")
-	// Firebase, for one, signs every customer's tokens with the same keys.
-	const reason = " of your tokens when SEKALI_JWT_JWKS_URL is set, or tokens made for other applications would pass"
-	found.unless(s.JWTIssuer != "", "JWT_ISSUER", "must be set to the iss"+reason)
-	found.unless(s.JWTAudience != "", "JWT_AUDIENCE", "must be set to the aud"+reason)
-}
-
 func (s Settings) checkPayments(found *mistakes) {
 	found.unless(slices.Contains(gatewayNames, s.Gateway), "GATEWAY", "must be set to one of: "+strings.Join(gatewayNames, ", "))
 	found.unless(s.GatewayTimeout > 0, "GATEWAY_TIMEOUT", "must be above zero, such as 10s")
@@ -213,8 +186,4 @@ func (s Settings) checkIdempotency(found *mistakes) {
 	found.unless(s.RedisURL == "" || strings.HasPrefix(s.RedisURL, "redis://") || strings.HasPrefix(s.RedisURL, "rediss://"),
 		"REDIS_URL", "must start with redis://, or rediss:// for TLS, as in redis://127.0.0.1:6379/0")
 	found.unless(s.IdempotencyTTL > 0, "IDEMPOTENCY_TTL", "must be above zero, such as 24h")
-}
-
-func (s Settings) auth() auth.Config {
-	return auth.Config{Secret: s.JWTSecret, JWKSURL: s.JWTJWKSURL, Issuer: s.JWTIssuer, Audience: s.JWTAudience, RolesClaim: s.JWTRolesClaim}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/sekali-dev/sekali/internal/auth"
 )
 
 type environ = map[string]string
@@ -42,7 +44,13 @@ func TestBadSettingIsNamedAndNeverQuoted(t *testing.T) {
 		{"SEKALI_MONGODB_URI", "user:hunter2@db", "mongodb://"},
 		{"SEKALI_MONGODB_DATABASE", "my.db", "letters"},
 		{"SEKALI_JWT_SECRET", "hunter2", "32 bytes"},
-		{"SEKALI_JWT_JWKS_URL", "https://id.example.com/keys", "not both"},
+		{"SEKALI_JWT_JWKS_URL", "https://shop:hunter2@id.example.com/keys", "no password"},
+		{"SEKALI_JWT_PUBLIC_KEY", "storage/oauth-public.key", "not its path"},
+		{"SEKALI_JWT_PUBLIC_KEY", "-----BEGIN RSA PRIVATE KEY-----hunter2", "a private key"},
+		{"SEKALI_JWT_ROLE_MAP", "admin=Owner", "pairs"},
+		{"SEKALI_JWT_ROLE_MAP", "Owner:admin", "pairs"},
+		{"SEKALI_JWT_ROLE_MAP", "Student=learner", "pairs"},
+		{"SEKALI_JWT_REFUSE_ANONYMOUS", "true", "on or off"},
 		{"SEKALI_GATEWAY", "paypal", "sandbox"},
 		{"SEKALI_GATEWAY_TIMEOUT", "25", "unit"},
 		{"SEKALI_GATEWAY_TIMEOUT", "45s", "SEKALI_LEASE must be longer"},
@@ -76,6 +84,20 @@ func TestKeySetNeedsAnIssuerAndAnAudience(t *testing.T) {
 	maps.Copy(byKeys, environ{"SEKALI_JWT_ISSUER": "https://id.example.com/", "SEKALI_JWT_AUDIENCE": "sekali"})
 	_, err = LoadSettings(byKeys)
 	assert.NoError(t, err)
+
+	for _, own := range []string{"SEKALI_JWT_JWKS_ISSUER", "SEKALI_JWT_JWKS_AUDIENCE"} {
+		lifted := maps.Clone(byKeys)
+		lifted[own] = "*"
+		_, err = LoadSettings(lifted)
+		assert.ErrorContains(t, err, own)
+	}
+}
+
+func TestSourceTakesTheSharedIssuerAndAudienceUnlessItHasItsOwn(t *testing.T) {
+	l := Logins{JWTIssuer: "shared", JWTAudience: "a,b"}
+	assert.Equal(t, &auth.Expected{Issuer: "shared", Audiences: []string{"a,b"}}, l.expected("", " ,"))
+	assert.Equal(t, &auth.Expected{Issuer: "own", Audiences: []string{"3", "4"}}, l.expected("own", "3, 4,"))
+	assert.Equal(t, &auth.Expected{}, l.expected("*", "*"))
 }
 
 func TestProcessEnvironmentIsNeverRead(t *testing.T) {

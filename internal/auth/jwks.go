@@ -1,9 +1,9 @@
 package auth
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -18,9 +18,7 @@ const (
 	keysMaxAge = 10 * time.Minute
 	// keysPause separates fetches, so that made-up key ids cannot flood the
 	// identity provider.
-	keysPause        = 5 * time.Second
-	keysFetchTimeout = 3 * time.Second
-	maxKeySetBytes   = 1 << 20
+	keysPause = 5 * time.Second
 )
 
 // ErrKeysUnreachable means that a token could not be checked, not that it is bad.
@@ -75,7 +73,7 @@ func (s *keySet) refresh() (any, error) {
 	if s.now().Sub(last.at) < keysPause {
 		return last, nil
 	}
-	keys, err := fetchKeys(s.url)
+	keys, err := s.load()
 	if err != nil {
 		keys = last.keys
 	}
@@ -84,24 +82,19 @@ func (s *keySet) refresh() (any, error) {
 	return next, nil
 }
 
-func fetchKeys(url string) (keyfunc.Keyfunc, error) {
-	storage, err := jwkset.NewStorageFromHTTP(url, jwkset.HTTPClientStorageOptions{
-		Client:      &http.Client{Transport: cappedTransport{}},
-		HTTPTimeout: keysFetchTimeout,
-	})
+// load belongs to no request, since many may be waiting for it.
+func (s *keySet) load() (keyfunc.Keyfunc, error) {
+	ctx := context.Background()
+	keys, unreadable, err := fetchKeys(ctx, s.url)
 	if err != nil {
 		return nil, err
 	}
-	// Keycloak publishes its encryption key in the same set.
-	return keyfunc.New(keyfunc.Options{Storage: storage, UseWhitelist: []jwkset.USE{jwkset.UseSig, ""}})
-}
-
-type cappedTransport struct{}
-
-func (cappedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxKeySetBytes)
+	if len(keys) == 0 && unreadable > 0 {
+		return nil, errors.New("none of its keys can be read")
 	}
-	return response, err
+	storage := jwkset.NewMemoryStorage()
+	if err := storage.KeyReplaceAll(ctx, keys); err != nil {
+		return nil, err
+	}
+	return keyfunc.New(keyfunc.Options{Storage: storage})
 }

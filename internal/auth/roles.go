@@ -59,26 +59,3 @@ func (r Roles) Names() []string {
 	slices.Sort(names)
 	return names
 }
-
-// rolesIn reads a claim that is a list of names or a single name. The exact
-// name is tried before the dotted path because Auth0 names claims by URL.
-func rolesIn(claims map[string]any, claim string) Roles {
-	value, found := claims[claim]
-	if !found {
-		value = claims
-		for name := range strings.SplitSeq(claim, ".") {
-			object, _ := value.(map[string]any)
-			value = object[name]
-		}
-	}
-	names, isList := value.([]any)
-	if !isList {
-		names = []any{value}
-	}
-	var granted Roles
-	for _, name := range names {
-		text, _ := name.(string)
-		granted |= roleNames[text]
-	}
-	return granted
-}

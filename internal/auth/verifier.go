@@ -6,7 +6,10 @@
 package auth
 
 import (
+	"cmp"
+	"crypto"
 	"errors"
+	"log/slog"
 	"strings"
 	"time"
 	"unicode"
@@ -16,96 +19,107 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 )
 
-const (
-	// maxSubjectBytes is OpenID Connect's limit for sub.
-	maxSubjectBytes = 255
-	maxEmailBytes   = 254
-	// clockSkew is how far the issuer's clock may differ from ours.
-	clockSkew = 30 * time.Second
-)
+const maxEmailBytes = 254
 
-// Config says which bearer tokens to trust. Exactly one of Secret and JWKSURL is
-// set. An empty Issuer or Audience is not checked.
+// Config says which bearer tokens to trust. Any of Secret, PublicKey and JWKSURL
+// may be set, each with what its tokens must name. Nil expects nothing.
 type Config struct {
-	Secret   string
-	JWKSURL  string
-	Issuer   string
-	Audience string
+	Secret string
+	// PublicKey comes from ParsePublicKey.
+	PublicKey crypto.PublicKey
+	JWKSURL   string
+
+	OfSecret, OfPublicKey, OfJWKS *Expected
+
 	// RolesClaim is a claim's exact name or a dotted path to it.
 	RolesClaim string
+	// RoleMap is nil if tokens use our names for roles.
+	RoleMap         *RoleMap
+	RefuseAnonymous bool
+	// Logger hears of ignored roles. Nil is slog's default.
+	Logger *slog.Logger
 }
 
 // Verifier checks tokens. It is safe for concurrent use.
 type Verifier struct {
-	parser     *jwt.Parser
-	key        jwt.Keyfunc
-	rolesClaim string
+	sources         []source
+	roles           *roleReader
+	refuseAnonymous bool
 }
 
 // NewVerifier uses now only to age the key set. A token's own times are
 // compared with the wall clock, which is the one that its issuer reads.
 func NewVerifier(config Config, now func() time.Time) *Verifier {
-	// The two lists share no algorithm, so a public key can never be used as
-	// an HMAC secret.
-	algorithms := []string{"HS256"}
-	secret := []byte(config.Secret)
-	key := func(*jwt.Token) (any, error) { return secret, nil }
-	if config.JWKSURL != "" {
-		algorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
-		key = newKeySet(config.JWKSURL, now).key
+	return &Verifier{
+		sources:         config.sources(now),
+		roles:           newRoleReader(config.RolesClaim, config.RoleMap, cmp.Or(config.Logger, slog.Default())),
+		refuseAnonymous: config.RefuseAnonymous,
 	}
-	options := []jwt.ParserOption{
-		jwt.WithValidMethods(algorithms),
-		jwt.WithExpirationRequired(),
-		jwt.WithLeeway(clockSkew),
-		jwt.WithIssuer(config.Issuer),
-	}
-	if config.Audience != "" {
-		options = append(options, jwt.WithAudience(config.Audience))
-	}
-	return &Verifier{parser: jwt.NewParser(options...), key: key, rolesClaim: config.RolesClaim}
 }
 
 // Verify returns the caller that a token speaks for. Its error is
 // fault.Unauthenticated, or else wraps ErrKeysUnreachable.
 func (v *Verifier) Verify(token string) (Caller, error) {
-	claims := jwt.MapClaims{}
-	if _, err := v.parser.ParseWithClaims(token, claims, v.key); err != nil {
-		return Caller{}, tokenError(err)
+	for _, s := range v.sources {
+		claims := jwt.MapClaims{}
+		_, err := s.parser.ParseWithClaims(token, claims, s.key)
+		switch {
+		case errors.Is(err, ErrKeysUnreachable):
+			// The token may be good, and a 401 would sign its user out.
+			return Caller{}, err
+		case errors.Is(err, jwt.ErrTokenSignatureInvalid), errors.Is(err, jwt.ErrTokenUnverifiable):
+			// Another source may have signed it. The one that did has the last word.
+			continue
+		case err != nil:
+			return Caller{}, tokenError(err)
+		}
+		return v.callerOf(claims, s.expected)
 	}
-	subject, _ := claims["sub"].(string)
-	if subject == "" || len(subject) > maxSubjectBytes || strings.ContainsFunc(subject, unicode.IsControl) {
-		return Caller{}, fault.New(fault.Unauthenticated, "The token's sub must be a string of 1 to %d bytes with no control characters.", maxSubjectBytes)
+	return Caller{}, refuse("is not signed with a key and an algorithm that this server trusts")
+}
+
+// callerOf takes claims whose signature and times are good.
+func (v *Verifier) callerOf(claims jwt.MapClaims, expected Expected) (Caller, error) {
+	if err := expected.check(claims); err != nil {
+		return Caller{}, err
+	}
+	id, err := subjectOf(claims)
+	if err != nil {
+		return Caller{}, err
+	}
+	if v.refuseAnonymous && isAnonymous(claims) {
+		return Caller{}, refuse("is an anonymous user's, and this server needs an account")
+	}
+	machine, err := isMachine(claims, id, expected)
+	if err != nil {
+		return Caller{}, err
+	}
+	roles := v.roles.read(claims)
+	switch {
+	case machine && roles == 0:
+		return Caller{}, refuse("is a machine's, which is no learner, and has no role")
+	case machine:
+		return Caller{ID: id, Roles: roles}, nil
 	}
 	// The email only helps staff find a learner, so an odd one blocks no sale.
 	email, _ := claims["email"].(string)
 	if len(email) > maxEmailBytes || strings.ContainsFunc(email, unicode.IsControl) {
 		email = ""
 	}
-	return Caller{ID: subject, Email: email, Roles: Learner | rolesIn(claims, v.rolesClaim)}, nil
+	return Caller{ID: id, Email: email, Roles: Learner | roles}, nil
 }
 
 // tokenError names the cause in our own words, which never quote the token.
 func tokenError(err error) error {
-	var cause string
 	switch {
-	case errors.Is(err, ErrKeysUnreachable):
-		// The token may be good, and a 401 would sign its user out.
-		return err
 	case errors.Is(err, jwt.ErrTokenMalformed):
-		cause = "is not a JWT"
+		return refuse("is not a JWT")
 	case errors.Is(err, jwt.ErrTokenExpired):
-		cause = "has expired"
+		return refuse("has expired")
 	case errors.Is(err, jwt.ErrTokenNotValidYet):
-		cause = "is not valid yet"
-	case errors.Is(err, jwt.ErrTokenInvalidIssuer):
-		cause = "is from another issuer (iss)"
-	case errors.Is(err, jwt.ErrTokenInvalidAudience):
-		cause = "is for another audience (aud)"
-	case errors.Is(err, jwt.ErrTokenInvalidClaims):
-		cause = "lacks a well-formed exp, iss or aud"
-	default:
-		cause = "is not signed with a key and an algorithm that this server trusts"
+		return refuse("is not valid yet")
 	}
-	return fault.New(fault.Unauthenticated, "The token %s.", cause)
+	return refuse("has no exp, or an exp or nbf that is not a number")
 }
+
+func refuse(cause string) error { return fault.New(fault.Unauthenticated, "The token %s.", cause) }

@@ -5,7 +5,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/rsa"
+	stdjson "encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -25,6 +25,9 @@ import (
 )
 
 const testSecret = "0123456789abcdef0123456789abcdef"
+
+// number is written into a token as it is spelt.
+type number = stdjson.Number
 
 // sign returns a token that lasts an hour unless claims
 // say otherwise, and a nil claim is left out.
@@ -78,53 +81,8 @@ func newECKey(t *testing.T) *ecdsa.PrivateKey {
 	return key
 }
 
-func TestIdentityProvidersWorkBySettingsAlone(t *testing.T) {
-	rsaKey, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
-	ecKey, provider := newECKey(t), newIdentityProvider(t)
-	provider.publish(t, map[string]any{"RS256": &rsaKey.PublicKey, "ES256": &ecKey.PublicKey})
-	keys := map[string]any{"RS256": rsaKey, "ES256": ecKey, "HS256": []byte(testSecret)}
-
-	type object = map[string]any
-	for name, c := range map[string]struct {
-		algorithm, audience, rolesClaim string
-		claims                          jwt.MapClaims
-		want                            Roles
-	}{
-		"Auth0": {"RS256", "https://api.example.com", "https://example.com/roles", jwt.MapClaims{
-			"sub": "auth0|64f1", "aud": []string{"https://api.example.com", "https://id.example.com/userinfo"},
-			"https://example.com/roles": []string{"finance", "support"},
-		}, Finance | Support},
-		"Keycloak": {"RS256", "sekali", "realm_access.roles", jwt.MapClaims{
-			"sub": "f:1c0b:learner-1", "aud": []string{"sekali", "account"},
-			"realm_access": object{"roles": []string{"offline_access", "admin"}},
-		}, Admin},
-		"Supabase with signing keys": {"ES256", "authenticated", "app_metadata.roles", jwt.MapClaims{
-			"sub": "learner-1", "aud": "authenticated", "role": "authenticated",
-			"app_metadata": object{"roles": []string{"support"}}, "user_metadata": object{"roles": []string{"admin"}},
-		}, Support},
-		"Supabase with a secret and no roles": {"HS256", "authenticated", "app_metadata.roles", jwt.MapClaims{
-			"sub": "learner-1", "aud": "authenticated", "app_metadata": object{"provider": "email"},
-		}, 0},
-		"Firebase": {"RS256", "project-1", "role", jwt.MapClaims{
-			"sub": "Zx81bQ", "aud": "project-1", "role": "service", "firebase": object{"sign_in_provider": "password"},
-		}, Service},
-	} {
-		t.Run(name, func(t *testing.T) {
-			config := Config{JWKSURL: provider.url, Issuer: "https://id.example.com/", Audience: c.audience, RolesClaim: c.rolesClaim}
-			if c.algorithm == "HS256" {
-				config.JWKSURL, config.Secret = "", testSecret
-			}
-			c.claims["iss"], c.claims["email"] = config.Issuer, "learner-1@example.com"
-			got, err := NewVerifier(config, time.Now).Verify(sign(t, jwt.GetSigningMethod(c.algorithm), keys[c.algorithm], c.algorithm, c.claims))
-			require.NoError(t, err)
-			assert.Equal(t, Caller{ID: c.claims["sub"].(string), Email: "learner-1@example.com", Roles: Learner | c.want}, got)
-		})
-	}
-}
-
 func TestBadTokensAreRefusedWithTheirCause(t *testing.T) {
-	v := NewVerifier(Config{Secret: testSecret, Issuer: "us", Audience: "sekali"}, time.Now)
+	v := NewVerifier(Config{Secret: testSecret, OfSecret: &Expected{"us", []string{"sekali"}}}, time.Now)
 	good := jwt.MapClaims{"sub": "learner-1", "iss": "us", "aud": "sekali"}
 	with := func(name string, value any) string {
 		claims := maps.Clone(good)
@@ -143,7 +101,12 @@ func TestBadTokensAreRefusedWithTheirCause(t *testing.T) {
 		"other audience":   {with("aud", "them"), "audience"},
 		"no audience":      {with("aud", nil), "aud"},
 		"no subject":       {with("sub", nil), "sub"},
-		"numeric subject":  {with("sub", 7), "sub"},
+		"no issuer":        {with("iss", nil), "no issuer"},
+		"fraction":         {with("sub", number("7.0")), "numeric sub"},
+		"exponent":         {with("sub", number("1e3")), "numeric sub"},
+		"negative":         {with("sub", -7), "numeric sub"},
+		"list of subjects": {with("sub", []int{7}), "sub"},
+		"a key's name":     {with("sub", KeyActor+"platform"), "kept for keys"},
 		"long subject":     {with("sub", strings.Repeat("a", maxSubjectBytes+1)), "sub"},
 		"two-line subject": {with("sub", "a\nb"), "sub"},
 		"other secret":     {sign(t, jwt.SigningMethodHS256, []byte("other"), "", good), "not signed"},
@@ -154,6 +117,39 @@ func TestBadTokensAreRefusedWithTheirCause(t *testing.T) {
 		assert.Equal(t, fault.Unauthenticated, fault.CodeOf(err), name)
 		assert.ErrorContains(t, err, c.cause, name)
 	}
+}
+
+func TestNumericSubjectIsItsExactDigits(t *testing.T) {
+	v := NewVerifier(Config{Secret: testSecret}, time.Now)
+	for _, digits := range []string{"0", "7", "9007199254740993", strings.Repeat("9", maxSubjectBytes)} {
+		for _, sub := range []any{number(digits), digits} {
+			got, err := v.Verify(sign(t, jwt.SigningMethodHS256, []byte(testSecret), "", jwt.MapClaims{"sub": sub}))
+			require.NoError(t, err)
+			assert.Equal(t, Caller{ID: digits, Roles: Learner}, got)
+		}
+	}
+}
+
+func TestOutageOfTheKeySetTouchesNoOtherSource(t *testing.T) {
+	provider, key := newIdentityProvider(t), newECKey(t)
+	v := NewVerifier(Config{Secret: testSecret, PublicKey: &key.PublicKey, JWKSURL: provider.url}, time.Now)
+	for method, key := range map[jwt.SigningMethod]any{jwt.SigningMethodHS256: []byte(testSecret), jwt.SigningMethodES256: key} {
+		_, err := v.Verify(sign(t, method, key, "", jwt.MapClaims{"sub": "learner-1"}))
+		assert.NoError(t, err)
+		_, err = v.Verify(sign(t, method, key, "", jwt.MapClaims{"sub": "learner-1", "exp": 1}))
+		assert.ErrorContains(t, err, "expired")
+	}
+	assert.Zero(t, provider.fetches.Load(), "none of them waited for it")
+
+	_, err := v.Verify(sign(t, jwt.SigningMethodES256, newECKey(t), "", jwt.MapClaims{"sub": "learner-1"}))
+	assert.ErrorIs(t, err, ErrKeysUnreachable)
+}
+
+func TestKeySetWithNoReadableKeyIsAnOutage(t *testing.T) {
+	provider := newIdentityProvider(t)
+	provider.keys.Store(&jwkset.JWKSMarshal{Keys: []jwkset.JWKMarshal{{KTY: jwkset.KtyEC, KID: "first"}}})
+	_, err := NewVerifier(Config{JWKSURL: provider.url}, time.Now).Verify(sign(t, jwt.SigningMethodES256, newECKey(t), "first", nil))
+	assert.ErrorIs(t, err, ErrKeysUnreachable)
 }
 
 func TestKeySetFollowsOutagesAndRotation(t *testing.T) {

@@ -59,8 +59,13 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 			attrs = append(attrs, slog.String("user", user))
 		}
 		if err != nil {
-			attrs = append(attrs, slog.String("code", string(refusalOf(err).Code)))
-			// A refusal's message may quote the request, so its code stands alone.
+			refusal := refusalOf(err)
+			attrs = append(attrs, slog.String("code", string(refusal.Code)))
+			// A refusal's message may quote the request, so its code stands alone. A 401's
+			// never does, and the operator has no other way to see which check failed.
+			if refusal.Code == fault.Unauthenticated {
+				attrs = append(attrs, slog.String("reason", refusal.Message))
+			}
 			if fault.CodeOf(err) == "" && c.Response().Status >= http.StatusInternalServerError {
 				attrs = append(attrs, slog.String("error", err.Error()))
 			}
