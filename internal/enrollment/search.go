@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/google/uuid"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/sekali-dev/sekali/internal/calendar"
@@ -11,6 +12,9 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/payment"
 )
+
+// importedPrefix opens an imported order's id among a payment's names.
+const importedPrefix = "import:"
 
 // IsFlagged matches the enrollments that need a person.
 var IsFlagged = bson.M{"flags.reason": bson.M{"$exists": true}}
@@ -29,10 +33,11 @@ var MovementIndexes = []mongodb.Index{{Collection: Collection, Name: "by_movemen
 
 // Filter narrows a list. An empty field matches everything.
 type Filter struct {
-	LearnerID, Email, CourseID string
-	Key                        idempotency.Key
-	Status                     payment.Status
-	// Reference is any name that the provider has for the payment or its parts.
+	ID, LearnerID, Email, CourseID string
+	Key                            idempotency.Key
+	Status                         payment.Status
+	// Reference is any name that the provider has for the payment or its parts, an
+	// imported order's id, or the enrollment's own.
 	Reference string
 	// Period holds the time of payment or, until there is one, of creation.
 	Period         calendar.Period
@@ -44,7 +49,7 @@ func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) 
 	filter := bson.M{}
 	for field, value := range map[string]string{
 		"learner_id": f.LearnerID, "email": normalizeEmail(f.Email), "course_id": f.CourseID,
-		"idempotency_key": string(f.Key), "payment_status": string(f.Status), "payment.known_as": f.Reference,
+		"idempotency_key": string(f.Key), "payment_status": string(f.Status),
 	} {
 		if value != "" {
 			filter[field] = value
@@ -54,11 +59,33 @@ func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) 
 		within := mongodb.Within(f.Period)
 		filter["$or"] = bson.A{bson.M{"paid_at": within}, bson.M{"paid_at": nil, "created_at": within}}
 	}
+	all := bson.A{filter}
 	if f.NeedsAttention {
-		filter["$and"] = bson.A{IsFlagged}
+		all = append(all, IsFlagged)
 	}
-	return mongodb.FindPage(ctx, s.enrollments, filter, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
+	if f.Reference != "" {
+		all = append(all, knownAs(f.Reference))
+	}
+	if id := NormalizeID(f.ID); id != "" {
+		// One record has no order, and no next page.
+		found, err := mongodb.FindAll[Enrollment](ctx, s.enrollments, bson.M{"_id": id, "$and": all})
+		return mongodb.Page[Enrollment]{Items: found}, err
+	}
+	return mongodb.FindPage(ctx, s.enrollments, bson.M{"$and": all}, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
 }
+
+// knownAs matches whichever name a learner quotes, since support cannot tell the id on
+// a receipt from a provider's.
+func knownAs(reference string) bson.M {
+	named := bson.M{"payment.known_as": bson.M{"$in": bson.A{reference, importedPrefix + reference}}}
+	if id := NormalizeID(reference); uuid.Validate(id) == nil {
+		return bson.M{"$or": bson.A{named, bson.M{"_id": id}}}
+	}
+	return named
+}
+
+// NormalizeID returns an enrollment's id as it is stored, however it was copied.
+func NormalizeID(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
 
 // normalizeEmail lets support find an address however it was typed.
 func normalizeEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }

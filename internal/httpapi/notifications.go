@@ -2,8 +2,8 @@ package httpapi
 
 import (
 	"net/http"
-	"strings"
 
+	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
@@ -65,7 +65,7 @@ func notificationFilter(c *call) (filter outbox.Filter, err error) {
 	if err != nil {
 		return filter, err
 	}
-	filter.EnrollmentID = strings.TrimSpace(c.query.Get("enrollment_id"))
+	filter.EnrollmentID = enrollment.NormalizeID(c.query.Get("enrollment_id"))
 	filter.NeedsAttention, err = c.isTrue("needs_attention")
 	return filter, err
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var searchParameters = []string{
-	fieldKey, "email", "course_id", "payment_status", "provider_reference", "needs_attention", "from", "to", "learner_id", "limit", "cursor",
+	"id", fieldKey, "email", "course_id", "payment_status", "provider_reference", "needs_attention", "from", "to", "learner_id", "limit", "cursor",
 }
 
 func (s *server) listEnrollments(c *call) error {
@@ -38,7 +38,7 @@ func (s *server) enrollmentFilter(c *call) (filter enrollment.Filter, err error)
 		filter.LearnerID = c.caller.id
 	}
 	filter.Email, filter.CourseID = c.query.Get("email"), strings.TrimSpace(c.query.Get("course_id"))
-	filter.Reference = strings.TrimSpace(c.query.Get("provider_reference"))
+	filter.ID, filter.Reference = c.query.Get("id"), strings.TrimSpace(c.query.Get("provider_reference"))
 	if filter.Period, err = s.period(c); err != nil {
 		return filter, err
 	}

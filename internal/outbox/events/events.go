@@ -7,6 +7,8 @@ package events
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"sync"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -32,8 +34,12 @@ type Sender struct {
 	channel *outbox.Channel
 	// platform is nil when events are off.
 	platform *platform
+
+	mu sync.Mutex
 	// pace holds every event back while the platform asks for a pause.
 	pace *gateway.Budget
+	// redeliveryID names the latest redelivery that this instance has seen.
+	redeliveryID string
 }
 
 // New checks the settings. With none, events are off.
@@ -83,9 +89,30 @@ func (s *Sender) Message(kind string, data Data) []outbox.Message {
 	return []outbox.Message{m}
 }
 
-// RunOnce sends the events that are due, and returns how many there were.
+// RunOnce takes a redelivery one step further and sends the events that are due. It
+// returns how many messages it met.
 func (s *Sender) RunOnce(ctx context.Context) (int, error) {
-	return s.channel.SendDue(ctx, s.pace.Urgent(), s.send)
+	if s.platform == nil {
+		return 0, nil
+	}
+	redelivery, err := s.channel.LatestRedelivery(ctx)
+	if err != nil {
+		return 0, err
+	}
+	passed, requeueErr := s.channel.ContinueRedelivery(ctx, redelivery)
+	sent, sendErr := s.channel.SendDue(ctx, s.paceSince(redelivery).Urgent(), s.send)
+	return passed + sent, errors.Join(requeueErr, sendErr)
+}
+
+// paceSince forgets a pause that is older than the redelivery, by which somebody has
+// said that the platform is back.
+func (s *Sender) paceSince(r outbox.Redelivery) *gateway.Budget {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r.ID > s.redeliveryID {
+		s.redeliveryID, s.pace = r.ID, gateway.NewBudget(0, s.channel.Now)
+	}
+	return s.pace
 }
 
 // send writes nothing before the call, since sending an event twice is harmless.
