@@ -116,3 +116,41 @@ func TestThePlatformGuideAcceptsOnlyGenuineFreshEvents(t *testing.T) {
 		assert.Nil(t, verify(fresh, object{"headers": object{}}), "unsigned")
 	})
 }
+
+func TestThePlatformGuidesCatchUpKeepsPurchasesMadeMeanwhile(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, call example) {
+		const pageSize, course = 100, testkit.CourseID + "/"
+		_, api := testkit.StartSelling(t)
+		held := []string{course + "refunded", course + "while-paging", course + "while-revoking"}
+		for i := range pageSize + 1 {
+			api.As(testkit.Learner(i)).Enroll(testkit.Order()).Paid(t)
+			held = append(held, course+testkit.Learner(i))
+		}
+		api.As("org/missed|1").Enroll(testkit.Order()).Paid(t)
+
+		// Each purchase comes after Sekali has made a reply, and before the platform reads it.
+		lastPage, revoking := testkit.Order(), testkit.Order()
+		slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			reply := httptest.NewRecorder()
+			api.App.Handler.ServeHTTP(reply, r)
+			if strings.Contains(reply.Body.String(), `"next_cursor":null`) {
+				assert.Equal(t, http.StatusCreated, api.As("while-paging").Enroll(lastPage).Status)
+			} else if r.URL.Query().Get("learner_id") == "while-revoking" {
+				assert.Equal(t, http.StatusCreated, api.As("while-revoking").Enroll(revoking).Status)
+			}
+			w.WriteHeader(reply.Code)
+			_, _ = reply.Body.WriteTo(w)
+		}))
+		t.Cleanup(slow.Close)
+
+		var changes map[string][]bool
+		key := testkit.Tokens.Mint("platform", time.Now().Add(time.Hour), "service")
+		call(object{"call": "catch-up", "url": slow.URL, "key": key, "held": held}, &changes)
+		assert.Equal(t, map[string][]bool{
+			course + "org/missed|1":   {true},
+			course + "refunded":       {false},
+			course + "while-paging":   {true},
+			course + "while-revoking": {false, true},
+		}, changes)
+	})
+}
