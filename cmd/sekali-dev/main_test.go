@@ -44,7 +44,7 @@ func TestSandboxNeedsNoCommand(t *testing.T) {
 
 func TestDefaults(t *testing.T) {
 	_, flags := parse(t, "bench")
-	assert.Equal(t, benchCommand{Only: regexp.MustCompile(""), Rounds: 5, Turn: 2 * time.Second, Stored: 1_000_000, Rows: 500_000}, flags.Bench)
+	assert.Equal(t, benchCommand{Only: regexp.MustCompile(""), Rounds: 5, Turn: 2 * time.Second, Stored: 1_000_000, Rows: 500_000, Imported: 200_000}, flags.Bench)
 	_, flags = parse(t, "chaos")
 	assert.Equal(t, chaosCommand{Seed: 1, Seeds: 1, Intents: 10_000, Clients: 64, Settle: 6 * time.Minute}, flags.Chaos)
 	_, flags = parse(t, "demo")
@@ -54,7 +54,7 @@ func TestDefaults(t *testing.T) {
 func TestFlagsTakeOneDashOrTwo(t *testing.T) {
 	_, flags := parse(t, "bench -only new|one -rounds=2 --turn 100ms --stored=1_000 -chart a.svg -profiles out")
 	assert.Equal(t, benchCommand{
-		Only: regexp.MustCompile("new|one"), Rounds: 2, Turn: 100 * time.Millisecond, Stored: 1000, Rows: 500_000, Chart: "a.svg", Profiles: "out",
+		Only: regexp.MustCompile("new|one"), Rounds: 2, Turn: 100 * time.Millisecond, Stored: 1000, Rows: 500_000, Imported: 200_000, Chart: "a.svg", Profiles: "out",
 	}, flags.Bench)
 	_, flags = parse(t, "chaos -naive -seed 0 -seeds=3 --duration 3s -clients 8 --settle=1s")
 	assert.Equal(t, chaosCommand{Seeds: 3, Intents: 10_000, Duration: 3 * time.Second, Clients: 8, Settle: time.Second, Naive: true}, flags.Chaos)

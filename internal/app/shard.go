@@ -5,6 +5,7 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
+	"github.com/sekali-dev/sekali/internal/importer"
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
@@ -16,6 +17,7 @@ import (
 var ShardKeys = []mongodb.ShardKey{
 	{Collection: enrollment.Collection, Hashed: "learner_id"},
 	{Collection: journal.Collection, Hashed: "learner_id"},
+	{Collection: importer.OrdersCollection, Hashed: "_id"},
 	{Collection: processor.WebhooksCollection, Hashed: "_id"},
 	{Collection: processor.LinksCollection, Hashed: "_id"},
 	{Collection: idempotency.IntentsCollection, Hashed: "owner"},

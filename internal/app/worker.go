@@ -34,6 +34,7 @@ func (a *App) newWorkers(s Settings) (workers []worker) {
 	}
 	return append(workers,
 		worker{name: "reconciliations", pause: pause, runOnce: a.Reconciliations.Runs.RunOnce},
+		worker{name: "imports", pause: pause, runOnce: a.Imports.Jobs.RunOnce},
 		worker{name: "events", pause: pause, runOnce: a.Events.RunOnce},
 		worker{name: "messages", pause: pause, runOnce: a.WhatsApp.RunOnce},
 		worker{name: "journal", pause: journalPause, runOnce: a.Enrollments.CatchUpJournal})

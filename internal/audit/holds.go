@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/importer"
+	"github.com/sekali-dev/sekali/internal/job"
 	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/voucher"
 )
@@ -21,9 +24,15 @@ var (
 	holdsVoucher = where(op("$and", bson.M{"voucher_code": bson.M{"$gt": ""}}, op("$or", reserves, bson.M{"paid_at": bson.M{"$exists": true}})))
 )
 
+// checkSeats counts, beside the enrollments, the seats that a running import has set aside.
 func (a *auditor) checkSeats(ctx context.Context) error {
+	setAside := source{
+		importer.Collection, append(where(bson.M{"status": job.Running}), bson.M{"$unwind": "$work.courses"}),
+		bson.M{"course_id": "$work.courses.id", "seats": "$work.courses.set_aside"},
+	}
+	held := append(slices.Clip(holdsSeat), setAside.union())
 	return a.compare(ctx,
-		source{enrollment.Collection, holdsSeat, bson.M{"id": "$course_id", "expected": 1}},
+		source{enrollment.Collection, held, bson.M{"id": "$course_id", "expected": op("$ifNull", "$seats", 1)}},
 		source{course.Collection, nil, bson.M{"id": "$_id", "found": "$seats_taken", "limit": "$seats"}},
 		func(t tally) { a.judgeCount(t, "seats_taken", "seats_oversold", fmt.Sprintf("course=%q", t.Key.ID)) })
 }

@@ -8,12 +8,16 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/journal"
+	"github.com/sekali-dev/sekali/internal/payment"
 )
 
-// checkJournal wants one row for each movement, and no other. A row that says
-// something else than its movement shows twice: as missing, and as unexplained.
+// checkJournal wants one row for each movement but an imported payment, and no other. A
+// row that says something else than its movement shows twice: as missing, and as unexplained.
 func (a *auditor) checkJournal(ctx context.Context) error {
-	eachMovement := bson.A{bson.M{"$unwind": "$movements"}}
+	eachMovement := bson.A{
+		bson.M{"$unwind": "$movements"},
+		bson.M{"$match": op("$nor", bson.M{"payment.gateway": payment.Imported, "movements.kind": payment.KindPayment})},
+	}
 	return a.compare(ctx,
 		source{enrollment.Collection, eachMovement, bson.M{
 			"id":       "$_id",

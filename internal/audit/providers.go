@@ -52,8 +52,8 @@ type difference struct {
 func (a *auditor) checkProviders(ctx context.Context) error {
 	inRange := where(bson.M{
 		"created_at": bson.M{"$gte": a.Providers.From, "$lt": a.Providers.Until},
-		// The ledger has a check of its own, and the sandbox remembers nothing.
-		"payment.gateway": bson.M{"$exists": true, "$nin": bson.A{wallet.GatewayName, sandbox.Name}},
+		// The ledger has a check of its own, the sandbox remembers nothing, and an import has no provider.
+		"payment.gateway": bson.M{"$exists": true, "$nin": bson.A{wallet.GatewayName, sandbox.Name, payment.Imported}},
 	})
 	pace := rate.NewLimiter(lookupsPerSecond, lookupsAtOnce)
 	lookups, ctx := errgroup.WithContext(ctx)

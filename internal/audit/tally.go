@@ -54,11 +54,16 @@ func (s source) pipeline() bson.A {
 	return append(slices.Clip(s.stages), bson.M{"$replaceWith": s.gives})
 }
 
+// union is the stage that adds the source to another collection's pipeline.
+func (s source) union() bson.M {
+	return bson.M{"$unionWith": bson.M{"coll": s.collection, "pipeline": s.pipeline()}}
+}
+
 // compare adds up both sources by key, applies any further stages, and gives
 // judge the tallies that are suspect. One aggregation reads both sides of a
 // tally, and so at the same snapshot time.
 func (a *auditor) compare(ctx context.Context, records, counters source, judge func(tally), then ...any) error {
-	both := append(records.pipeline(), bson.M{"$unionWith": bson.M{"coll": counters.collection, "pipeline": counters.pipeline()}})
+	both := append(records.pipeline(), counters.union())
 	return a.addUp(ctx, grouping{
 		collection: records.collection, stages: both, key: bson.D{{Key: "id", Value: "$id"}, {Key: "part", Value: "$part"}},
 		sums: bson.M{

@@ -64,6 +64,19 @@ func (c *Catalog) Get(ctx context.Context, id string) (Course, error) {
 	return course, err
 }
 
+// Find returns, by id, those of the courses that exist.
+func (c *Catalog) Find(ctx context.Context, ids []string) (map[string]Course, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	found, err := mongodb.FindAll[Course](ctx, c.courses, bson.M{"_id": bson.M{"$in": ids}})
+	byID := make(map[string]Course, len(found))
+	for _, course := range found {
+		byID[course.ID] = course
+	}
+	return byID, err
+}
+
 // List returns courses in the order of their ids.
 func (c *Catalog) List(ctx context.Context, page mongodb.PageRequest) (mongodb.Page[Course], error) {
 	return mongodb.FindPage(ctx, c.courses, bson.M{}, mongodb.Ascending, page, func(c Course) string { return c.ID })

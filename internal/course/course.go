@@ -1,7 +1,8 @@
 // Package course holds what is for sale: prices and seats.
 //
-// SeatsTaken equals the number of enrollments that hold a seat. It changes only
-// in the transaction that changes such an enrollment, and never passes Seats.
+// SeatsTaken equals the number of enrollments that hold a seat, and of the seats that
+// a running import has set aside. It changes only in the transaction that changes
+// those, and never passes Seats.
 // Unlimited courses are counted too, so that a limit can be set at any time.
 package course
 
@@ -62,6 +63,9 @@ func (c Course) Quote() (money.Money, error) {
 
 // An id has to travel in a URL path as it is.
 var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
+
+// ValidID reports whether a course could have the id.
+func ValidID(id string) bool { return validID.MatchString(id) }
 
 func check(id string, terms Terms) error {
 	if !validID.MatchString(id) {

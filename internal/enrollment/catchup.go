@@ -102,7 +102,7 @@ func (c catchUp) store(ctx context.Context, batch []Enrollment) error {
 		rows = append(rows, missing...)
 		marks = append(marks, mongo.NewUpdateOneModel().SetFilter(e.Filter()).SetHint("_id_").SetUpdate(bson.M{"$set": set}))
 	}
-	if err := c.journal.AddMissing(ctx, rows); err != nil || len(rows) == 0 {
+	if err := c.journal.AddMissing(ctx, rows); err != nil || len(marks) == 0 {
 		return err
 	}
 	if _, err := c.enrollments.BulkWrite(ctx, marks, options.BulkWrite().SetOrdered(false)); err != nil {

@@ -14,13 +14,15 @@ import (
 )
 
 // journalRows marks the movements from a position on as journaled, and returns a row
-// for each that was not. The caller stores both. RecordedAt is zero to date each row
-// by its movement.
+// for each that was not, except for money that a former system took. The caller stores
+// both. RecordedAt is zero to date each row by its movement.
 func (e *Enrollment) journalRows(from int, recordedAt time.Time) (rows []journal.Row, positions []int) {
 	for position := from; position < len(e.Movements); position++ {
 		if m := &e.Movements[position]; !m.Journaled {
 			m.Journaled = true
-			rows, positions = append(rows, e.journalRow(position, cmp.Or(recordedAt, m.At))), append(positions, position)
+			if positions = append(positions, position); !e.TakenElsewhere(*m) {
+				rows = append(rows, e.journalRow(position, cmp.Or(recordedAt, m.At)))
+			}
 		}
 	}
 	return rows, positions

@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
@@ -32,6 +33,10 @@ const (
 	// maxShelfItems bounds a step's memory. Only very many items with one key reach it.
 	maxShelfItems = 30_000
 
+	// maxUploads bounds the files of one kind that an instance reads at once, and so their memory.
+	maxUploads  = 1
+	uploadPause = 10 * time.Second
+
 	// shelfDigits of a position name its shelf.
 	shelfDigits = 4
 	// pastShelf sorts after all that can follow a shelf's name.
@@ -44,8 +49,10 @@ var InputIndexes = []mongodb.Index{{Collection: InputCollection, Name: "retentio
 // Input stores the items of jobs, and gives back together those that share a key.
 // Each key has its shelf, so nothing ever holds them all.
 type Input[T any] struct {
-	parts *mongo.Collection
-	key   func(T) string
+	db      *mongodb.DB
+	parts   *mongo.Collection
+	key     func(T) string
+	uploads *semaphore.Weighted
 }
 
 // part is what one flush put on one shelf.
@@ -59,7 +66,7 @@ type part[T any] struct {
 
 // NewInput returns the store for items of one type.
 func NewInput[T any](db *mongodb.DB, key func(T) string) *Input[T] {
-	return &Input[T]{db.Collection(InputCollection), key}
+	return &Input[T]{db, db.Collection(InputCollection), key, semaphore.NewWeighted(maxUploads)}
 }
 
 // digest stands for a key.
@@ -84,10 +91,14 @@ func (in *Input[T]) Writer(jobID string) *Writer[T] {
 	return &Writer[T]{input: in, jobID: jobID, shelfOf: func(key digest) uint16 { return uint16(key[0]) }, shelves: map[uint16][]T{}}
 }
 
-// OnlyWriter returns the writer of all of a job's input. It fills the shelves in turn.
-// Neighbours in a file are then worked on together, and their records, which were
-// made at about one time, share the database's pages.
-func (in *Input[T]) OnlyWriter(jobID string) *Writer[T] {
+// Upload stores all of a job's input as read hands it over, or none of it. It fills the
+// shelves in turn. Neighbours in a file are then worked on together, and their records,
+// which were made at about one time, share the database's pages.
+func (in *Input[T]) Upload(ctx context.Context, jobID string, read func(keep func(T) error) error) error {
+	if !in.uploads.TryAcquire(1) {
+		return fault.Busy(uploadPause, "Another file is being read. Send this one again shortly.")
+	}
+	defer in.uploads.Release(1)
 	w, shelves := in.Writer(jobID), map[digest]uint16{}
 	w.shelfOf = func(key digest) uint16 {
 		if _, seen := shelves[key]; !seen {
@@ -95,7 +106,15 @@ func (in *Input[T]) OnlyWriter(jobID string) *Writer[T] {
 		}
 		return shelves[key]
 	}
-	return w
+	err := read(func(item T) error { return w.Add(ctx, item) })
+	if err == nil {
+		err = w.Flush(ctx)
+	}
+	if err != nil {
+		// What cannot be dropped now expires by itself.
+		_ = dropInput(context.WithoutCancel(ctx), in.db, jobID)
+	}
+	return err
 }
 
 // Add keeps an item, which is stored by the next Flush at the latest.
@@ -179,8 +198,17 @@ func (in *Input[T]) Read(ctx context.Context, jobID, after string) ([]Group[T], 
 	return groups, nil
 }
 
-// DropInput deletes a job's input.
-func DropInput(ctx context.Context, db *mongodb.DB, jobID string) error {
+// Unset removes a field from the items, of any job, in which another field has a value.
+func (in *Input[T]) Unset(ctx context.Context, field, where, value string) error {
+	_, err := in.parts.UpdateMany(ctx, bson.M{"items." + where: value}, bson.M{"$unset": bson.M{"items.$[item]." + field: ""}},
+		options.UpdateMany().SetHint("_id_").SetArrayFilters([]any{bson.M{"item." + where: value}}))
+	if err != nil {
+		return fmt.Errorf("remove %s from jobs' input: %w", field, err)
+	}
+	return nil
+}
+
+func dropInput(ctx context.Context, db *mongodb.DB, jobID string) error {
 	if _, err := db.Collection(InputCollection).DeleteMany(ctx, partsOf(jobID, "")); err != nil {
 		return fmt.Errorf("drop a job's input: %w", err)
 	}

@@ -59,6 +59,9 @@ func (j Job[W]) CurrentLease() lease.Lease { return j.Lease }
 
 // Jobs stores and runs one kind of job. Its collection needs a lease.DueIndex.
 type Jobs[W any] struct {
+	// Undo, if set, gives back what a job holds. The job fails only once that has succeeded.
+	Undo func(context.Context, *Turn[W]) error
+
 	cfg    lease.Config
 	kind   string
 	step   Step[W]

@@ -11,6 +11,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/lease"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
 const (
@@ -44,6 +45,7 @@ type Step[W any] func(context.Context, *Turn[W]) (Outcome, error)
 // Turn is a job in the hands of its lease's holder.
 type Turn[W any] struct {
 	Job[W]
+	db   *mongodb.DB
 	hold *lease.Hold[Job[W]]
 	ends time.Time
 }
@@ -51,6 +53,28 @@ type Turn[W any] struct {
 // Call returns the context for one call to the outside, which the lease will outlast.
 func (t *Turn[W]) Call(ctx context.Context) (context.Context, context.CancelFunc, error) {
 	return t.hold.Call(ctx)
+}
+
+// Commit runs act in a transaction that also saves what act makes of the Work, for a
+// step whose effect and progress must agree. Act gets the Work as it is stored, and a
+// former holder's does not run.
+func (t *Turn[W]) Commit(ctx context.Context, act func(context.Context, *W) error) error {
+	held := t.hold.Record
+	err := t.db.Transact(ctx, func(ctx context.Context) error {
+		if err := t.hold.Renew(ctx, nil, nil); err != nil {
+			return err
+		}
+		if err := act(ctx, &t.hold.Record.Work); err != nil {
+			return err
+		}
+		return t.hold.Renew(ctx, nil, bson.M{"work": t.hold.Record.Work})
+	})
+	if err != nil {
+		t.hold.Record = held
+		return err
+	}
+	t.Job = t.hold.Record
+	return nil
 }
 
 // Over reports whether a step that makes many calls should return.
@@ -73,7 +97,7 @@ func (js *Jobs[W]) takeTurn(ctx context.Context, hold *lease.Hold[Job[W]]) error
 		return err
 	}
 	for ends := time.Now().Add(turnLength); ; {
-		turn := &Turn[W]{hold.Record, hold, ends}
+		turn := &Turn[W]{hold.Record, js.db, hold, ends}
 		outcome, err := js.step(ctx, turn)
 		progress := bson.M{"work": turn.Work, "attempts": 0, "failure": ""}
 		switch {
@@ -113,11 +137,20 @@ func (js *Jobs[W]) retryOrFail(ctx context.Context, hold *lease.Hold[Job[W]], ca
 }
 
 func (js *Jobs[W]) end(ctx context.Context, hold *lease.Hold[Job[W]], status Status, set bson.M) error {
+	if status == Failed && js.Undo != nil {
+		// After a commit whose reply was lost, only the stored Work is to be trusted.
+		if err := hold.Renew(ctx, nil, nil); err != nil {
+			return err
+		}
+		if err := js.Undo(ctx, &Turn[W]{Job: hold.Record, db: js.db, hold: hold}); err != nil {
+			return err
+		}
+	}
 	set["status"], set["finished_at"], set["lease"] = status, js.cfg.Now(), lease.Lease{}
 	// The input may go only if this holder did end the job: a successor would need it.
 	result, err := js.jobs.UpdateOne(ctx, hold.Filter(), bson.M{"$set": set})
 	if err != nil || result.MatchedCount == 0 {
 		return err
 	}
-	return DropInput(ctx, js.db, hold.Record.ID)
+	return dropInput(ctx, js.db, hold.Record.ID)
 }

@@ -5,6 +5,7 @@
 package money
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,13 @@ type Money struct {
 
 // Rupiah returns a whole number of rupiah as Money.
 func Rupiah(whole int64) Money { return Money{Cents: whole * CentsPerRupiah, Currency: IDR} }
+
+// FromHundredths converts a decimal amount to minor units, and reports whether nothing was lost.
+func FromHundredths(hundredths int64, code string) (m Money, exact bool) {
+	digits, _ := currency.GetDigits(code)
+	scaled := hundredths * int64(math.Pow10(int(digits)))
+	return Money{Cents: scaled / 100, Currency: code}, scaled%100 == 0
+}
 
 // Negated is the same sum going the other way.
 func (m Money) Negated() Money { return Money{Cents: -m.Cents, Currency: m.Currency} }

@@ -26,6 +26,9 @@ func (p *Payment) ReserveRefund(order RefundOrder, at history.Stamp) error {
 	if err != nil {
 		return err
 	}
+	if !order.Manual && !p.AtProvider() {
+		return fault.New(fault.RefundNotSupported, "No provider of Sekali's took this payment. Send the money back yourself, and record that with manual.").About(p.ID)
+	}
 	p.Refunds = append(p.Refunds, Refund{
 		ID: order.ID, By: at.By, Key: order.Key, ReceiptID: receiptID, Amount: amount, Reason: order.Reason,
 		Manual: order.Manual, Status: gateway.RefundPending, CreatedAt: at.Time,

@@ -16,7 +16,6 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/enrollment"
@@ -34,13 +33,8 @@ const (
 	DifferencesCollection = "differences"
 )
 
-const (
-	// MaxDays is the longest period of one run.
-	MaxDays = 366
-	// maxUploads bounds the files that one instance reads at once, and so their memory.
-	maxUploads  = 1
-	uploadPause = 10 * time.Second
-)
+// MaxDays is the longest period of one run.
+const MaxDays = 366
 
 // Indexes serve the runs and their differences.
 var Indexes = []mongodb.Index{
@@ -73,13 +67,12 @@ type Service struct {
 	cfg               Config
 	lines             *job.Input[gateway.Line]
 	runs, differences *mongo.Collection
-	uploads           *semaphore.Weighted
 }
 
 // New returns a Service.
 func New(cfg Config) *Service {
 	s := &Service{
-		cfg: cfg, lines: job.NewInput(cfg.DB, groupOf), uploads: semaphore.NewWeighted(maxUploads),
+		cfg: cfg, lines: job.NewInput(cfg.DB, groupOf),
 		runs: cfg.DB.Collection(RunsCollection), differences: cfg.DB.Collection(DifferencesCollection),
 	}
 	s.Runs = job.New(cfg.DB, RunsCollection, "reconciliation", cfg.Config, s.step)
@@ -144,22 +137,12 @@ func (s *Service) draft(by, provider string, period calendar.Period) Run {
 }
 
 func (s *Service) upload(ctx context.Context, run *Run, exporter gateway.Exporter, r Request) error {
-	if !s.uploads.TryAcquire(1) {
-		return fault.Busy(uploadPause, "Another file is being read. Send this one again shortly.")
-	}
-	defer s.uploads.Release(1)
-	w, input := &run.Work, s.lines.OnlyWriter(run.ID)
+	w := &run.Work
 	w.Stage, w.ByOrderDay = Matching, true
-	err := exporter.ReadExport(r.File, r.Headers, r.Period, func(line gateway.Line) error {
-		w.Rows, w.ByOrderDay = w.Rows+1, w.ByOrderDay && line.Kind == gateway.LinePayment
-		return input.Add(ctx, line)
+	return s.lines.Upload(ctx, run.ID, func(keep func(gateway.Line) error) error {
+		return exporter.ReadExport(r.File, r.Headers, r.Period, func(line gateway.Line) error {
+			w.Rows, w.ByOrderDay = w.Rows+1, w.ByOrderDay && line.Kind == gateway.LinePayment
+			return keep(line)
+		})
 	})
-	if err == nil {
-		err = input.Flush(ctx)
-	}
-	if err != nil {
-		// What cannot be dropped now expires by itself.
-		_ = job.DropInput(context.WithoutCancel(ctx), s.cfg.DB, run.ID)
-	}
-	return err
 }

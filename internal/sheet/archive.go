@@ -37,10 +37,10 @@ func openArchive(zipped []byte) (*zip.Reader, error) {
 	return archive, nil
 }
 
-// slim reads the shared strings, and zips again only what the row iterator needs.
+// slim reads the shared strings and the padding, and zips again only what the row iterator needs.
 // Given the upload, excelize would copy it twice, ignore a failed checksum, and
 // decode styles, formulas and strings whole, at up to fifty times their size.
-func slim(archive *zip.Reader, shared *sharedStrings) (io.Reader, error) {
+func slim(archive *zip.Reader, book *workbook) (io.Reader, error) {
 	var zipped bytes.Buffer
 	out := zip.NewWriter(&zipped)
 	out.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
@@ -61,7 +61,9 @@ func slim(archive *zip.Reader, shared *sharedStrings) (io.Reader, error) {
 		case index && part.UncompressedSize64 > maxIndexBytes:
 			err = workbookTooLarge()
 		case strings.EqualFold(name, "xl/sharedStrings.xml"):
-			err = shared.read(content)
+			err = book.shared.read(content)
+		case strings.EqualFold(name, "xl/styles.xml"):
+			err = book.padding.read(content)
 		case index || strings.HasPrefix(name, "xl/") && strings.Contains(name, "sheet"):
 			err = add(name, content)
 		}

@@ -14,20 +14,19 @@ import (
 
 func TestCSVAsPeopleSaveIt(t *testing.T) {
 	for name, c := range map[string]struct{ file, want string }{
-		"only a header":          {"Order ID,Amount", ""},
-		"Excel's hint":           {"\ufeffsep=;\r\nOrder ID;Amount\r\nA;1,5\r\n", "2 A 150"},
-		"CR endings":             {"Order ID,Amount\rA,1\r\rB,2", "2 A 100|4 B 200"},
-		"tabs and empty cells":   {"\tOrder ID\tNote\tAmount\n\tA\t\t1\n", "2 A 100"},
-		"a title with quotes":    {"Kelas \"Go\", April\n\"a\" b\nAmount of sales;3\nOrder ID;Amount\nA;1", "5 A 100"},
-		"a wrapped header":       {"\"Order\r\nID\",Amount\nA,1", "2 A 100"},
-		"a break within a cell":  {"Order ID,Amount,Note\nA,1,\"x\r\n\r\ny\"\nB,2,", "2 A 100|3 B 200"},
-		"spaces and marks":       {" ORDER-ID , amount\n\u200e007\u00a0, \"1,000\"", "2 007 100000"},
-		"short rows":             {"Order ID,Amount,Time,Note\nA,1\nB,2,,x", "2 A 100|3 B 200"},
-		"padded by Excel":        {"Order ID,Amount,,\nA,1,,\n,,,\nB,2", "2 A 100|4 B 200"},
-		"a trailing separator":   {"Order ID,Amount\nA,1,\nB,2,", "2 A 100|3 B 200"},
-		"pasted exports":         {"Order ID,Amount\nA,1\n\ufeffOrder ID,Amount\nB,2\nAmount,Note,Order ID\n3,,C", "2 A 100|4 B 200|6 C 300"},
-		"a name before an alias": {"Total,Order ID,Amount\n9,A,1", "2 A 100"},
-		"other headers twice":    {"Note,Note,Order ID,Jumlah\n,,A,1", "2 A 100"},
+		"only a header":         {"Order ID,Amount", ""},
+		"Excel's hint":          {"\ufeffsep=;\r\nOrder ID;Amount\r\nA;1,5\r\n", "2 A 150"},
+		"CR endings":            {"Order ID,Amount\rA,1\r\rB,2", "2 A 100|4 B 200"},
+		"tabs and empty cells":  {"\tOrder ID\tNote\tAmount\n\tA\t\t1\n", "2 A 100"},
+		"a title with quotes":   {"Kelas \"Go\", April\n\"a\" b\nAmount of sales;3\nOrder ID;Amount\nA;1", "5 A 100"},
+		"a wrapped header":      {"\"Order\r\nID\",Amount\nA,1", "2 A 100"},
+		"a break within a cell": {"Order ID,Amount,Note\nA,1,\"x\r\n\r\ny\"\nB,2,", "2 A 100|3 B 200"},
+		"spaces and marks":      {" ORDER-ID , amount\n\u200e007\u00a0, \"1,000\"", "2 007 100000"},
+		"short rows":            {"Order ID,Amount,Time,Note\nA,1\nB,2,,x", "2 A 100|3 B 200"},
+		"padded by Excel":       {"Order ID,Amount,,\nA,1,,\n,,,\nB,2", "2 A 100|4 B 200"},
+		"a trailing separator":  {"Order ID,Amount\nA,1,\nB,2,", "2 A 100|3 B 200"},
+		"pasted exports":        {"Order ID,Amount\nA,1\n\ufeffOrder ID,Amount\nB,2\nAmount,Note,Order ID\n3,,C", "2 A 100|4 B 200|6 C 300"},
+		"other headers twice":   {"Note,Note,Order ID,Amount\n,,A,1", "2 A 100"},
 	} {
 		rows, err := read(c.file)
 		require.NoError(t, err, name)

@@ -46,11 +46,6 @@ func readHeader(row int, cells []string, columns []Column) header {
 	}
 	for _, column := range columns {
 		place := slices.Index(h.keys, headerKey(column.Name))
-		for _, alias := range column.Aliases {
-			if place == absent {
-				place = slices.Index(h.keys, headerKey(alias))
-			}
-		}
 		h.places = append(h.places, place)
 		if place != absent {
 			h.found++

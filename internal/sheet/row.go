@@ -35,10 +35,16 @@ func (r Row) Text(column int) string {
 
 var scientific = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d+$`)
 
+// asFormula is how a CSV file keeps Excel from dropping an id's zeros.
+var asFormula = regexp.MustCompile(`^="([^"]*)"$`)
+
 // ID is Text for an identifier. It refuses one that Excel took for a number and
 // rounded, which would match nothing, or the wrong record.
 func (r Row) ID(column int) (string, error) {
 	text := r.Text(column)
+	if formula := asFormula.FindStringSubmatch(text); formula != nil {
+		return formula[1], nil
+	}
 	if number, _ := r.number(column); math.Abs(number) >= 1e15 || scientific.MatchString(text) {
 		return "", r.Refuse(column, "Excel has rounded this to a number, and digits are lost. Send the file as it was downloaded.")
 	}

@@ -30,10 +30,7 @@ const (
 // Column is a column that the caller wants.
 type Column struct {
 	// Name is the header, and what refusals call the column.
-	Name string
-	// Aliases are other headers for it. Where a file has several of them, Name
-	// is preferred, and then the earliest alias.
-	Aliases  []string
+	Name     string
 	Optional bool
 }
 

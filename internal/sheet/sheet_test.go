@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	columns = []sheet.Column{{Name: "Order ID"}, {Name: "Amount", Aliases: []string{"Jumlah", "Total"}}, {Name: "Time", Optional: true}}
+	columns = []sheet.Column{{Name: "Order ID"}, {Name: "Amount"}, {Name: "Time", Optional: true}}
 	wib     = time.FixedZone("WIB", 7*3600)
 )
 

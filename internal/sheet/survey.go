@@ -3,6 +3,7 @@ package sheet
 import (
 	"encoding/xml"
 	"strconv"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -19,17 +20,20 @@ const (
 	numberCell = -1 - iota
 	trueCell
 	falseCell
+	// paddedCell less the digits is a number that is shown with leading zeros.
+	paddedCell
 )
 
 // survey is a pass over a sheet's XML before the row iterator's. The iterator
 // gives the number 1.234 and the text "1.234" alike, takes broken XML for the
 // end of the sheet, and pads a row out to any column that a cell claims.
 type survey struct {
-	shared *sharedStrings
-	notes  []note
+	shared  *sharedStrings
+	padding padding
+	notes   []note
 
 	row, column int
-	kind        string
+	kind, style string
 
 	filledRows, lastFilledRow int
 	sharedBytes               int
@@ -45,7 +49,7 @@ func (s *survey) token(open []string, token xml.Token) error {
 		case "row":
 			return s.startRow(attribute(token, "r"))
 		case "c":
-			s.kind = attribute(token, "t")
+			s.kind, s.style = attribute(token, "t"), attribute(token, "s")
 			return s.startCell(attribute(token, "r"))
 		case "v", "is", "f":
 			return s.fillCell()
@@ -105,6 +109,9 @@ func (s *survey) noteValue(raw []byte) error {
 	value := numberCell
 	switch s.kind {
 	case "", "n":
+		if digits := s.padding.of(atoi(s.style)); digits > len(raw) && strings.Trim(string(raw), "0123456789") == "" {
+			value = paddedCell - digits
+		}
 	case "b":
 		if value = trueCell; string(raw) == "0" {
 			value = falseCell

@@ -33,6 +33,32 @@ func (r Row) Times(column int, zone *time.Location) ([]time.Time, error) {
 	return readings, nil
 }
 
+// DateOrder says which comes first in a date that is all numbers and ends with its year.
+type DateOrder string
+
+// The orders.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+// DateOrder is the only order in which a cell's date can be, as for 25/04/2025. It is
+// empty for any other cell.
+func (r Row) DateOrder(column int) DateOrder {
+	const lastMonth = 12
+	date, _ := cutDate(r.cell(column))
+	if date == nil || len(date[0]) > 2 || len(date[1]) > 2 {
+		return ""
+	}
+	switch first, second := atoi(date[0]), atoi(date[1]); {
+	case first > lastMonth:
+		return DayFirst
+	case second > lastMonth:
+		return MonthFirst
+	}
+	return ""
+}
+
 // serialPattern is a date that Excel has saved without its format.
 var serialPattern = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
 
@@ -54,24 +80,33 @@ func serialTimes(serial float64, from1904 bool, zone *time.Location) []time.Time
 // datePattern leaves it to textTimes which of the three parts is which.
 var datePattern = regexp.MustCompile(`^(\d{1,4}|[a-z]{3,9})[-/. ] ?(\d{1,2}|[a-z]{3,9})[-/., ] ?(\d{1,4})`)
 
-func textTimes(text string, zone *time.Location) []time.Time {
-	// Providers write this form, and it is several times quicker to try first.
-	if t, err := time.ParseInLocation(time.DateTime, text, zone); err == nil && t.Year() >= firstYear && t.Year() <= lastYear {
-		return []time.Time{t}
-	}
+// cutDate returns the three parts of the date that text begins with, or nil.
+func cutDate(text string) (parts []string, rest string) {
 	text = fold(text)
 	if first, rest, _ := strings.Cut(text, " "); weekdays[strings.TrimSuffix(first, ",")] {
 		text = rest
 	}
 	date := datePattern.FindStringSubmatch(text)
 	if date == nil {
+		return nil, text
+	}
+	return date[1:], text[len(date[0]):]
+}
+
+func textTimes(text string, zone *time.Location) []time.Time {
+	// Providers write this form, and it is several times quicker to try first.
+	if t, err := time.ParseInLocation(time.DateTime, text, zone); err == nil && t.Year() >= firstYear && t.Year() <= lastYear {
+		return []time.Time{t}
+	}
+	date, rest := cutDate(text)
+	if date == nil {
 		return nil
 	}
-	at, ok := readClock(text[len(date[0]):], zone)
+	at, ok := readClock(rest, zone)
 	if !ok {
 		return nil
 	}
-	a, b, c := date[1], date[2], date[3]
+	a, b, c := date[0], date[1], date[2]
 	switch {
 	case months[a] != 0:
 		return appendReading(nil, fullYear(c), months[a], atoi(b), at, zone)

@@ -21,6 +21,7 @@ const (
 type workbook struct {
 	file     *excelize.File
 	shared   sharedStrings
+	padding  padding
 	from1904 bool
 }
 
@@ -37,7 +38,7 @@ func openWorkbook(zipped []byte) (*workbook, error) {
 		return nil, err
 	}
 	book := &workbook{}
-	needed, err := slim(archive, &book.shared)
+	needed, err := slim(archive, book)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -24,7 +25,7 @@ func (b *workbook) openSheet(name, id string) (*worksheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := survey{shared: &b.shared}
+	s := survey{shared: &b.shared, padding: b.padding}
 	if err := walk(bytes.NewReader(content), s.token); err != nil {
 		return nil, err
 	}
@@ -56,13 +57,15 @@ func (w *worksheet) complete(cells []string) []string {
 		for len(cells) <= place {
 			cells = append(cells, "")
 		}
-		switch value := w.notes[0].value; value {
-		case numberCell:
+		switch value := w.notes[0].value; {
+		case value == numberCell:
 			w.numeric[place] = true
-		case trueCell:
+		case value == trueCell:
 			cells[place] = "TRUE"
-		case falseCell:
+		case value == falseCell:
 			cells[place] = "FALSE"
+		case value < paddedCell:
+			cells[place] = fmt.Sprintf("%0*s", paddedCell-value, cells[place])
 		default:
 			cells[place] = w.shared.at(int(value))
 		}

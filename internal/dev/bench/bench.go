@@ -29,6 +29,8 @@ type Options struct {
 	Stored int
 	// Rows is the larger of the two statements. The smaller is a tenth.
 	Rows int
+	// Imported is the larger of the two imports. The smaller is a tenth.
+	Imported int
 	// Chart, if set, is the path of an SVG file to write.
 	Chart string
 	// Profiles, if set, is a directory for each server's CPU profile.
@@ -66,16 +68,16 @@ func Run(ctx context.Context, options Options) error {
 		results = append(results, result)
 	}
 	r.printComparisons(results)
-	if r.Only.MatchString("stall") {
-		_, _ = fmt.Fprintln(r.Progress, "Measuring: a stalled gateway")
-		if err := r.stall(ctx); err != nil {
-			return fmt.Errorf("stall: %w", err)
+	for _, s := range []struct {
+		name, title string
+		measure     func(context.Context) error
+	}{{"stall", "a stalled gateway", r.stall}, {"reconcile", "a reconciliation", r.reconcile}, {"import", "an import", r.imports}} {
+		if !r.Only.MatchString(s.name) {
+			continue
 		}
-	}
-	if r.Only.MatchString("reconcile") {
-		_, _ = fmt.Fprintln(r.Progress, "Measuring: a reconciliation")
-		if err := r.reconcile(ctx); err != nil {
-			return fmt.Errorf("reconcile: %w", err)
+		_, _ = fmt.Fprintln(r.Progress, "Measuring:", s.title)
+		if err := s.measure(ctx); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
 	if r.Chart == "" {

@@ -63,3 +63,11 @@ func TestARatioOnTheWrongSideOfItsBarIsMissed(t *testing.T) {
 		assert.Equal(t, row.want, c.judge())
 	}
 }
+
+func TestPurchasesAreImportedAtTwoSizesWhileSalesGoOn(t *testing.T) {
+	var out strings.Builder
+
+	require.NoError(t, Run(t.Context(), Options{Only: regexp.MustCompile("import"), Imported: 1000, Out: &out, Progress: io.Discard}))
+
+	assert.Regexp(t, `1000 rows took .* 100 rows took .* [1-9]\d* sales were made`, out.String())
+}

@@ -15,11 +15,12 @@ import (
 )
 
 const (
-	reconcileBar      = 2 * time.Minute
-	reconcileBarBytes = 300 << 20
+	// The first two bars are for an import too.
+	jobBar      = 2 * time.Minute
+	jobBarBytes = 300 << 20
 	// reconcileGrowthBar is for ten times the rows.
 	reconcileGrowthBar = 12
-	reconcilePatience  = 10 * reconcileBar
+	jobPatience        = 10 * jobBar
 )
 
 // reconcile uploads a Midtrans export in which every row matches a stored sale, at two sizes.
@@ -35,7 +36,7 @@ func (r *run) reconcile(ctx context.Context) error {
 	growth := large.Seconds() / small.Seconds()
 	_, _ = fmt.Fprintf(r.Out, "\nReconciling %d rows took %.1f s from the upload's first byte (bar: under 2 minutes, %s), peak %s (bar: under 300 MB, %s). "+
 		"%d rows took %.1f s, so ten times the rows cost %.1f times the time (bar: at most 12, %s).\n",
-		r.Rows, large.Seconds(), verdict(large < reconcileBar), megabytes(peak), verdict(peak > 0 && peak < reconcileBarBytes),
+		r.Rows, large.Seconds(), verdict(large < jobBar), megabytes(peak), verdict(peak > 0 && peak < jobBarBytes),
 		r.Rows/10, small.Seconds(), growth, verdict(growth <= reconcileGrowthBar))
 	return nil
 }
@@ -64,7 +65,7 @@ func (r *run) reconcileRows(ctx context.Context, rows int) (took time.Duration, 
 		return 0, 0, err
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, reconcilePatience)
+	ctx, cancel := context.WithTimeout(ctx, jobPatience)
 	defer cancel()
 	began := time.Now()
 	job, err := books.Reconcile(ctx, srv.url, bearer("finance", "finance"), "midtrans", began.Add(-time.Hour), began.Add(time.Hour), export.Bytes())

@@ -67,6 +67,11 @@ func (r Record) Reference() string {
 	return gateway.Payment{LearnerID: r.LearnerID, Key: r.Key}.Reference()
 }
 
+// imported reports whether a movement of the kind is money that a former system took.
+func (r Record) imported(kind sim.Kind) bool {
+	return r.Payment.Gateway == "import" && kind == sim.Charge
+}
+
 // Records lists the stored enrollments.
 func (w *World) Records() []Record { return readAll[Record](w, "enrollments") }
 
@@ -134,7 +139,7 @@ func (w *World) witnessed(r Record) (sums []sum) {
 	for _, m := range r.Movements {
 		manual := slices.Contains(r.Refunds, storedRefund{ID: m.ID, Manual: true})
 		unjournalled := r.Payment.Gateway == sandbox.Name && (w.sandboxed || m.Kind != sim.Charge)
-		if !manual && !unjournalled {
+		if !manual && !unjournalled && !r.imported(m.Kind) {
 			sums = append(sums, sum{r.Payment.Gateway, r.Reference(), m.Kind, m.Amount})
 		}
 	}

@@ -19,20 +19,27 @@ type life struct {
 	mu      sync.Mutex
 	tracing bool
 	steps   []string
-	fatal   int
+	fatal   func(steps []string) bool
 	dead    bool
 	killed  chan struct{}
 }
 
 // Trace returns the steps that a Fragile instance takes during act: each side of
 // each MongoDB command and provider call, such as "after insert enrollments".
-func (in *Instance) Trace(act func()) []string { return in.trace(-1, act) }
+func (in *Instance) Trace(act func()) []string {
+	return in.trace(func([]string) bool { return false }, act)
+}
 
 // KillAt runs act, and kills a Fragile instance at the step that Trace lists at
 // that index. From then on it reaches no client, database or provider. It
 // returns the steps up to that one.
 func (in *Instance) KillAt(index int, act func()) []string {
-	return in.trace(index, func() {
+	return in.KillWhen(func(steps []string) bool { return len(steps) == index+1 }, act)
+}
+
+// KillWhen is KillAt for the first step that makes the steps so far fatal.
+func (in *Instance) KillWhen(fatal func(steps []string) bool, act func()) []string {
+	return in.trace(fatal, func() {
 		// What the dead instance goes on to do, and for how long, is of no interest.
 		go func() {
 			in.working.RLock()
@@ -43,7 +50,7 @@ func (in *Instance) KillAt(index int, act func()) []string {
 	})
 }
 
-func (in *Instance) trace(fatal int, act func()) []string {
+func (in *Instance) trace(fatal func([]string) bool, act func()) []string {
 	require.NotNil(in.world.t, in.proxy, "the instance was not started as Fragile")
 	l := &in.life
 	l.mu.Lock()
@@ -63,7 +70,7 @@ func (in *Instance) step(name string) bool {
 	defer l.mu.Unlock()
 	if l.tracing && !l.dead {
 		l.steps = append(l.steps, name)
-		if l.dead = len(l.steps) == l.fatal+1; l.dead {
+		if l.dead = l.fatal(l.steps); l.dead {
 			in.die()
 		}
 	}

@@ -31,6 +31,7 @@ func TestMoneyPathsHoldOnTwoShards(t *testing.T) {
 			"TestCourseSoldOnceIsBoughtOnceUnderARace",
 			"TestExpiryGivesTheSeatBack",
 		},
+		"imports":   {"TestAnOrderIsImportedOnce", "TestTwinsOnTwoInstancesImportEachRowOnce"},
 		"reconcile": {"TestEachPlantedDifferenceIsFoundAndNoOther"},
 		"recovery":  {"TestRetriesAndWorkersRacingToRecoverChargeOnce"},
 		"refunds":   {"TestRacingRefundsNeverPassWhatWasPaid"},
@@ -67,7 +68,7 @@ func TestRecordsLandOnBothShardsAndShardingAgainChangesNothing(t *testing.T) {
 	for _, key := range app.ShardKeys {
 		counts := countOnEachShard(t, w, key.Collection)
 		assert.Len(t, counts, 2, key.Collection)
-		if !slices.Contains([]string{"webhooks", "payment_links", "outbox", "voucher_uses"}, key.Collection) {
+		if !slices.Contains([]string{"webhooks", "payment_links", "imported_orders", "outbox", "voucher_uses"}, key.Collection) {
 			assert.NotContains(t, counts, 0, "a shard has none of %s", key.Collection)
 		}
 	}

@@ -18,7 +18,7 @@ const holderWait = 5 * time.Second
 
 // Recheck asks the provider now, instead of at the worker's next look.
 func (p *Processor[S]) Recheck(ctx context.Context, sale S) (S, error) {
-	sale, err := p.recoverNow(ctx, sale, func(r Record) bool { return r.Charge.Gateway == "" })
+	sale, err := p.recoverNow(ctx, sale, func(r Record) bool { return !r.AtProvider() })
 	if err != nil {
 		return sale, fault.New(fault.Unavailable, "The payment provider could not be asked. Try again shortly.").About(sale.PaymentRecord().ID)
 	}

@@ -1,0 +1,98 @@
+package importer
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/sekali-dev/sekali/internal/auth"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/sheet"
+)
+
+// maxTextBytes is the most that a token's sub has, and more than an email does.
+const maxTextBytes = 255
+
+// present takes what a database writes for a missing value as one.
+func present(text string) string {
+	if strings.EqualFold(text, "NULL") || text == `\N` || text == "-" {
+		return ""
+	}
+	return text
+}
+
+func isLine(text string) bool {
+	return len(text) <= maxTextBytes && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+func readID(cells sheet.Row, column int) (string, error) {
+	switch id, err := cells.ID(column); {
+	case err != nil:
+		return "", err
+	case present(id) == "":
+		return "", cells.Refuse(column, "The id is missing.")
+	case !isLine(id):
+		return "", cells.Refuse(column, "An id is one line of at most %d bytes.", maxTextBytes)
+	default:
+		return id, nil
+	}
+}
+
+func readLearner(cells sheet.Row) (string, error) {
+	id, err := readID(cells, columnLearner)
+	if strings.HasPrefix(id, auth.KeyActor) {
+		return "", cells.Refuse(columnLearner, "An id that begins with %q is a staff key's, not a learner's.", auth.KeyActor)
+	}
+	return id, err
+}
+
+func readEmail(cells sheet.Row) (string, error) {
+	email := present(cells.Text(columnEmail))
+	if email != "" && (!isLine(email) || !strings.Contains(email, "@")) {
+		return "", cells.Refuse(columnEmail, "This is not an email address. Mend it, or leave the cell empty.")
+	}
+	return email, nil
+}
+
+func readAmount(cells sheet.Row) (money.Money, error) {
+	currency := cmp.Or(strings.ToUpper(present(cells.Text(columnCurrency))), money.IDR)
+	if currency == "RP" {
+		currency = money.IDR
+	}
+	hundredths, err := cells.Cents(columnAmount)
+	amount, exact := money.FromHundredths(hundredths, currency)
+	switch written := strings.ToUpper(cells.Text(columnAmount)); {
+	case err != nil:
+		return amount, err
+	case money.Money{Currency: currency}.Check("") != nil:
+		return amount, cells.Refuse(columnCurrency, "This is not an ISO 4217 code, such as IDR.")
+	case currency != money.IDR && (strings.Contains(written, "RP") || strings.Contains(written, money.IDR)):
+		return amount, cells.Refuse(columnAmount, "The amount is in rupiah, and the currency is %s.", currency)
+	case hundredths < 0:
+		return amount, cells.Refuse(columnAmount, "The amount is negative. Leave out refunds, and the purchases that they undid.")
+	case !exact || amount.Check("") != nil:
+		return amount, cells.Refuse(columnAmount, "The amount has a fraction that cannot be paid in %s. Round it.", currency)
+	}
+	return amount, nil
+}
+
+// readDate returns the second reading too, if there is one, and notes what the cell
+// shows of the file's order. Parts of a second go, since a file that is saved again loses them.
+func (f file) readDate(cells sheet.Row) (paidAt, monthFirst time.Time, err error) {
+	readings, err := cells.Times(columnPaidAt, f.cfg.Zone)
+	switch {
+	case err != nil:
+		return paidAt, monthFirst, err
+	case len(readings) == 0:
+		return paidAt, monthFirst, cells.Refuse(columnPaidAt, "The date is missing. Leave out the orders that were never paid.")
+	case len(readings) == 2:
+		monthFirst = readings[1].Truncate(time.Second)
+	}
+	if order, asked := cells.DateOrder(columnPaidAt), f.work.DateOrder; order != "" {
+		if f.dateOrders[order] = true; asked != "" && asked != order {
+			err = cells.Refuse(columnPaidAt, "This is no date in the order %s, which date_order asks for.", asked)
+		}
+	}
+	return readings[0].Truncate(time.Second), monthFirst, err
+}

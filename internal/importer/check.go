@@ -1,0 +1,72 @@
+package importer
+
+import (
+	"context"
+	"time"
+
+	"github.com/sekali-dev/sekali/internal/enrollment"
+)
+
+// futureSlack allows for a time that was written in another zone.
+const futureSlack = 24 * time.Hour
+
+// check judges a batch against the rest of its file and against what is stored. After
+// the last, it judges the seats.
+func (s *Service) check(ctx context.Context, t *turn) error {
+	b, err := s.nextBatch(ctx, t)
+	w := &t.Work
+	if err != nil {
+		return err
+	}
+	if len(b.groups) == 0 {
+		w.Checked = true
+		return s.checkSeats(ctx, w)
+	}
+	var soldOnce []enrollment.Pair
+	for _, group := range b.groups {
+		if first := group.Items[0]; b.isNew(first.OrderID) && w.course(first.Facts.CourseID).Once {
+			soldOnce = append(soldOnce, first.Facts.Pair)
+		}
+	}
+	live, err := s.cfg.Enrollments.FindLive(ctx, soldOnce)
+	if err != nil {
+		return err
+	}
+	for _, group := range b.groups {
+		for _, r := range group.Items {
+			s.judge(t, b, r, group.Items[0], live[r.Facts.Pair])
+		}
+	}
+	w.After, w.Done = b.end, w.Done+b.rows
+	return nil
+}
+
+// judge counts a row as an error, as unchanged, or as needing a seat. First is the first
+// row with its order id, and liveID any enrollment that its learner has in its course.
+func (s *Service) judge(t *turn, b batch, r, first row, liveID string) {
+	const soldOnce = `The course is sold once. Delete this row, or set the course's repurchase to "allowed" for the import.`
+	w, paidAt := &t.Work, r.Facts.PaidAt.In(s.cfg.Zone)
+	stored, imported := b.imported[r.OrderID]
+	if !imported {
+		stored = first.Facts
+	}
+	switch column, theirs, differs := r.Facts.differsFrom(stored, s.cfg.Zone); {
+	case !r.MonthFirst.IsZero():
+		w.refuse(r.Number, columnPaidAt, "This date is ambiguous: it may be %s or %s, and the other rows do not settle it. Send date_order=dmy or date_order=mdy.",
+			paidAt.Format("2 January 2006"), r.MonthFirst.In(s.cfg.Zone).Format("2 January 2006"))
+	case paidAt.After(t.CreatedAt.Add(futureSlack)):
+		w.refuse(r.Number, columnPaidAt, "%s is in the future.", paidAt.Format("2 January 2006"))
+	case differs && imported:
+		w.refuse(r.Number, column, "Order %q was already imported %s.", r.OrderID, theirs)
+	case differs:
+		w.refuse(r.Number, column, "Row %d has order %q %s. Each purchase of a course needs an order_id of its own.", first.Number, r.OrderID, theirs)
+	case imported || r.Number != first.Number:
+		w.Unchanged++
+	case liveID != "" && w.course(r.Facts.CourseID).Once:
+		w.refuse(r.Number, columnLearner, "The learner already has enrollment %s in this course. %s", liveID, soldOnce)
+	case r.Rival != nil && b.isNew(r.Rival.OrderID):
+		w.refuse(r.Number, columnLearner, "Row %d gives the learner this course too. %s", r.Rival.Number, soldOnce)
+	default:
+		w.course(r.Facts.CourseID).need(r.Number)
+	}
+}

@@ -1,0 +1,129 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/sheet"
+)
+
+// MaxCourses bounds the course ids in one file, and so the size of its job.
+const MaxCourses = 2000
+
+// The columns of a file, in the order of columns.
+const (
+	columnOrder = iota
+	columnLearner
+	columnCourse
+	columnAmount
+	columnPaidAt
+	columnEmail
+	columnCurrency
+)
+
+var columns = []sheet.Column{
+	{Name: "order_id"}, {Name: "learner_id"}, {Name: "course_id"}, {Name: "amount"}, {Name: "paid_at"},
+	{Name: "email", Optional: true}, {Name: "currency", Optional: true},
+}
+
+// file is an upload being read. It notes what only the whole file can show.
+type file struct {
+	cfg  Config
+	work *Work
+	// courses has nil for an id that is no course's.
+	courses map[string]*Course
+	// latest is each learner's last order in each course that is sold once.
+	latest map[enrollment.Pair]rival
+	// dateOrders are those that some date can only be in.
+	dateOrders map[sheet.DateOrder]bool
+}
+
+func newFile(cfg Config, work *Work) file {
+	return file{cfg, work, map[string]*Course{}, map[enrollment.Pair]rival{}, map[sheet.DateOrder]bool{}}
+}
+
+// read keeps the rows that can be read, and puts the errors of the others in the work.
+func (f file) read(ctx context.Context, content io.Reader, keep func(row) error) error {
+	w := f.work
+	err := sheet.Read(content, columns, func(cells sheet.Row) error {
+		w.Rows++
+		errorsBefore := w.ErrorCount
+		r := f.readRow(cells)
+		c, err := f.findCourse(ctx, r)
+		if err != nil || w.ErrorCount > errorsBefore {
+			w.Done++
+			return err
+		}
+		if last, seen := f.latest[r.Facts.Pair]; c.Once && last.OrderID != r.OrderID {
+			if seen {
+				r.Rival = &last
+			}
+			f.latest[r.Facts.Pair] = rival{r.Number, r.OrderID}
+		}
+		return keep(r)
+	})
+	if len(f.dateOrders) == 1 {
+		w.DateOrder = cmp.Or(w.DateOrder, slices.Collect(maps.Keys(f.dateOrders))[0])
+	}
+	for _, id := range slices.Sorted(maps.Keys(f.courses)) {
+		if c := f.courses[id]; c != nil {
+			w.Courses = append(w.Courses, *c)
+		}
+	}
+	return err
+}
+
+// readRow reads every cell, so that one upload shows all that is wrong with a row.
+func (f file) readRow(cells sheet.Row) row {
+	r := row{Number: cells.Number}
+	var errs [6]error
+	r.OrderID, errs[0] = readID(cells, columnOrder)
+	r.Facts.LearnerID, errs[1] = readLearner(cells)
+	r.Facts.CourseID, errs[2] = readID(cells, columnCourse)
+	r.Facts.Amount, errs[3] = readAmount(cells)
+	r.Facts.PaidAt, r.MonthFirst, errs[4] = f.readDate(cells)
+	r.Email, errs[5] = readEmail(cells)
+	for _, err := range errs {
+		// The value is left out. It may be an email, and the job is kept for ever.
+		if cell, refused := errors.AsType[*sheet.CellError](err); refused {
+			f.work.refuse(r.Number, slices.IndexFunc(columns, func(c sheet.Column) bool { return c.Name == cell.Column }), "%s", cell.Message)
+		}
+	}
+	return r
+}
+
+// findCourse refuses the row, and returns nil, if it names no course.
+func (f file) findCourse(ctx context.Context, r row) (*Course, error) {
+	id := r.Facts.CourseID
+	if id == "" {
+		return nil, nil
+	}
+	if _, known := f.courses[id]; !known {
+		if len(f.courses) == MaxCourses {
+			return nil, fault.Invalid("course_id", "The file names more than %d courses. Check that column, or send the file in parts.", MaxCourses)
+		}
+		switch c, err := f.cfg.Courses.Get(ctx, id); {
+		case err == nil:
+			f.courses[id] = &Course{ID: id, Once: c.Repurchase == course.RepurchaseOnce, Left: c.SeatsLeft()}
+		case fault.CodeOf(err) == fault.NotFound:
+			f.courses[id] = nil
+		default:
+			return nil, err
+		}
+	}
+	switch {
+	case f.courses[id] != nil:
+	case course.ValidID(id):
+		f.work.refuse(r.Number, columnCourse, "There is no course %q. Create it first.", id)
+	default:
+		f.work.refuse(r.Number, columnCourse, "This is no course's id, which has only letters, digits and . _ : -")
+	}
+	return f.courses[id], nil
+}

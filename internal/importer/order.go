@@ -1,0 +1,117 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/job"
+	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/sheet"
+)
+
+// facts are what must agree whenever an order id comes again. The email is not among
+// them: people change theirs, and have it erased.
+type facts struct {
+	enrollment.Pair `bson:",inline"`
+	Amount          money.Money `bson:",inline"`
+	PaidAt          time.Time   `bson:"paid_at"`
+}
+
+// differsFrom returns the first column in which other says something else, and what.
+func (f facts) differsFrom(other facts, zone *time.Location) (column int, theirs string, differs bool) {
+	switch {
+	case f.LearnerID != other.LearnerID:
+		return columnLearner, fmt.Sprintf("for learner %q", other.LearnerID), true
+	case f.CourseID != other.CourseID:
+		return columnCourse, fmt.Sprintf("for course %q", other.CourseID), true
+	case f.Amount.Currency != other.Amount.Currency:
+		return columnCurrency, "in " + other.Amount.Currency, true
+	case f.Amount != other.Amount:
+		return columnAmount, "at " + other.Amount.String(), true
+	case !f.PaidAt.Equal(other.PaidAt):
+		return columnPaidAt, "as paid at " + other.PaidAt.In(zone).Format(time.DateTime), true
+	}
+	return 0, "", false
+}
+
+// order is an imported order id, kept for ever.
+type order struct {
+	ID    string `bson:"_id"`
+	Facts facts  `bson:",inline"`
+}
+
+// row is a row whose cells could be read.
+type row struct {
+	Number  int    `bson:"number"`
+	OrderID string `bson:"order_id"`
+	Facts   facts  `bson:",inline"`
+	Email   string `bson:"email,omitempty"`
+	// MonthFirst is the other reading of a date such as 03/04/2025.
+	MonthFirst time.Time `bson:"month_first,omitempty"`
+	// Rival is the last order before this one with the same learner, if the course is sold once.
+	Rival *rival `bson:"rival,omitempty"`
+}
+
+type rival struct {
+	Number  int    `bson:"number"`
+	OrderID string `bson:"order_id"`
+}
+
+// settleDate leaves a row with one date, if the file's order is known.
+func (r *row) settleDate(order sheet.DateOrder) {
+	if order == sheet.MonthFirst && !r.MonthFirst.IsZero() {
+		r.Facts.PaidAt = r.MonthFirst
+	}
+	if order != "" {
+		r.MonthFirst = time.Time{}
+	}
+}
+
+// batch is a step's worth of a file. Each group is the rows of one order id.
+type batch struct {
+	groups []job.Group[row]
+	// imported has the orders, of those that the rows name, that are stored already.
+	imported map[string]facts
+	rows     int64
+	// end is where the next batch begins.
+	end string
+}
+
+// nextBatch has no groups at the end of the file.
+func (s *Service) nextBatch(ctx context.Context, t *turn) (b batch, err error) {
+	if b.groups, err = s.rows.Read(ctx, t.ID, t.Work.After); len(b.groups) == 0 {
+		return b, err
+	}
+	b.end = b.groups[len(b.groups)-1].Position
+	slices.SortFunc(b.groups, func(a, b job.Group[row]) int { return cmp.Compare(a.Items[0].Number, b.Items[0].Number) })
+	var ids []string
+	for _, group := range b.groups {
+		first := group.Items[0]
+		if ids = append(ids, first.OrderID); first.Rival != nil {
+			ids = append(ids, first.Rival.OrderID)
+		}
+		for i := range group.Items {
+			group.Items[i].settleDate(t.Work.DateOrder)
+			b.rows++
+		}
+	}
+	orders, err := mongodb.FindAll[order](ctx, s.orders, bson.M{"_id": bson.M{"$in": ids}}, options.Find().SetBatchSize(int32(len(ids))+1))
+	b.imported = make(map[string]facts, len(orders))
+	for _, o := range orders {
+		b.imported[o.ID] = o.Facts
+	}
+	return b, err
+}
+
+func (b batch) isNew(orderID string) bool {
+	_, imported := b.imported[orderID]
+	return !imported
+}

@@ -1,0 +1,48 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/job"
+)
+
+// store commits a batch's new orders and their enrollments with the job's progress, so
+// the counts and the seats are exact whenever it is killed.
+func (s *Service) store(ctx context.Context, t *turn) (job.Outcome, error) {
+	b, err := s.nextBatch(ctx, t)
+	if err != nil || len(b.groups) == 0 {
+		return job.Finished, err
+	}
+	courses, err := s.coursesOf(ctx, t.Work.Courses)
+	if err != nil {
+		return job.More, err
+	}
+	var orders []order
+	var purchases []enrollment.Past
+	for _, group := range b.groups {
+		if r := group.Items[0]; b.isNew(r.OrderID) {
+			orders = append(orders, order{r.OrderID, r.Facts})
+			purchases = append(purchases, enrollment.Past{
+				Pair: r.Facts.Pair, OrderID: r.OrderID, Email: r.Email, CourseTitle: courses[r.Facts.CourseID].Title, Amount: r.Facts.Amount, PaidAt: r.Facts.PaidAt,
+			})
+		}
+	}
+	return job.More, t.Commit(ctx, func(ctx context.Context, w *Work) error {
+		w.After, w.Done, w.Created = b.end, w.Done+b.rows, w.Created+int64(len(orders))
+		if len(orders) == 0 {
+			return nil
+		}
+		for _, o := range orders {
+			c := w.course(o.Facts.CourseID)
+			if c.SetAside--; c.SetAside < 0 {
+				return fmt.Errorf("no seat was set aside for order %q", o.ID)
+			}
+		}
+		if _, err := s.orders.InsertMany(ctx, orders); err != nil {
+			return fmt.Errorf("insert imported orders: %w", err)
+		}
+		return s.cfg.Enrollments.Import(ctx, purchases, t.By, t.ID)
+	})
+}
