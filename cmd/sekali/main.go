@@ -26,6 +26,7 @@ type commands struct {
 	Migrate migrateCommand `cmd:"" help:"Apply, undo or list the migrations."`
 	Shard   shardCommand   `cmd:"" help:"Apply the shard keys, through mongos."`
 	Audit   auditCommand   `cmd:"" help:"Check the records, changing nothing."`
+	Keys    keysCommand    `cmd:"" help:"Create, list or revoke the keys of staff and services."`
 	Version versionCommand `cmd:"" help:"Print the version, as --version does."`
 	Help    cli.Help       `cmd:"" help:"List the commands."`
 }

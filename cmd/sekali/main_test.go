@@ -27,7 +27,7 @@ func TestEveryCommandHasHelp(t *testing.T) {
 	for command, mention := range map[string]string{
 		"": "SEKALI_", "serve": "serve the API", "doctor": "--payments", "shard": "mongos", "version": "--version",
 		"migrate": "migrate status", "migrate up": "pending", "migrate down": "--force", "migrate status": "List",
-		"audit": "--from=DATE",
+		"audit": "--from=DATE", "keys": "keys revoke", "keys create": "--expires=WHEN",
 	} {
 		for _, flag := range []string{"--help", "-h"} {
 			status, stdout, stderr := sekali(t.Context(), noSettings, append(strings.Fields(command), flag)...)
@@ -57,7 +57,10 @@ func TestVersion(t *testing.T) {
 }
 
 func TestUsageErrorsExitWith2(t *testing.T) {
-	for _, line := range []string{"", "start", "serve now", "migrate", "migrate up --force", "doctor --fix", "audit --version", "help me"} {
+	for _, line := range []string{
+		"", "start", "serve now", "migrate", "migrate up --force", "doctor --fix", "audit --version", "help me",
+		"keys", "keys create --name lms", "keys create --role admin", "keys revoke",
+	} {
 		status, stdout, stderr := sekali(t.Context(), noSettings, strings.Fields(line)...)
 		assert.Equal(t, 2, status, line)
 		assert.Empty(t, stdout, line)
@@ -66,7 +69,7 @@ func TestUsageErrorsExitWith2(t *testing.T) {
 }
 
 func TestErrorsExitWith1AndNameTheProgramOnEachLine(t *testing.T) {
-	for _, line := range []string{"serve", "migrate up", "migrate down", "migrate status", "shard"} {
+	for _, line := range []string{"serve", "migrate up", "migrate down", "migrate status", "shard", "keys list"} {
 		status, stdout, stderr := sekali(t.Context(), noSettings, strings.Fields(line)...)
 		assert.Equal(t, 1, status, line)
 		assert.Empty(t, stdout, line)

@@ -1,12 +1,14 @@
 package httpapi
 
 import (
+	"context"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/staffkey"
 )
 
 type roles = auth.Roles
@@ -41,7 +43,7 @@ func (s *server) admit(c echo.Context, needed roles) (caller, error) {
 	if needed == anyone {
 		return caller{}, nil
 	}
-	who, err := s.identify(c.Request().Header.Get(echo.HeaderAuthorization))
+	who, err := s.identify(c.Request().Context(), c.Request().Header.Get(echo.HeaderAuthorization))
 	if err != nil {
 		return caller{}, err
 	}
@@ -60,11 +62,21 @@ func (s *server) admit(c echo.Context, needed roles) (caller, error) {
 }
 
 // identify returns the caller that an Authorization header speaks for.
-func (s *server) identify(header string) (caller, error) {
+func (s *server) identify(ctx context.Context, header string) (caller, error) {
 	scheme, token, _ := strings.Cut(header, " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return caller{}, fault.New(fault.Unauthenticated, "Send a token in the header Authorization: Bearer TOKEN.")
 	}
-	who, err := s.tokens.Verify(strings.TrimSpace(token))
+	who, err := s.verify(ctx, strings.TrimSpace(token))
 	return caller{id: who.ID, email: who.Email, roles: who.Roles}, err
 }
+
+func (s *server) verify(ctx context.Context, token string) (auth.Caller, error) {
+	if strings.HasPrefix(token, staffkey.Prefix) {
+		return s.Keys.Verify(ctx, token)
+	}
+	return s.tokens.Verify(token)
+}
+
+// isKey reports whether an id is one that a key acts under.
+func isKey(id string) bool { return strings.HasPrefix(id, auth.KeyActor) }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -72,6 +73,10 @@ func (s *server) getAccess(c *call) error {
 	learnerID, err := c.learnerID(staff | service)
 	if err != nil {
 		return err
+	}
+	// A platform that left the learner out would take "no access" for their answer.
+	if learnerID == "" && isKey(c.caller.id) {
+		return fault.Invalid("learner_id", "learner_id is required, since a key is no learner.")
 	}
 	access, err := s.Enrollments.HasAccess(c.ctx, cmp.Or(learnerID, c.caller.id), c.id())
 	if err != nil {

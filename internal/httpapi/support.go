@@ -16,6 +16,9 @@ func (s *server) grantAccess(c *call) error {
 	if err != nil {
 		return err
 	}
+	if isKey(body.LearnerID) {
+		return fault.Invalid("learner_id", "learner_id names a key, which cannot be a learner.")
+	}
 	request := enrollment.GrantRequest{Caller: sender, LearnerID: body.LearnerID, CourseID: c.id(), Reason: body.Reason}
 	return once(s, c, request, s.Enrollments.Grant, c.answerEnrollment)
 }

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -19,6 +20,7 @@ import (
 	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/dev/sim/whatsappsim"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
+	"github.com/sekali-dev/sekali/internal/staffkey"
 )
 
 // callers are the columns of answers.
@@ -92,6 +94,15 @@ var answers = map[string][len(callers)]int{
 	"GET /docs/*":                               {200, 200, 200, 200, 200, 200},
 }
 
+// keyAnswers is where a key, whatever its role, differs from a token of that role.
+var keyAnswers = map[string]int{
+	"POST /api/enrollments":        403,
+	"POST /api/transfers":          403,
+	"GET /api/wallet":              403,
+	"GET /api/wallet/entries":      403,
+	"GET /api/courses/{id}/access": 422,
+}
+
 // servedRoutes names the router's routes as answers does. HEAD goes under GET.
 func servedRoutes(t *testing.T, api *testkit.Instance) []string {
 	router, ok := api.App.Handler.(*echo.Echo)
@@ -133,26 +144,33 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		"enrollments/{id}", "enrollments/"+owned.ID, "courses/{id}", "courses/"+testkit.CourseID, "{id}", testkit.SampleKey,
 		"{account}", "1234567890", "{code}", "HEMAT50", "{name}", "platform", "{provider}", "midtrans", "*", "swagger-ui.css",
 	)
-	for i, name := range callers {
-		user := api.As(name+"-1", name)
-		if name == "no token" {
-			user = api.WithToken("")
-		}
+	check := func(name string, user testkit.User, column int, exceptions map[string]int) {
 		// The usual client would fail a request that openapi.yaml does not describe.
 		unchecked := user
 		unchecked.Client = &sekali.Client{Server: user.Server, Client: http.DefaultClient, RequestEditors: user.RequestEditors}
 
-		for route, want := range answers {
+		for route, row := range answers {
+			want := cmp.Or(exceptions[route], row[column])
 			method, path, _ := strings.Cut(fill.Replace(route), " ")
 			sender := unchecked
 			if slices.Contains(described, route) {
 				sender = user
 			}
 			reply := sender.Send(method, path, "")
-			assert.Equal(t, want[i], reply.Status, "%s by %s: %.200s", route, name, reply)
+			assert.Equal(t, want, reply.Status, "%s by %s: %.200s", route, name, reply)
 			if method == http.MethodGet {
-				assert.Equal(t, want[i], unchecked.Send(http.MethodHead, path, "").Status, "HEAD for %s by %s", route, name)
+				assert.Equal(t, want, unchecked.Send(http.MethodHead, path, "").Status, "HEAD for %s by %s", route, name)
 			}
+		}
+	}
+	check(callers[0], api.WithToken(""), 0, nil)
+	for column := 1; column < len(callers); column++ {
+		role := callers[column]
+		check(role, api.As(role+"-1", role), column, nil)
+		if role != "learner" {
+			_, key, err := api.App.Keys.Create(t.Context(), staffkey.Request{Name: role, Roles: []string{role}})
+			require.NoError(t, err)
+			check("a key of "+role, api.WithToken(key), column, keyAnswers)
 		}
 	}
 }
