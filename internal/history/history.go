@@ -2,7 +2,8 @@
 // happened to it and whether it needs a person.
 //
 // Invariants:
-//   - A stored line of a log is never edited, and says when and by whom.
+//   - A stored line of a log says when and by whom. It is never edited, except to erase
+//     a detail that a person typed.
 //   - A record needs a person for as long as it has a flag, and has at most one
 //     flag for each reason.
 package history

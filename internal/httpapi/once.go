@@ -43,7 +43,7 @@ func once[Request intent, Result any](s *server, c *call, request Request,
 		return err
 	}
 	err = Guarded(c.ctx, c, s.Guard, sender, request.Fingerprint(), func() (bool, error) {
-		result, replayed, err := operation(c.ctx, request)
+		result, replayed, err := operation(idempotency.WithSubject(c.ctx, c.id()), request)
 		if err != nil {
 			return false, err
 		}

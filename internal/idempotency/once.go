@@ -29,6 +29,8 @@ type spentKey struct {
 	Caller      `bson:",inline"`
 	Fingerprint string `bson:"fingerprint"`
 	RecordID    string `bson:"record_id"`
+	// SubjectID is from WithSubject.
+	SubjectID string `bson:"subject_id,omitempty"`
 }
 
 // Once gives a key one effect. It runs effect, which stores a record under the id
@@ -57,7 +59,7 @@ func Once(ctx context.Context, db *mongodb.DB, caller Caller, fingerprint string
 		}
 		// The key is taken first, so that no twin can be the cause of a refusal.
 		recordID = mongodb.NewID()
-		_, err = intents.InsertOne(ctx, spentKey{caller, fingerprint, recordID})
+		_, err = intents.InsertOne(ctx, spentKey{caller, fingerprint, recordID, subjectOf(ctx)})
 		if mongo.IsDuplicateKeyError(err) {
 			return mongodb.ErrRestart
 		}

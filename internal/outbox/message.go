@@ -69,6 +69,7 @@ type Message struct {
 	// Body is stored as it is sent, so that no release can change it between attempts.
 	Body string `bson:"body,omitempty"`
 
+	// Phone and Parameters are empty once they have been erased.
 	Phone      string   `bson:"phone,omitempty"`
 	Template   string   `bson:"template,omitempty"`
 	Language   string   `bson:"language,omitempty"`
@@ -140,5 +141,9 @@ func (o *Outbox) List(ctx context.Context, f Filter, page mongodb.PageRequest) (
 	if f.NeedsAttention {
 		filter["needs_attention"] = true
 	}
+	return o.page(ctx, filter, page)
+}
+
+func (o *Outbox) page(ctx context.Context, filter bson.M, page mongodb.PageRequest) (mongodb.Page[Message], error) {
 	return mongodb.FindPage(ctx, o.messages, filter, mongodb.NewestFirst, page, func(m Message) string { return m.ID })
 }

@@ -5,7 +5,8 @@
 //   - A message commits with the change that causes it.
 //   - Its status only advances, unless it is certain that nothing went out or staff
 //     ask for it again.
-//   - What is neither delivered nor retried needs a person.
+//   - What is neither delivered nor retried needs a person, unless its phone was erased.
+//   - What a message says changes only when its learner's personal data is erased.
 //   - No log line or error holds a secret, a phone number or a URL.
 package outbox
 

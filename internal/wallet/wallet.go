@@ -1,7 +1,8 @@
 // Package wallet keeps each user's rupiah on a double-entry ledger.
 //
 // Invariants:
-//   - Postings and entries are only ever appended.
+//   - Postings and entries are only ever appended. Nothing in them changes, except
+//     that notes can be erased.
 //   - A posting's entries sum to zero. A refused posting has none.
 //   - A balance is the sum of its account's entries, and commits with them.
 //   - No balance is below zero, and only a refund takes one above MaxBalanceCents.

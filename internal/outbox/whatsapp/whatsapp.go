@@ -2,7 +2,7 @@
 //
 // A message is billed and cannot be deduplicated, so it is sent at most once: it is
 // stored as unknown before the call, and only proof that nothing went out queues it
-// again.
+// again. One whose phone has been erased is not sent.
 package whatsapp
 
 import (
@@ -81,6 +81,10 @@ func (s *Sender) sendTemplate(ctx context.Context, h *outbox.Hold) error {
 	}
 	defer cancel()
 	m := h.Record
+	// Counting the attempt read the message again, so this sees any erasure before it.
+	if m.Phone == "" {
+		return s.channel.Write(ctx, s.channel.Advance(h.Filter(), outbox.Failed, "erased", bson.M{"needs_attention": false}))
+	}
 	result := s.api.send(call, m)
 	switch result.status {
 	case outbox.Queued:
