@@ -2490,7 +2490,7 @@ components:
       properties:
         type:
           type: string
-          description: The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand.
+          description: The `type` that was sent, `hosted` if none was, `grant` for access granted by hand, or `import`.
 
     NextAction:
       type: object

@@ -25,5 +25,7 @@ actions:
     update: {x-go-type-skip-optional-pointer: false}
   - target: $.components.schemas.Voucher.properties['percent_off','amount_off_cents']
     update: {x-omitzero: true}
+  - target: $.components.schemas.LearnerExport.properties.wallet
+    update: {x-omitzero: true}
   - target: $.components.schemas.Enrollment.properties.discount_cents
     update: {x-omitzero: true}

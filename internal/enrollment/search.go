@@ -13,9 +13,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/payment"
 )
 
-// importedPrefix opens an imported order's id among a payment's names.
-const importedPrefix = "import:"
-
 // IsFlagged matches the enrollments that need a person.
 var IsFlagged = bson.M{"flags.reason": bson.M{"$exists": true}}
 
@@ -77,7 +74,7 @@ func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) 
 // knownAs matches whichever name a learner quotes, since support cannot tell the id on
 // a receipt from a provider's.
 func knownAs(reference string) bson.M {
-	named := bson.M{"payment.known_as": bson.M{"$in": bson.A{reference, importedPrefix + reference}}}
+	named := bson.M{"payment.known_as": bson.M{"$in": bson.A{reference, payment.ImportedName(reference)}}}
 	if id := NormalizeID(reference); uuid.Validate(id) == nil {
 		return bson.M{"$or": bson.A{named, bson.M{"_id": id}}}
 	}

@@ -450,7 +450,7 @@ type AccessList struct {
 
 // ChosenMethod defines model for ChosenMethod.
 type ChosenMethod struct {
-	// Type The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand.
+	// Type The `type` that was sent, `hosted` if none was, `grant` for access granted by hand, or `import`.
 	Type string `json:"type"`
 }
 

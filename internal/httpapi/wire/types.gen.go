@@ -442,7 +442,7 @@ type AccessList struct {
 
 // ChosenMethod defines model for ChosenMethod.
 type ChosenMethod struct {
-	// Type The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand.
+	// Type The `type` that was sent, `hosted` if none was, `grant` for access granted by hand, or `import`.
 	Type string `json:"type"`
 }
 
@@ -855,7 +855,7 @@ type LearnerExport struct {
 	LearnerID     string         `json:"learner_id"`
 	Notifications []Notification `json:"notifications"`
 	Phones        []string       `json:"phones"`
-	Wallet        Wallet         `json:"wallet,omitempty"`
+	Wallet        Wallet         `json:"wallet,omitempty,omitzero"`
 	WalletEntries []WalletEntry  `json:"wallet_entries"`
 }
 
