@@ -1783,6 +1783,10 @@ paths:
         Needs the role `admin`. Removes the learner's email, phone, card tokens and all free
         text from every collection and cache. Amounts, ids and idempotency keys stay, so the
         books add up and an old retry still replays.
+
+        An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+        since it cannot go on without what is erased. While an import runs, or the cache is
+        down, the answer is 503: send the request again with the same key.
       parameters:
         - $ref: '#/components/parameters/LearnerPathID'
         - name: Idempotency-Key
@@ -1795,7 +1799,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {$ref: '#/components/schemas/ReasonRequest'}
+            schema: {$ref: '#/components/schemas/EraseRequest'}
             example: {reason: Asked for in writing}
       responses:
         '200':
@@ -2907,6 +2911,10 @@ components:
         status: {type: string, description: "`queued`, `unknown`, `sent`, `delivered`, `read` or `failed`. An event is only ever `queued`, `delivered` or `failed`."}
         phone: {type: string, description: In E.164.}
         template: {type: string}
+        parameters:
+          type: array
+          description: What filled the template. Only an export of a learner has them.
+          items: {type: string}
         event_type: {type: string}
         enrollment_id: {type: string, description: The enrollment that caused it.}
         failure_reason: {type: string}
@@ -3140,7 +3148,7 @@ components:
 
     LearnerExport:
       type: object
-      required: [learner_id, exported_at, emails, phones, enrollments, wallet_entries, notifications, erasures]
+      required: [learner_id, exported_at, emails, phones, enrollments, wallet_entries, notifications, differences, erasures]
       properties:
         learner_id: {type: string}
         exported_at: {type: string, format: date-time}
@@ -3161,9 +3169,28 @@ components:
         notifications:
           type: array
           items: {$ref: '#/components/schemas/Notification'}
+        differences:
+          type: array
+          items: {$ref: '#/components/schemas/Difference'}
         erasures:
           type: array
           items: {$ref: '#/components/schemas/Erasure'}
+
+    EraseRequest:
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says why. It is kept, without any email or phone in it.
+          x-validate: text
+        phones:
+          type: array
+          maxItems: 10
+          description: Numbers of the learner's that support has messaged. One that was given for a receipt is found anyway.
+          items: {type: string}
 
     Erasure:
       type: object
@@ -4214,6 +4241,7 @@ components:
         enrollments: []
         wallet_entries: []
         notifications: []
+        differences: []
         erasures: []
     Erasure:
       summary: Done

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"regexp"
+
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 )
@@ -15,6 +17,13 @@ func Erase(words *string) {
 		*words = Erased
 	}
 }
+
+// contact matches an email, and digits enough for a phone however they are grouped. A
+// date has too few.
+var contact = regexp.MustCompile(`\S+@\S+|\+\d(?:[\s\pZ\p{Pd}\p{Cf}().]*\d){6,}|\d(?:[\s\pZ\p{Pd}\p{Cf}().]*\d){8,}`)
+
+// WithoutContacts is for words that are kept where no erasure of a learner will reach.
+func WithoutContacts(words string) string { return contact.ReplaceAllLiteralString(words, Erased) }
 
 // EraseDetails is the write that erases the details of some kinds of line, in the
 // "history" field of each record that matches. It loses no line that is added meanwhile.

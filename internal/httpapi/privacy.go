@@ -6,6 +6,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 	"github.com/sekali-dev/sekali/internal/privacy"
 )
 
@@ -39,6 +40,7 @@ func (s *server) exportLearner(c *call) error {
 		Enrollments:   wireList(x.Enrollments, caller{roles: staff}.viewEnrollment),
 		WalletEntries: wireList(x.Entries, wireEntry),
 		Notifications: wireList(x.Messages, c.caller.viewExportedMessage),
+		Differences:   wireList(x.Differences, wireDifference),
 		Erasures:      wireList(x.Erasures, wireErasure),
 	}
 	if x.Wallet.Account != "" {
@@ -47,17 +49,22 @@ func (s *server) exportLearner(c *call) error {
 	return c.reply(http.StatusOK, out)
 }
 
-// viewExportedMessage keeps the words of support's messages for an admin to judge. Only
-// a phone ties them to the learner, who could have typed somebody else's.
+// viewExportedMessage keeps some words for an admin to judge. Only a phone ties one of
+// support's messages to the learner, who could have typed somebody else's. And one reason
+// for a redelivery is noted on many learners' events.
 func (c caller) viewExportedMessage(m outbox.Message) wire.Notification {
-	if m.EnrollmentID == "" && !c.is(admin) {
-		m.History = nil
+	view := wireNotification(m)
+	if c.is(admin) || m.EnrollmentID != "" {
+		view.Parameters = m.Parameters
 	}
-	return wireNotification(m)
+	if !c.is(admin) {
+		view.History = nil
+	}
+	return view
 }
 
 func (s *server) eraseLearner(c *call) error {
-	var body wire.ReasonRequest
+	var body wire.EraseRequest
 	sender, err := c.bindKeyed(&body)
 	if err != nil {
 		return err
@@ -67,6 +74,13 @@ func (s *server) eraseLearner(c *call) error {
 		return err
 	}
 	request := privacy.EraseRequest{Caller: sender, LearnerID: id, Reason: body.Reason}
+	for _, typed := range body.Phones {
+		phone, err := whatsapp.NormalizePhone("phones", typed)
+		if err != nil {
+			return err
+		}
+		request.Phones = append(request.Phones, phone)
+	}
 	return once(s, c, request, s.Privacy.Erase, func(e privacy.Erasure) error { return c.reply(http.StatusOK, wireErasure(e)) })
 }
 

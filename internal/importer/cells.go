@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -14,9 +15,17 @@ import (
 // maxTextBytes is the most that a token's sub has, and more than an email does.
 const maxTextBytes = 255
 
-// present takes what a database writes for a missing value as one.
+var (
+	// missing is what databases, pandas and Excel write where there is no value.
+	missing = regexp.MustCompile(`(?i)^(null|nan|none|n/a|\\N|-|#+|#(n/a|ref!|value!|name\?|div/0!|null!|num!))$`)
+	// asFloat is a whole number from a column that had gaps in pandas, or decimals in Excel.
+	asFloat = regexp.MustCompile(`^(\d+)\.00?$`)
+	// oneMark is thousands in rupiah, and may be three decimals in another currency.
+	oneMark = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
+)
+
 func present(text string) string {
-	if strings.EqualFold(text, "NULL") || text == `\N` || text == "-" {
+	if missing.MatchString(text) {
 		return ""
 	}
 	return text
@@ -26,16 +35,25 @@ func isLine(text string) bool {
 	return len(text) <= maxTextBytes && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
+// readID is strict, because an order that is imported under a wrong id stays so.
 func readID(cells sheet.Row, column int) (string, error) {
+	const ifRight = "If it is the right id, put ' before it."
 	switch id, err := cells.ID(column); {
 	case err != nil:
 		return "", err
-	case present(id) == "":
-		return "", cells.Refuse(column, "The id is missing.")
 	case !isLine(id):
 		return "", cells.Refuse(column, "An id is one line of at most %d bytes.", maxTextBytes)
-	default:
+	case present(id) == "":
+		return "", cells.Refuse(column, "The id is missing.")
+	// One that is marked as text is meant as it stands, and a course's is looked up.
+	case id != cells.Text(column), column == columnCourse:
 		return id, nil
+	case groupedBy.MatchString(id):
+		return "", cells.Refuse(column, "This id seems to be a number with its thousands marked. Remove the marks. %s", ifRight)
+	case column == columnLearner && asFloat.ReplaceAllString(id, "$1") == "0":
+		return "", cells.Refuse(column, "Shops write 0 for a guest. Give the learner's id, or leave the row out. %s", ifRight)
+	default:
+		return asFloat.ReplaceAllString(id, "$1"), nil
 	}
 }
 
@@ -69,6 +87,8 @@ func readAmount(cells sheet.Row) (money.Money, error) {
 		return amount, cells.Refuse(columnCurrency, "This is not an ISO 4217 code, such as IDR.")
 	case currency != money.IDR && (strings.Contains(written, "RP") || strings.Contains(written, money.IDR)):
 		return amount, cells.Refuse(columnAmount, "The amount is in rupiah, and the currency is %s.", currency)
+	case currency != money.IDR && oneMark.MatchString(written):
+		return amount, cells.Refuse(columnAmount, "In %s this may have three decimals, or be thousands. Write it as 49.99 or 49990.", currency)
 	case hundredths < 0:
 		return amount, cells.Refuse(columnAmount, "The amount is negative. Leave out refunds, and the purchases that they undid.")
 	case !exact || amount.Check("") != nil:

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
@@ -9,6 +10,8 @@ import (
 
 // futureSlack allows for a time that was written in another zone.
 const futureSlack = 24 * time.Hour
+
+const soldOnceAdvice = `The course is sold once. Delete this row, or set the course's repurchase to "allowed" for the import.`
 
 // check judges a batch against the rest of its file and against what is stored. After
 // the last, it judges the seats.
@@ -44,12 +47,12 @@ func (s *Service) check(ctx context.Context, t *turn) error {
 // judge counts a row as an error, as unchanged, or as needing a seat. First is the first
 // row with its order id, and liveID any enrollment that its learner has in its course.
 func (s *Service) judge(t *turn, b batch, r, first row, liveID string) {
-	const soldOnce = `The course is sold once. Delete this row, or set the course's repurchase to "allowed" for the import.`
 	w, paidAt := &t.Work, r.Facts.PaidAt.In(s.cfg.Zone)
 	stored, imported := b.imported[r.OrderID]
 	if !imported {
 		stored = first.Facts
 	}
+	newRival := slices.IndexFunc(r.Rivals, func(o rival) bool { return b.isNew(o.OrderID) })
 	switch column, theirs, differs := r.Facts.differsFrom(stored, s.cfg.Zone); {
 	case !r.MonthFirst.IsZero():
 		w.refuse(r.Number, columnPaidAt, "This date is ambiguous: it may be %s or %s, and the other rows do not settle it. Send date_order=dmy or date_order=mdy.",
@@ -63,9 +66,9 @@ func (s *Service) judge(t *turn, b batch, r, first row, liveID string) {
 	case imported || r.Number != first.Number:
 		w.Unchanged++
 	case liveID != "" && w.course(r.Facts.CourseID).Once:
-		w.refuse(r.Number, columnLearner, "The learner already has enrollment %s in this course. %s", liveID, soldOnce)
-	case r.Rival != nil && b.isNew(r.Rival.OrderID):
-		w.refuse(r.Number, columnLearner, "Row %d gives the learner this course too. %s", r.Rival.Number, soldOnce)
+		w.refuse(r.Number, columnLearner, "The learner already has enrollment %s in this course. %s", liveID, soldOnceAdvice)
+	case newRival >= 0:
+		w.refuse(r.Number, columnLearner, "Row %d gives the learner this course too. %s", r.Rivals[newRival].Number, soldOnceAdvice)
 	default:
 		w.course(r.Facts.CourseID).need(r.Number)
 	}

@@ -17,6 +17,10 @@ import (
 // MaxCourses bounds the course ids in one file, and so the size of its job.
 const MaxCourses = 2000
 
+// maxRivals bounds one learner's orders of a course that is sold once. All but one of
+// them must have been imported and refunded.
+const maxRivals = 20
+
 // The columns of a file, in the order of columns.
 const (
 	columnOrder = iota
@@ -39,14 +43,15 @@ type file struct {
 	work *Work
 	// courses has nil for an id that is no course's.
 	courses map[string]*Course
-	// latest is each learner's last order in each course that is sold once.
-	latest map[enrollment.Pair]rival
+	// orders are each learner's in each course that is sold once.
+	orders map[enrollment.Pair][]rival
 	// dateOrders are those that some date can only be in.
 	dateOrders map[sheet.DateOrder]bool
+	converted  *conversion
 }
 
 func newFile(cfg Config, work *Work) file {
-	return file{cfg, work, map[string]*Course{}, map[enrollment.Pair]rival{}, map[sheet.DateOrder]bool{}}
+	return file{cfg, work, map[string]*Course{}, map[enrollment.Pair][]rival{}, map[sheet.DateOrder]bool{}, &conversion{}}
 }
 
 // read keeps the rows that can be read, and puts the errors of the others in the work.
@@ -61,14 +66,18 @@ func (f file) read(ctx context.Context, content io.Reader, keep func(row) error)
 			w.Done++
 			return err
 		}
-		if last, seen := f.latest[r.Facts.Pair]; c.Once && last.OrderID != r.OrderID {
-			if seen {
-				r.Rival = &last
+		f.converted.note(cells, r.Facts.Amount, r.Facts.PaidAt)
+		if earlier := f.orders[r.Facts.Pair]; c.Once && !slices.ContainsFunc(earlier, func(o rival) bool { return o.OrderID == r.OrderID }) {
+			if len(earlier) == maxRivals {
+				w.Done++
+				w.refuse(r.Number, columnLearner, "The learner has more than %d orders of this course. %s", maxRivals, soldOnceAdvice)
+				return nil
 			}
-			f.latest[r.Facts.Pair] = rival{r.Number, r.OrderID}
+			r.Rivals, f.orders[r.Facts.Pair] = earlier, append(earlier, rival{r.Number, r.OrderID})
 		}
 		return keep(r)
 	})
+	f.converted.refuse(w)
 	if len(f.dateOrders) == 1 {
 		w.DateOrder = cmp.Or(w.DateOrder, slices.Collect(maps.Keys(f.dateOrders))[0])
 	}

@@ -56,8 +56,8 @@ type row struct {
 	Email   string `bson:"email,omitempty"`
 	// MonthFirst is the other reading of a date such as 03/04/2025.
 	MonthFirst time.Time `bson:"month_first,omitempty"`
-	// Rival is the last order before this one with the same learner, if the course is sold once.
-	Rival *rival `bson:"rival,omitempty"`
+	// Rivals are the learner's earlier orders of the course, if it is sold once.
+	Rivals []rival `bson:"rivals,omitempty"`
 }
 
 type rival struct {
@@ -94,9 +94,9 @@ func (s *Service) nextBatch(ctx context.Context, t *turn) (b batch, err error) {
 	slices.SortFunc(b.groups, func(a, b job.Group[row]) int { return cmp.Compare(a.Items[0].Number, b.Items[0].Number) })
 	var ids []string
 	for _, group := range b.groups {
-		first := group.Items[0]
-		if ids = append(ids, first.OrderID); first.Rival != nil {
-			ids = append(ids, first.Rival.OrderID)
+		ids = append(ids, group.Items[0].OrderID)
+		for _, o := range group.Items[0].Rivals {
+			ids = append(ids, o.OrderID)
 		}
 		for i := range group.Items {
 			group.Items[i].settleDate(t.Work.DateOrder)

@@ -65,7 +65,7 @@ func (o *Outbox) RedeliverAll(ctx context.Context, r RedeliverAllRequest) (start
 		if err != nil {
 			return fmt.Errorf("count the undelivered events: %w", err)
 		}
-		if _, err := redeliveries.InsertOne(ctx, Redelivery{ID: id, Events: count, Note: at.Event(Redelivered, r.Reason)}); err != nil {
+		if _, err := redeliveries.InsertOne(ctx, Redelivery{ID: id, Events: count, Note: at.Event(Redelivered, history.WithoutContacts(r.Reason))}); err != nil {
 			return fmt.Errorf("record a redelivery: %w", err)
 		}
 		return nil

@@ -13,9 +13,12 @@ import (
 )
 
 // eraseEverywhere holds one page of records at a time.
-func (s *Service) eraseEverywhere(ctx context.Context, e Erasure) error {
+func (s *Service) eraseEverywhere(ctx context.Context, e Erasure, phones []string) error {
 	// A running import would store the email again, in enrollments yet to be made.
 	if err := s.cfg.Imports.Erase(ctx, e.LearnerID); err != nil {
+		return err
+	}
+	if err := s.erasePhones(ctx, e.LearnerID, phones); err != nil {
 		return err
 	}
 	err := eachPage(ctx, s.enrollmentsOf, e.LearnerID, func(page []enrollment.Enrollment) error {
@@ -36,14 +39,19 @@ func (s *Service) eraseEverywhere(ctx context.Context, e Erasure) error {
 	return s.cfg.Vouchers.Erase(ctx, e.LearnerID)
 }
 
-// eraseEnrollments leaves the page as it then stands. Support's messages come first,
-// since only the enrollments' phones find them.
-func (s *Service) eraseEnrollments(ctx context.Context, e Erasure, page []enrollment.Enrollment) (err error) {
-	for _, phone := range distinct(page, phoneOf) {
-		if err := s.cfg.Outbox.ErasePhone(ctx, e.LearnerID, phone); err != nil {
+func (s *Service) erasePhones(ctx context.Context, learnerID string, phones []string) error {
+	for _, phone := range phones {
+		if err := s.cfg.Outbox.ErasePhone(ctx, learnerID, phone); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// eraseEnrollments leaves the page as it then stands. Support's messages come first,
+// since only the enrollments' phones find them.
+func (s *Service) eraseEnrollments(ctx context.Context, e Erasure, page []enrollment.Enrollment) (err error) {
+	err = s.erasePhones(ctx, e.LearnerID, distinct(page, phoneOf))
 	for i := 0; i < len(page) && err == nil; i++ {
 		page[i], err = s.cfg.Enrollments.Erase(ctx, page[i], e.By)
 	}

@@ -3,7 +3,6 @@ package privacy
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -16,11 +15,6 @@ import (
 // eraseTimeout is longer than a request may last, so that a learner with very many
 // records is erased all the same, and the retry hears so.
 const eraseTimeout = 5 * time.Minute
-
-// contact matches an email, and digits enough for a phone however they are grouped. A
-// date has too few. It goes by shape because an earlier erasure may have left nothing to
-// compare with.
-var contact = regexp.MustCompile(`\S+@\S+|\+\d(?:[\s\pZ\p{Pd}\p{Cf}().]*\d){6,}|\d(?:[\s\pZ\p{Pd}\p{Cf}().]*\d){8,}`)
 
 // Erasure is the record that an admin had a learner's personal data erased.
 type Erasure struct {
@@ -37,11 +31,13 @@ type Erasure struct {
 type EraseRequest struct {
 	idempotency.Caller
 	LearnerID, Reason string
+	// Phones are the learner's that no enrollment names, in E.164.
+	Phones []string
 }
 
 // Fingerprint tells this intent from any other under the same key.
 func (r EraseRequest) Fingerprint() string {
-	return idempotency.Fingerprint("erase", r.LearnerID, r.Reason)
+	return idempotency.Fingerprint(append([]string{"erase", r.LearnerID, r.Reason}, r.Phones...)...)
 }
 
 // Erase erases once for each user and key. The work is too large for one transaction,
@@ -50,7 +46,7 @@ func (s *Service) Erase(ctx context.Context, r EraseRequest) (e Erasure, replaye
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), eraseTimeout)
 	defer cancel()
 	id, replayed, err := idempotency.Once(ctx, s.cfg.DB, r.Caller, r.Fingerprint(), func(ctx context.Context, id string) error {
-		reason := contact.ReplaceAllLiteralString(r.Reason, history.Erased)
+		reason := history.WithoutContacts(r.Reason)
 		if _, err := s.erasures.InsertOne(ctx, Erasure{ID: id, LearnerID: r.LearnerID, Reason: reason, By: r.Owner, CreatedAt: s.cfg.Now()}); err != nil {
 			return fmt.Errorf("record an erasure: %w", err)
 		}
@@ -66,7 +62,7 @@ func (s *Service) Erase(ctx context.Context, r EraseRequest) (e Erasure, replaye
 	if err != nil || e.Finished {
 		return e, replayed, err
 	}
-	if err := s.eraseEverywhere(ctx, e); err != nil {
+	if err := s.eraseEverywhere(ctx, e, r.Phones); err != nil {
 		return e, replayed, err
 	}
 	e, _, err = mongodb.Modify[Erasure](ctx, s.erasures, bson.M{"_id": id}, bson.M{"$set": bson.M{"finished": true}})

@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,21 +10,23 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
 // MaxExported is the most records of one kind in an export, which is built in memory.
 const MaxExported = 5000
 
-// Export is what is held about a learner. Its records are newest first.
+// Export is what is held about a learner.
 type Export struct {
 	Emails, Phones []string
 	Enrollments    []enrollment.Enrollment
 	// Wallet is the zero Wallet if the learner has none.
-	Wallet   wallet.Wallet
-	Entries  []wallet.Entry
-	Messages []outbox.Message
-	Erasures []Erasure
+	Wallet      wallet.Wallet
+	Entries     []wallet.Entry
+	Messages    []outbox.Message
+	Differences []reconcile.Difference
+	Erasures    []Erasure
 }
 
 // Export reads a learner's records. One of whom nothing is held has an empty Export.
@@ -48,7 +51,11 @@ func (s *Service) readEnrollments(ctx context.Context, learnerID string, x *Expo
 		if err != nil {
 			return err
 		}
-		if err := into(&x.Messages)(messages); err != nil {
+		differences, err := s.cfg.Reconciliations.OfEnrollments(ctx, ids)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(into(&x.Messages)(messages), into(&x.Differences)(differences)); err != nil {
 			return err
 		}
 	}

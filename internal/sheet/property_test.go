@@ -73,7 +73,7 @@ func anyTable(random *rand.Rand, workbook bool) (rows [][]string, want []string)
 		}
 		rows = append(rows, row)
 	}
-	add(oneOf(random, "Order ID", "order_id", " ORDER-ID "), oneOf(random, "amount", "JUMLAH"), "Time", "Note")
+	add(oneOf(random, "Order ID", "order_id", " ORDER-ID "), oneOf(random, "amount", "AMOUNT"), "Time", "Note")
 	for range 1 + random.IntN(8) {
 		if random.IntN(4) == 0 {
 			rows = append(rows, make([]string, oneOf(random, 1, 4)))

@@ -45,6 +45,10 @@ func (r Row) ID(column int) (string, error) {
 	if formula := asFormula.FindStringSubmatch(text); formula != nil {
 		return formula[1], nil
 	}
+	// An apostrophe does the same, in Sekali's own reports too.
+	if id, marked := strings.CutPrefix(text, "'"); marked {
+		return id, nil
+	}
 	if number, _ := r.number(column); math.Abs(number) >= 1e15 || scientific.MatchString(text) {
 		return "", r.Refuse(column, "Excel has rounded this to a number, and digits are lost. Send the file as it was downloaded.")
 	}
@@ -59,6 +63,12 @@ func (r Row) at(place int) string {
 		return ""
 	}
 	return trim(r.cells[place])
+}
+
+// IsNumber reports whether a workbook stores the cell as a number, as it does a date.
+func (r Row) IsNumber(column int) bool {
+	_, numeric := r.number(column)
+	return numeric
 }
 
 // number returns the cell's value if a workbook stores it as a number.

@@ -103,7 +103,7 @@ func TestOtherKindsOfFileAreToldWhatToSend(t *testing.T) {
 
 func TestACellsRefusalKeepsItsPartsApart(t *testing.T) {
 	long := strings.Repeat("é", 70)
-	err := sheet.Read(strings.NewReader("order id,jumlah\n\n"+long+",1\n"), columns, func(row sheet.Row) error {
+	err := sheet.Read(strings.NewReader("order id,amount\n\n"+long+",1\n"), columns, func(row sheet.Row) error {
 		assert.True(t, row.Has(amount))
 		assert.False(t, row.Has(paidAt))
 		assert.Empty(t, row.Text(paidAt))

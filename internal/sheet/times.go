@@ -20,7 +20,11 @@ func (r Row) Times(column int, zone *time.Location) ([]time.Time, error) {
 		return nil, nil
 	}
 	var readings []time.Time
-	if serial, ok := r.number(column); ok {
+	if unixPattern.MatchString(text) {
+		readings = []time.Time{time.Unix(int64(atoi(text)), 0).In(zone)}
+	} else if day, err := time.ParseInLocation("20060102", text, zone); err == nil {
+		readings = appendReading(nil, day.Year(), int(day.Month()), day.Day(), clock{zone: zone}, zone)
+	} else if serial, ok := r.number(column); ok {
 		readings = serialTimes(serial, r.table.sheet.from1904, zone)
 	} else if serial, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil && serialPattern.MatchString(text) {
 		readings = serialTimes(serial, r.table.sheet != nil && r.table.sheet.from1904, zone)
@@ -58,6 +62,9 @@ func (r Row) DateOrder(column int) DateOrder {
 	}
 	return ""
 }
+
+// unixPattern is the seconds since 1970 of a time from 2001 to 2033.
+var unixPattern = regexp.MustCompile(`^1\d{9}$`)
 
 // serialPattern is a date that Excel has saved without its format.
 var serialPattern = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
@@ -211,8 +218,9 @@ var months = map[string]int{
 	"dec": 12, "december": 12, "des": 12, "desember": 12,
 }
 
-// weekdays start Excel's long date format.
+// weekdays start Excel's long date format, and that of email.
 var weekdays = map[string]bool{
+	"mon": true, "tue": true, "wed": true, "thu": true, "fri": true, "sat": true, "sun": true,
 	"monday": true, "tuesday": true, "wednesday": true, "thursday": true, "friday": true, "saturday": true, "sunday": true,
 	"senin": true, "selasa": true, "rabu": true, "kamis": true, "jumat": true, "sabtu": true, "minggu": true,
 }

@@ -111,11 +111,11 @@ func TestWorkbooks(t *testing.T) {
 			partsOf(headerXML + `<row r="9"><c r="B9"><v>1</v></c><c r="H9"><v>5</v></c><c r="XFD9" s="1"/></row><row r="1048576"/>`),
 			"9  100",
 		},
-		"a later sheet":    {partsOf("", rowXML("'Amount", "5"), table, rowXML("'Notes")), "2 A 100"},
-		"a hidden copy":    {partsOf(headerXML, table).with("xl/workbook.xml", `name="S1"`, `name="S1" state="hidden"`), "2 A 100"},
-		"styles go unread": {partsOf(table).with("xl/styles.xml", "", "<broken"), "2 A 100"},
-		"a full path":      {partsOf(table).with("xl/_rels/workbook.xml.rels", `"worksheets`, `"/xl/worksheets`), "2 A 100"},
-		"a pasted export":  {partsOf(table + rowXML("'Amount", "'Order ID") + rowXML("2.5", "'B")), "2 A 100|4 B 250"},
+		"a later sheet":       {partsOf("", rowXML("'Amount", "5"), table, rowXML("'Notes")), "2 A 100"},
+		"a hidden copy":       {partsOf(headerXML, table).with("xl/workbook.xml", `name="S1"`, `name="S1" state="hidden"`), "2 A 100"},
+		"a theme goes unread": {partsOf(table).with("xl/theme/theme1.xml", "", "<broken"), "2 A 100"},
+		"a full path":         {partsOf(table).with("xl/_rels/workbook.xml.rels", `"worksheets`, `"/xl/worksheets`), "2 A 100"},
+		"a pasted export":     {partsOf(table + rowXML("'Amount", "'Order ID") + rowXML("2.5", "'B")), "2 A 100|4 B 250"},
 	} {
 		rows, err := read(c.parts.zip(zip.Deflate))
 		require.NoError(t, err, name)

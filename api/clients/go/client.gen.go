@@ -720,6 +720,15 @@ type EnrollmentRequest struct {
 	WhatsappOptIn *bool `json:"whatsapp_opt_in,omitempty"`
 }
 
+// EraseRequest defines model for EraseRequest.
+type EraseRequest struct {
+	// Phones Numbers of the learner's that support has messaged. One that was given for a receipt is found anyway.
+	Phones *[]string `json:"phones,omitempty"`
+
+	// Reason One line that says why. It is kept, without any email or phone in it.
+	Reason string `json:"reason"`
+}
+
 // Erasure defines model for Erasure.
 type Erasure struct {
 	CreatedAt time.Time `json:"created_at"`
@@ -854,7 +863,8 @@ type KeyRequest struct {
 
 // LearnerExport defines model for LearnerExport.
 type LearnerExport struct {
-	Emails []string `json:"emails"`
+	Differences []Difference `json:"differences"`
+	Emails      []string     `json:"emails"`
 
 	// Enrollments With the fields that otherwise only staff see.
 	Enrollments   []Enrollment   `json:"enrollments"`
@@ -924,6 +934,9 @@ type Notification struct {
 
 	// NeedsAttention Whether it needs a person.
 	NeedsAttention bool `json:"needs_attention"`
+
+	// Parameters What filled the template. Only an export of a learner has them.
+	Parameters *[]string `json:"parameters,omitempty"`
 
 	// Phone In E.164.
 	Phone *string `json:"phone,omitempty"`
@@ -1993,7 +2006,7 @@ type ResolveFlagJSONRequestBody = ResolveRequest
 type CreateKeyJSONRequestBody = KeyRequest
 
 // EraseLearnerJSONRequestBody defines body for EraseLearner for application/json ContentType.
-type EraseLearnerJSONRequestBody = ReasonRequest
+type EraseLearnerJSONRequestBody = EraseRequest
 
 // SendNotificationJSONRequestBody defines body for SendNotification for application/json ContentType.
 type SendNotificationJSONRequestBody = NotificationRequest
@@ -2433,6 +2446,10 @@ type ClientInterface interface {
 	// text from every collection and cache. Amounts, ids and idempotency keys stay, so the
 	// books add up and an old retry still replays.
 	//
+	// An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+	// since it cannot go on without what is erased. While an import runs, or the cache is
+	// down, the answer is 503: send the request again with the same key.
+	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /api/learners/{id}/erase (the `EraseLearner` operationId).
@@ -2443,6 +2460,10 @@ type ClientInterface interface {
 	// Needs the role `admin`. Removes the learner's email, phone, card tokens and all free
 	// text from every collection and cache. Amounts, ids and idempotency keys stay, so the
 	// books add up and an old retry still replays.
+	//
+	// An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+	// since it cannot go on without what is erased. While an import runs, or the cache is
+	// down, the answer is 503: send the request again with the same key.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -3487,6 +3508,10 @@ func (c *Client) RevokeKey(ctx context.Context, name string, reqEditors ...Reque
 // text from every collection and cache. Amounts, ids and idempotency keys stay, so the
 // books add up and an old retry still replays.
 //
+// An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+// since it cannot go on without what is erased. While an import runs, or the cache is
+// down, the answer is 503: send the request again with the same key.
+//
 // Takes any type of body and a specified content type.
 //
 // Corresponds with POST /api/learners/{id}/erase (the `EraseLearner` operationId).
@@ -3507,6 +3532,10 @@ func (c *Client) EraseLearnerWithBody(ctx context.Context, id LearnerPathID, par
 // Needs the role `admin`. Removes the learner's email, phone, card tokens and all free
 // text from every collection and cache. Amounts, ids and idempotency keys stay, so the
 // books add up and an old retry still replays.
+//
+// An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+// since it cannot go on without what is erased. While an import runs, or the cache is
+// down, the answer is 503: send the request again with the same key.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -8101,6 +8130,10 @@ type ClientWithResponsesInterface interface {
 	// text from every collection and cache. Amounts, ids and idempotency keys stay, so the
 	// books add up and an old retry still replays.
 	//
+	// An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+	// since it cannot go on without what is erased. While an import runs, or the cache is
+	// down, the answer is 503: send the request again with the same key.
+	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /api/learners/{id}/erase (the `EraseLearner` operationId).
@@ -8111,6 +8144,10 @@ type ClientWithResponsesInterface interface {
 	// Needs the role `admin`. Removes the learner's email, phone, card tokens and all free
 	// text from every collection and cache. Amounts, ids and idempotency keys stay, so the
 	// books add up and an old retry still replays.
+	//
+	// An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+	// since it cannot go on without what is erased. While an import runs, or the cache is
+	// down, the answer is 503: send the request again with the same key.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -15736,6 +15773,10 @@ func (c *ClientWithResponses) RevokeKeyWithResponse(ctx context.Context, name st
 // text from every collection and cache. Amounts, ids and idempotency keys stay, so the
 // books add up and an old retry still replays.
 //
+// An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+// since it cannot go on without what is erased. While an import runs, or the cache is
+// down, the answer is 503: send the request again with the same key.
+//
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
 // Corresponds with POST /api/learners/{id}/erase (the `EraseLearner` operationId).
@@ -15752,6 +15793,10 @@ func (c *ClientWithResponses) EraseLearnerWithBodyWithResponse(ctx context.Conte
 // Needs the role `admin`. Removes the learner's email, phone, card tokens and all free
 // text from every collection and cache. Amounts, ids and idempotency keys stay, so the
 // books add up and an old retry still replays.
+//
+// An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+// since it cannot go on without what is erased. While an import runs, or the cache is
+// down, the answer is 503: send the request again with the same key.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

@@ -37,6 +37,8 @@ func TestOnePurchaseIsTheSameHoweverItWasSaved(t *testing.T) {
 			"\ufeffPenjualan\r\n\r\nPaid At;Amount;Note;Course ID;Learner ID;Order ID\r\n30/04/2025 09.30;Rp1.250.000,00;x; go-101 ;0042;000123\r\n;;;;;\r\n",
 			"order_id,learner_id,course_id,amount,paid_at,email,currency\n" + `000123,0042,go-101,1250000.00,2025-04-30T02:30:00.000000Z,NULL,idr`,
 			header + `"=""000123""","=""0042""",go-101,"1,250,000",4/30/2025 9:30 AM`,
+			header + "'000123,'0042,go-101,1250000,1745980200",
+			header + `000123.0,0042.00,go-101,1250000,"Wed, 30 Apr 2025 09:30:00 +0700"`,
 		} {
 			m.imports("", file, 0, 1)
 		}
@@ -92,15 +94,50 @@ C,`+strings.Repeat("x", 256)+`,go-101,244299.50,2025-01-01,,
 D,a,go-101,1,2025-01-01,,RUPIAHS
 E,a,go-101,Rp250.000,2025-01-01,,USD
 F,a,go-101,1,2099-01-01,,
+G,a,go-101,49.990,2025-01-01,,USD
 `)
 		m.requireErrors(errs,
 			"3 order_id: The id is missing", "3 learner_id: The id is missing", "3 amount: This is not an amount", "3 paid_at: This is not a date",
 			"3 email: This is not an email", `3 course_id: There is no course "go-102"`,
 			"4 order_id: Excel has rounded", `4 learner_id: An id that begins with "key:"`, "4 amount: The amount is negative", "4 paid_at: The date is missing",
 			"4 course_id: This is no course's id", "5 learner_id: An id is one line", "5 amount: The amount has a fraction",
-			"6 currency: This is not an ISO 4217 code", "7 amount: The amount is in rupiah", "8 paid_at: 1 January 2099 is in the future")
+			"6 currency: This is not an ISO 4217 code", "7 amount: The amount is in rupiah", "8 paid_at: 1 January 2099 is in the future",
+			"9 amount: In USD this may have three decimals")
 		assert.NotContains(t, fmt.Sprint(m.Documents("imports")), "example.com")
 		assert.Empty(t, m.Documents("imported_orders"))
+	})
+}
+
+func TestAnIDThatAToolMadeUpIsRefusedUnlessMarkedAsText(t *testing.T) {
+	moving(t, func(t *testing.T, m *mover) {
+		m.requireErrors(m.fails("", header+"A,0,go-101,1,20250430\nB,#N/A,go-101,1,20250430\nNaN,None,go-101,1,20250430\n1.234,c,go-101,1,20250430\n"),
+			"2 learner_id: Shops write 0 for a guest", "3 learner_id: The id is missing", "4 order_id: The id is missing", "4 learner_id: The id is missing",
+			"5 order_id: This id seems to be a number")
+
+		m.imports("", header+"'1.234,'0,go-101,1,20250430\n#1001,a,go-101,1,20250430\n", 2, 0)
+		assert.Equal(t, "0", m.order("1.234").LearnerID)
+		assert.WithinDuration(t, time.Date(2025, 4, 30, 0, 0, 0, 0, wib), *m.order("#1001").PaidAt, 0)
+	})
+}
+
+func TestAFileThatExcelHalfConvertedIsRefused(t *testing.T) {
+	moving(t, func(t *testing.T, m *mover) {
+		workbook := func(rows ...[]any) string {
+			book := excelize.NewFile()
+			require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]any{"amount", "paid_at", "order_id", "learner_id", "course_id"}))
+			for i, row := range rows {
+				require.NoError(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+2), new(append(row, fmt.Sprint("A", i), "a", testkit.CourseID))))
+			}
+			file, err := book.WriteToBuffer()
+			require.NoError(t, err)
+			return file.String()
+		}
+		converted, skipped := []any{250, time.Date(2025, 3, 4, 0, 0, 0, 0, time.UTC)}, []any{"1.250.000", "25/04/2025"}
+
+		m.requireErrors(m.fails("?date_order=dmy", workbook(converted, skipped)), "2 paid_at: Excel seems to have swapped", "2 amount: Excel seems to have cut")
+
+		// Excel would not have left the last row so.
+		m.imports("", workbook(converted, skipped, []any{"250.000", time.Date(2025, 3, 13, 0, 0, 0, 0, time.UTC)}), 3, 0)
 	})
 }
 

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -155,7 +156,14 @@ func TestACourseSoldOnceIsImportedOnceForEachLearner(t *testing.T) {
 		m.imports("", first, 1, 0)
 		m.requireErrors(m.fails("", again), "3 learner_id: The learner already has enrollment")
 		m.Refund(m.order("A"), byHand)
+		m.requireErrors(m.fails("", header+"Z,learner-3,go-101,1,2025-03-01\n"+again[len(header):]), "4 learner_id: Row 2 gives")
 		m.imports("", again, 1, 1)
+
+		many := header
+		for i := range 21 {
+			many += fmt.Sprintf("M%d,learner-4,go-101,1,2025-01-01\n", i)
+		}
+		assert.Contains(t, m.fails("", many)[19], "22 learner_id: The learner has more than 20 orders")
 	})
 }
 

@@ -3,6 +3,7 @@ package privacy
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -107,6 +108,22 @@ func TestAnErasureNeedsAKeyAndAReason(t *testing.T) {
 		post(s.as(leaver), leaver.path("erase"), testkit.NewKey(), `{"reason": "Mine"}`).Refused(t, http.StatusForbidden, "forbidden")
 
 		assert.Equal(t, []string{leaver.email}, s.export(leaver).Emails)
+	})
+}
+
+func TestAPhoneThatOnlySupportKnewIsErasedWhenItIsNamed(t *testing.T) {
+	on(t, shop.AnyOne, func(t *testing.T, s *school) {
+		(&past{school: s, person: leaver}).beMessaged()
+		naming := func(phones string) testkit.Reply {
+			return post(s.admin(), leaver.path("erase"), testkit.NewKey(), `{"reason": "Asked", "phones": [`+phones+`]}`)
+		}
+		naming(`"none"`).Invalid(t, "phones")
+		naming(strings.Repeat(`"0812-3456-7890",`, 10)+`"0812-3456-7890"`).Invalid(t, "phones")
+		require.NotEmpty(t, s.holders(leaver.digits))
+
+		testkit.OK[sekali.Erasure](t, naming(`"0812-3456-7890"`))
+
+		s.requireGone(leaver)
 	})
 }
 

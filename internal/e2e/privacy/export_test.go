@@ -23,18 +23,30 @@ func TestAnExportHasTheLearnersRecordsAndNobodyElses(t *testing.T) {
 			x := testkit.OK[sekali.LearnerExport](t, reply)
 			assert.Equal(t, "no-store", reply.Header.Get("Cache-Control"))
 			assert.Equal(t, [][]string{{leaver.email}, {"+62" + leaver.digits}}, [][]string{x.Emails, x.Phones})
-			assert.Len(t, x.Enrollments, 4)
+			assert.Len(t, x.Enrollments, 3)
 			assert.EqualValues(t, 4400, x.Wallet.BalanceCents)
 			assert.Len(t, x.WalletEntries, 4)
+			assert.Len(t, x.Differences, 1)
 			assert.Len(t, x.Notifications, len(s.Documents("outbox"))/2)
 			assert.Contains(t, string(reply.Body), leaver.words)
 			for _, foreign := range append(stayer.data(), stayer.id, leaver.token) {
 				assert.NotContains(t, string(reply.Body), foreign)
 			}
 		}
-		for _, other := range []testkit.User{s.as(stayer), s.Finance, s.API.As(leaver.id, "service")} {
+		for _, other := range []testkit.User{s.as(stayer), s.Finance, s.API.As("platform", "service")} {
 			other.Send(http.MethodGet, leaver.path("export"), "").Refused(t, http.StatusNotFound, "not_found")
 		}
+	})
+}
+
+// The learner may have typed somebody else's phone.
+func TestOnlyAnAdminsExportHasWhatSupportWrote(t *testing.T) {
+	on(t, shop.AnyOne, func(t *testing.T, s *school) {
+		s.as(leaver).Enroll(leaver.order(shop.Card())).Paid(t)
+		(&past{school: s, person: leaver}).beMessaged()
+
+		assert.NotContains(t, string(s.as(leaver).Send(http.MethodGet, leaver.path("export"), "").Body), leaver.words)
+		assert.Equal(t, &[]string{leaver.words}, s.export(leaver).Notifications[0].Parameters)
 	})
 }
 

@@ -25,7 +25,7 @@ func TestKilledAfterAnyWriteARetryFinishes(t *testing.T) {
 			years := &past{school: s, person: p}
 			e := s.as(p).Enroll(p.order(testkit.CardOrder(p.token))).Paid(t)
 			years.post(s.admin(), "/api/enrollments/"+e.ID+"/refunds", http.StatusCreated, `{"manual": true, "reason": "%s"}`)
-			years.post(s.admin(), "/api/notifications", http.StatusCreated, `{"phone": "0`+p.digits+`", "template": "class_reminder", "parameters": ["%s"]}`)
+			years.beMessaged()
 			account := testkit.OK[sekali.Wallet](t, s.as(p).Send(http.MethodGet, "/api/wallet", "")).Account
 			years.post(s.admin(), "/api/wallets/"+account+"/credits", http.StatusCreated, `{"amount_cents": 5000, "reason": "%s"}`)
 			return p
@@ -63,6 +63,22 @@ func TestAPaymentThatWaitsCanStillBePaid(t *testing.T) {
 
 		s.Expect(e, shop.Paid, shop.Price)
 		assert.Empty(t, s.whatsApp.Billed())
+		s.requireGone(leaver)
+	})
+}
+
+// The address of a challenge may quote the card's token.
+func TestACardThatWaitsForItsChallengeIsCancelled(t *testing.T) {
+	on(t, shop.All, func(t *testing.T, s *school) {
+		order := leaver.order(testkit.CardOrder(sim.TokenChallenge))
+		e := s.as(leaver).Enroll(order).Pending(t)
+
+		s.erase(leaver)
+		s.Wait()
+
+		s.Expect(e, shop.Cancelled)
+		assert.Equal(t, e.ID, idIn(t, s.as(leaver).Enroll(order)))
+		assert.Empty(t, s.holders(sim.TokenChallenge))
 		s.requireGone(leaver)
 	})
 }

@@ -3,6 +3,7 @@ package privacy
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -69,6 +70,7 @@ func on(t *testing.T, providers []string, test func(*testing.T, *school)) {
 		settings["SEKALI_EVENTS_URL"], settings["SEKALI_EVENTS_SECRET"] = platform.URL, "whsec_dGhpcnR5LXR3by1ieXRlcy1mb3ItdGhlLXRlc3RzLTE="
 		s.set(settings)
 		test(t, s)
+		s.Wait()
 		s.RequireCleanAudit()
 	})
 }
@@ -121,6 +123,13 @@ func (s *school) holders(texts ...string) (places []string) {
 	s.T.Helper()
 	ctx := s.T.Context()
 	search := func(place string, stored []byte) {
+		// A cached response has its body in base64.
+		if _, body, cached := bytes.Cut(stored, []byte(`"body":"`)); cached {
+			encoded, _, _ := bytes.Cut(body, []byte(`"`))
+			decoded, err := base64.StdEncoding.AppendDecode(slices.Clone(stored), encoded)
+			require.NoError(s.T, err)
+			stored = decoded
+		}
 		if slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(stored, []byte(text)) }) {
 			places = append(places, place)
 		}

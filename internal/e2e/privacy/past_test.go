@@ -37,7 +37,6 @@ func (s *school) live(p person) []sent {
 	years.getHelp(bought)
 	years.useWallet()
 	s.Wait()
-	years.request("a card that waits for its challenge", http.StatusAccepted, years.enroll(testkit.CardOrder(sim.TokenChallenge)))
 	return years.requests
 }
 
@@ -88,14 +87,20 @@ func (p *past) reconcile(e sekali.Enrollment) {
 	p.post(p.admin(), "/api/differences/"+open[0].ID+"/close", http.StatusCreated, `{"reason": "%s"}`)
 }
 
+func (p *past) beMessaged() {
+	p.post(p.admin(), "/api/notifications", http.StatusCreated, `{"phone": "0`+p.digits+`", "template": "class_reminder", "parameters": ["%s"]}`)
+}
+
 func (p *past) getHelp(e sekali.Enrollment) {
 	const reason = `{"reason": "%s"}`
 	p.API.Sell("gift", testkit.Terms())
-	grant := testkit.Expect[sekali.Enrollment](p.T, p.post(p.admin(), "/api/courses/gift/grants", http.StatusCreated, `{"learner_id": "`+p.id+`", "reason": "%s"}`), http.StatusCreated)
-	p.post(p.admin(), "/api/enrollments/"+grant.ID+"/end-access", http.StatusCreated, reason)
-	p.post(p.admin(), "/api/notifications", http.StatusCreated, `{"phone": "0`+p.digits+`", "template": "class_reminder", "parameters": ["%s"]}`)
+	p.post(p.admin(), "/api/courses/gift/grants", http.StatusCreated, `{"learner_id": "`+p.id+`", "reason": "%s"}`)
+	p.post(p.admin(), "/api/enrollments/"+e.ID+"/end-access", http.StatusCreated, reason)
+	p.beMessaged()
 	events := testkit.OK[sekali.NotificationList](p.T, p.admin().Send(http.MethodGet, "/api/notifications?channel=event&enrollment_id="+e.ID, "")).Data
 	p.post(p.admin(), "/api/notifications/"+events[0].ID+"/redeliver", http.StatusCreated, reason)
+	all := post(p.admin(), "/api/notifications/redeliver", testkit.NewKey(), fmt.Sprintf(`{"reason": "%s (0%s) has no access"}`, p.email, p.digits))
+	require.Less(p.T, all.Status, 300, all)
 }
 
 func (p *past) useWallet() {

@@ -712,6 +712,15 @@ type EnrollmentRequest struct {
 	WhatsappOptIn bool `json:"whatsapp_opt_in,omitempty"`
 }
 
+// EraseRequest defines model for EraseRequest.
+type EraseRequest struct {
+	// Phones Numbers of the learner's that support has messaged. One that was given for a receipt is found anyway.
+	Phones []string `json:"phones,omitempty" validate:"omitempty,max=10"`
+
+	// Reason One line that says why. It is kept, without any email or phone in it.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
 // Erasure defines model for Erasure.
 type Erasure struct {
 	CreatedAt time.Time `json:"created_at"`
@@ -846,7 +855,8 @@ type KeyRequest struct {
 
 // LearnerExport defines model for LearnerExport.
 type LearnerExport struct {
-	Emails []string `json:"emails"`
+	Differences []Difference `json:"differences"`
+	Emails      []string     `json:"emails"`
 
 	// Enrollments With the fields that otherwise only staff see.
 	Enrollments   []Enrollment   `json:"enrollments"`
@@ -916,6 +926,9 @@ type Notification struct {
 
 	// NeedsAttention Whether it needs a person.
 	NeedsAttention bool `json:"needs_attention"`
+
+	// Parameters What filled the template. Only an export of a learner has them.
+	Parameters []string `json:"parameters,omitempty"`
 
 	// Phone In E.164.
 	Phone string `json:"phone,omitempty"`
@@ -1985,7 +1998,7 @@ type ResolveFlagJSONRequestBody = ResolveRequest
 type CreateKeyJSONRequestBody = KeyRequest
 
 // EraseLearnerJSONRequestBody defines body for EraseLearner for application/json ContentType.
-type EraseLearnerJSONRequestBody = ReasonRequest
+type EraseLearnerJSONRequestBody = EraseRequest
 
 // SendNotificationJSONRequestBody defines body for SendNotification for application/json ContentType.
 type SendNotificationJSONRequestBody = NotificationRequest
