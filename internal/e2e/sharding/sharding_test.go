@@ -92,7 +92,7 @@ func countOnEachShard(t *testing.T, w *testkit.World, collection string) (counts
 }
 
 func TestEveryIndexedCollectionIsShardedOrKnownToStaySmall(t *testing.T) {
-	decided := []string{"courses", "vouchers", "voucher_guesses", "reconciliations", "differences", "job_input", "staff_keys", "imports", "erasures"}
+	decided := []string{"courses", "vouchers", "voucher_guesses", "reconciliations", "differences", "job_input", "staff_keys", "imports", "erasures", "redeliveries"}
 	for _, key := range app.ShardKeys {
 		decided = append(decided, key.Collection)
 	}

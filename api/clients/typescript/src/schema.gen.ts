@@ -896,6 +896,10 @@ export interface paths {
          * @description Needs the role `admin`. Removes the learner's email, phone, card tokens and all free
          *     text from every collection and cache. Amounts, ids and idempotency keys stay, so the
          *     books add up and an old retry still replays.
+         *
+         *     An unpaid order by card, or one that the provider has yet to answer, is cancelled,
+         *     since it cannot go on without what is erased. While an import runs, or the cache is
+         *     down, the answer is 503: send the request again with the same key.
          */
         post: operations["eraseLearner"];
         delete?: never;
@@ -1296,7 +1300,7 @@ export interface components {
         /** @enum {string} */
         PaymentStatus: "pending" | "paid" | "failed" | "expired" | "cancelled" | "partially_refunded" | "refunded" | "reversed";
         ChosenMethod: {
-            /** @description The `type` that was sent, `hosted` if none was, or `grant` for access granted by hand. */
+            /** @description The `type` that was sent, `hosted` if none was, `grant` for access granted by hand, or `import`. */
             type: string;
         };
         /** @description What the payer must do. Present only while there is something to do. */
@@ -1710,6 +1714,8 @@ export interface components {
             /** @description In E.164. */
             phone?: string;
             template?: string;
+            /** @description What filled the template. Only an export of a learner has them. */
+            parameters?: string[];
             event_type?: string;
             /** @description The enrollment that caused it. */
             enrollment_id?: string;
@@ -1966,7 +1972,14 @@ export interface components {
             wallet?: components["schemas"]["Wallet"];
             wallet_entries: components["schemas"]["WalletEntry"][];
             notifications: components["schemas"]["Notification"][];
+            differences: components["schemas"]["Difference"][];
             erasures: components["schemas"]["Erasure"][];
+        };
+        EraseRequest: {
+            /** @description One line that says why. It is kept, without any email or phone in it. */
+            reason: string;
+            /** @description Numbers of the learner's that support has messaged. One that was given for a receipt is found anyway. */
+            phones?: string[];
         };
         Erasure: {
             id: string;
@@ -2464,13 +2477,12 @@ export interface components {
             content: {
                 /**
                  * @example {
-                 *       "type": "about:blank",
                  *       "title": "Conflict",
                  *       "status": 409,
                  *       "code": "key_name_taken",
                  *       "detail": "A key named platform is in use. Revoke it, or choose another name.",
                  *       "retry": "never",
-                 *       "request_id": "0b9f6c1e-5d0a-4a57-9f43-2f1c7a6e8d31"
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
                  *     }
                  */
                 "application/problem+json": components["schemas"]["Problem"];
@@ -4672,7 +4684,7 @@ export interface operations {
                  *       "reason": "Asked for in writing"
                  *     }
                  */
-                "application/json": components["schemas"]["ReasonRequest"];
+                "application/json": components["schemas"]["EraseRequest"];
             };
         };
         responses: {
