@@ -59,7 +59,7 @@ func (r *run) importRows(ctx context.Context, rows int) (result imported, err er
 	file, opened := bytes.NewBufferString("order_id,learner_id,course_id,amount,paid_at,email\n"), time.Now().AddDate(-5, 0, 0)
 	for n := range rows {
 		// A prime scatters the learners, who have two purchases each.
-		learner := n * 7919 % (rows / 2)
+		learner := 1 + n*7919%(rows/2)
 		fmt.Fprintf(file, "INV-%08d,%d,course-%d,250000,%s,student-%[2]d@example.com\n", n, learner, n%importCourses, opened.Add(time.Duration(n)*time.Minute).Format(time.DateTime))
 	}
 	if result.before, err = sales.steadily(ctx, func(context.Context) error { time.Sleep(r.Turn); return nil }); err != nil {
