@@ -101,7 +101,7 @@ func cutCurrency(text string) (rest string, found bool) {
 func scientificCents(text string) (int64, problem) {
 	digits, exponent, _ := strings.Cut(text, "e+")
 	number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	if err != nil || atoi(exponent) > len(digits)-len("0.") {
+	if err != nil || atoi(exponent) > max(len(digits)-len("0."), 0) {
 		return 0, roundedAmount
 	}
 	return numberCents(number)
