@@ -7,7 +7,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -88,7 +87,7 @@ func (o *Outbox) EraseText(ctx context.Context, messages []Message, eraseBody fu
 		}
 		writes = append(writes, mongo.NewUpdateOneModel().SetFilter(m.Filter()).SetUpdate(bson.M{"$set": bson.M{"body": body}}))
 	}
-	writes = append(writes, history.EraseDetails(bson.M{"_id": bson.M{"$in": ids}}, Redelivered, Resolved))
+	writes = append(writes, mongodb.EraseDetails(bson.M{"_id": bson.M{"$in": ids}}, Redelivered, Resolved))
 	if _, err := o.messages.BulkWrite(ctx, writes); err != nil {
 		return fmt.Errorf("erase text from the outbox: %w", err)
 	}

@@ -7,7 +7,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
-	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -24,7 +23,7 @@ func (s *Service) OfEnrollments(ctx context.Context, ids []string) ([]Difference
 // Erase removes finance's reasons from the differences of a page of enrollments, and
 // returns those differences.
 func (s *Service) Erase(ctx context.Context, enrollmentIDs []string) ([]Difference, error) {
-	reasons := history.EraseDetails(ofEnrollments(enrollmentIDs), "closed", "link_confirmed")
+	reasons := mongodb.EraseDetails(ofEnrollments(enrollmentIDs), "closed", "link_confirmed")
 	if _, err := s.differences.BulkWrite(ctx, []mongo.WriteModel{reasons}); err != nil {
 		return nil, fmt.Errorf("erase reasons from differences: %w", err)
 	}
