@@ -173,6 +173,9 @@ func (in *Instance) route(c config) string {
 		// Otherwise the driver would discover the server and go around the proxy.
 		query.Set("directConnection", "true")
 		query.Del("replicaSet")
+	} else {
+		// On a busy machine, a first handshake can outlast the usual wait for a primary.
+		query.Set("serverSelectionTimeoutMS", "5000")
 	}
 	uri.Path, uri.RawQuery = "/", query.Encode()
 	return uri.String()
