@@ -20,17 +20,16 @@ var AccessIndexes = []mongodb.Index{
 	{Collection: Collection, Name: accessIndex, Keys: []string{"course_id", "learner_id"}, Partial: bson.M{"access": true}, Hinted: true},
 }
 
-// CourseAccess says that a learner may open a course. As a filter, an empty field
-// matches everything.
-type CourseAccess struct {
-	CourseID  string `bson:"course_id,omitempty"`
+// Pair is a learner and a course. As a filter, an empty field matches everything.
+type Pair struct {
 	LearnerID string `bson:"learner_id,omitempty"`
+	CourseID  string `bson:"course_id,omitempty"`
 }
 
-// opening is one of the enrollments that give an access.
+// opening is an enrollment that opens a course to a learner, or may yet.
 type opening struct {
-	ID           string `bson:"_id"`
-	CourseAccess `bson:",inline"`
+	ID   string `bson:"_id"`
+	Pair `bson:",inline"`
 }
 
 // ListAccess returns who has what now, by course and then by learner. That order never
@@ -38,7 +37,7 @@ type opening struct {
 //
 // The cursor is the id of an enrollment of the last pair, since the pair itself can
 // be longer than a parameter may be. No enrollment is deleted, or changes its pair.
-func (s *Service) ListAccess(ctx context.Context, filter CourseAccess, request mongodb.PageRequest) (page mongodb.Page[CourseAccess], err error) {
+func (s *Service) ListAccess(ctx context.Context, filter Pair, request mongodb.PageRequest) (page mongodb.Page[Pair], err error) {
 	last, err := s.openingAt(ctx, request.Cursor)
 	if err != nil {
 		return page, err
@@ -46,19 +45,19 @@ func (s *Service) ListAccess(ctx context.Context, filter CourseAccess, request m
 	limit := cmp.Or(request.Limit, mongodb.DefaultPageSize)
 	// Each round adds a row or ends the page, however many enrollments a pair has.
 	for {
-		openings, err := s.openingsAfter(ctx, filter, last.CourseAccess, limit+1)
+		openings, err := s.openingsAfter(ctx, filter, last.Pair, limit+1)
 		if len(openings) == 0 {
 			return page, err
 		}
 		for _, next := range openings {
-			if next.CourseAccess == last.CourseAccess {
+			if next.Pair == last.Pair {
 				continue
 			}
 			if len(page.Items) == limit {
 				page.NextCursor = last.ID
 				return page, nil
 			}
-			page.Items, last = append(page.Items, next.CourseAccess), next
+			page.Items, last = append(page.Items, next.Pair), next
 		}
 	}
 }
@@ -76,7 +75,7 @@ func (s *Service) openingAt(ctx context.Context, cursor string) (opening, error)
 
 // openingsAfter reads on in the last pair's course or, at its end, in the later ones.
 // Each query is one range of the index, which an $or of the two need not be.
-func (s *Service) openingsAfter(ctx context.Context, filter, last CourseAccess, limit int) (found []opening, err error) {
+func (s *Service) openingsAfter(ctx context.Context, filter, last Pair, limit int) (found []opening, err error) {
 	inOrder := options.Find().SetHint(accessIndex).SetLimit(int64(limit)).
 		SetSort(bson.D{{Key: "course_id", Value: 1}, {Key: "learner_id", Value: 1}}).
 		SetProjection(bson.M{"course_id": 1, "learner_id": 1})

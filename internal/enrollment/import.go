@@ -14,12 +14,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/payment"
 )
 
-// Pair is a learner and a course.
-type Pair struct {
-	LearnerID string `bson:"learner_id"`
-	CourseID  string `bson:"course_id"`
-}
-
 // Past is a purchase that a former system sold.
 type Past struct {
 	Pair
@@ -58,11 +52,7 @@ func (s *Service) FindLive(ctx context.Context, pairs []Pair) (map[Pair]string, 
 	for _, pair := range pairs {
 		learners, courses = append(learners, pair.LearnerID), append(courses, pair.CourseID)
 	}
-	type live struct {
-		ID   string `bson:"_id"`
-		Pair `bson:",inline"`
-	}
-	found, err := mongodb.FindAll[live](ctx, s.enrollments, bson.M{
+	found, err := mongodb.FindAll[opening](ctx, s.enrollments, bson.M{
 		"learner_id": bson.M{"$in": learners}, "course_id": bson.M{"$in": courses},
 		"$or": bson.A{bson.M{"access": true}, bson.M{"payment_status": payment.Pending}},
 	}, options.Find().SetHint(keyIndex).SetProjection(bson.M{"learner_id": 1, "course_id": 1}))

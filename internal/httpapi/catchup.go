@@ -14,7 +14,7 @@ func (s *server) listAccess(c *call) error {
 	if err != nil {
 		return err
 	}
-	filter := enrollment.CourseAccess{LearnerID: c.query.Get("learner_id"), CourseID: strings.TrimSpace(c.query.Get("course_id"))}
+	filter := enrollment.Pair{LearnerID: c.query.Get("learner_id"), CourseID: strings.TrimSpace(c.query.Get("course_id"))}
 	page, err := s.Enrollments.ListAccess(c.ctx, filter, request)
 	if err != nil {
 		return err
@@ -22,7 +22,7 @@ func (s *server) listAccess(c *call) error {
 	return c.reply(http.StatusOK, wire.AccessList{Data: wireList(page.Items, wireAccess), NextCursor: orNull(page.NextCursor)})
 }
 
-func wireAccess(a enrollment.CourseAccess) wire.CourseAccess {
+func wireAccess(a enrollment.Pair) wire.CourseAccess {
 	return wire.CourseAccess{LearnerID: a.LearnerID, CourseID: a.CourseID}
 }
 
