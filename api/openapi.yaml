@@ -1755,7 +1755,7 @@ paths:
       operationId: exportLearner
       tags: [Privacy]
       summary: Export what is held about a learner
-      description: For the learner, or the role `admin`. Anyone else gets a 404.
+      description: For the learner, or the role `admin`. Anyone else gets a 404. Over 5,000 records of one kind get a 422.
       parameters:
         - $ref: '#/components/parameters/LearnerPathID'
       responses:
@@ -3119,7 +3119,7 @@ components:
           maxItems: 4
           description: One or more of `support`, `finance`, `service` and `admin`.
           items: {type: string}
-        expires_at: {type: string, maxLength: 64, description: "A date, which counts to its end in the business's time zone, or an RFC 3339 time. Without it the key lasts until it is revoked."}
+        expires_at: {type: string, maxLength: 64, description: "A date, which counts to its end in the business's time zone, an RFC 3339 time, or a duration such as `90d`. Without it the key lasts until it is revoked."}
 
     Key:
       type: object

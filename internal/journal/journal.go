@@ -1,8 +1,9 @@
 // Package journal lists every movement of money, in the order in which it happened.
 //
 // Invariants:
-//   - A movement has one row, and a row is never deleted. Only its Listing ever changes.
-//     The payment of an imported purchase has none: it is in a former system's books.
+//   - A movement has one row, and a row is never deleted. Only its Listing ever changes,
+//     and a refund's reason when it is erased.
+//   - The payment of an imported purchase has no row: it is in a former system's books.
 //   - A row commits with the change that records its movement. Only what a release
 //     without a journal recorded is added afterwards.
 //   - A row needs no other record, unless it says that it is provisional.

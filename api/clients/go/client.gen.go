@@ -851,7 +851,7 @@ type KeyList struct {
 
 // KeyRequest defines model for KeyRequest.
 type KeyRequest struct {
-	// ExpiresAt A date, which counts to its end in the business's time zone, or an RFC 3339 time. Without it the key lasts until it is revoked.
+	// ExpiresAt A date, which counts to its end in the business's time zone, an RFC 3339 time, or a duration such as `90d`. Without it the key lasts until it is revoked.
 	ExpiresAt *string `json:"expires_at,omitempty"`
 
 	// Name Letters, digits and `.`, `_` or `-`. The key acts as `key:NAME`.
@@ -2472,7 +2472,7 @@ type ClientInterface interface {
 
 	// ExportLearner Export what is held about a learner
 	//
-	// For the learner, or the role `admin`. Anyone else gets a 404.
+	// For the learner, or the role `admin`. Anyone else gets a 404. Over 5,000 records of one kind get a 422.
 	//
 	// Corresponds with GET /api/learners/{id}/export (the `ExportLearner` operationId).
 	ExportLearner(ctx context.Context, id LearnerPathID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -3554,7 +3554,7 @@ func (c *Client) EraseLearner(ctx context.Context, id LearnerPathID, params *Era
 
 // ExportLearner Export what is held about a learner
 //
-// For the learner, or the role `admin`. Anyone else gets a 404.
+// For the learner, or the role `admin`. Anyone else gets a 404. Over 5,000 records of one kind get a 422.
 //
 // Corresponds with GET /api/learners/{id}/export (the `ExportLearner` operationId).
 func (c *Client) ExportLearner(ctx context.Context, id LearnerPathID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -8156,7 +8156,7 @@ type ClientWithResponsesInterface interface {
 
 	// ExportLearnerWithResponse Export what is held about a learner
 	//
-	// For the learner, or the role `admin`. Anyone else gets a 404.
+	// For the learner, or the role `admin`. Anyone else gets a 404. Over 5,000 records of one kind get a 422.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -15811,7 +15811,7 @@ func (c *ClientWithResponses) EraseLearnerWithResponse(ctx context.Context, id L
 
 // ExportLearnerWithResponse Export what is held about a learner
 //
-// For the learner, or the role `admin`. Anyone else gets a 404.
+// For the learner, or the role `admin`. Anyone else gets a 404. Over 5,000 records of one kind get a 422.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -843,7 +843,7 @@ type KeyList struct {
 
 // KeyRequest defines model for KeyRequest.
 type KeyRequest struct {
-	// ExpiresAt A date, which counts to its end in the business's time zone, or an RFC 3339 time. Without it the key lasts until it is revoked.
+	// ExpiresAt A date, which counts to its end in the business's time zone, an RFC 3339 time, or a duration such as `90d`. Without it the key lasts until it is revoked.
 	ExpiresAt string `json:"expires_at,omitempty" validate:"omitempty,max=64"`
 
 	// Name Letters, digits and `.`, `_` or `-`. The key acts as `key:NAME`.

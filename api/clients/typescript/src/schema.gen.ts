@@ -871,7 +871,7 @@ export interface paths {
         };
         /**
          * Export what is held about a learner
-         * @description For the learner, or the role `admin`. Anyone else gets a 404.
+         * @description For the learner, or the role `admin`. Anyone else gets a 404. Over 5,000 records of one kind get a 422.
          */
         get: operations["exportLearner"];
         put?: never;
@@ -1937,7 +1937,7 @@ export interface components {
             name: string;
             /** @description One or more of `support`, `finance`, `service` and `admin`. */
             roles: string[];
-            /** @description A date, which counts to its end in the business's time zone, or an RFC 3339 time. Without it the key lasts until it is revoked. */
+            /** @description A date, which counts to its end in the business's time zone, an RFC 3339 time, or a duration such as `90d`. Without it the key lasts until it is revoked. */
             expires_at?: string;
         };
         Key: {
