@@ -71,13 +71,13 @@ func (l Logins) rolesAreScopes() bool {
 
 // expected puts a source's own issuer and audiences before the shared ones. The
 // shared audience is never split, since it was released as one exact value.
-func (l Logins) expected(issuer, audiences string) *auth.Expected {
+func (l Logins) expected(issuer, audiences string) auth.Expected {
 	var e auth.Expected
 	if issuer != unchecked {
 		e.Issuer = cmp.Or(issuer, l.JWTIssuer)
 	}
 	if audiences == unchecked {
-		return &e
+		return e
 	}
 	for audience := range strings.SplitSeq(audiences, ",") {
 		if audience = strings.TrimSpace(audience); audience != "" {
@@ -87,7 +87,7 @@ func (l Logins) expected(issuer, audiences string) *auth.Expected {
 	if e.Audiences == nil && l.JWTAudience != "" {
 		e.Audiences = []string{l.JWTAudience}
 	}
-	return &e
+	return e
 }
 
 // auth leaves out a key or a map that checkLogins has refused.

@@ -95,9 +95,9 @@ func TestKeySetNeedsAnIssuerAndAnAudience(t *testing.T) {
 
 func TestSourceTakesTheSharedIssuerAndAudienceUnlessItHasItsOwn(t *testing.T) {
 	l := Logins{JWTIssuer: "shared", JWTAudience: "a,b"}
-	assert.Equal(t, &auth.Expected{Issuer: "shared", Audiences: []string{"a,b"}}, l.expected("", " ,"))
-	assert.Equal(t, &auth.Expected{Issuer: "own", Audiences: []string{"3", "4"}}, l.expected("own", "3, 4,"))
-	assert.Equal(t, &auth.Expected{}, l.expected("*", "*"))
+	assert.Equal(t, auth.Expected{Issuer: "shared", Audiences: []string{"a,b"}}, l.expected("", " ,"))
+	assert.Equal(t, auth.Expected{Issuer: "own", Audiences: []string{"3", "4"}}, l.expected("own", "3, 4,"))
+	assert.Equal(t, auth.Expected{}, l.expected("*", "*"))
 }
 
 func TestProcessEnvironmentIsNeverRead(t *testing.T) {

@@ -20,7 +20,7 @@ type RoleMap map[string]Roles
 
 // ParseRoleMap reads pairs such as "Owner=admin, Kasir=finance, Kasir=support". It
 // returns nil for no text. Its error completes a sentence, as ParsePublicKey's does.
-func ParseRoleMap(text string) (*RoleMap, error) {
+func ParseRoleMap(text string) (RoleMap, error) {
 	if text == "" {
 		return nil, nil
 	}
@@ -33,7 +33,7 @@ func ParseRoleMap(text string) (*RoleMap, error) {
 		}
 		names[theirs] |= role
 	}
-	return &names, nil
+	return names, nil
 }
 
 // roleReader finds the roles in a token.
@@ -46,10 +46,10 @@ type roleReader struct {
 	reported map[string]bool
 }
 
-func newRoleReader(claim string, names *RoleMap, logger *slog.Logger) *roleReader {
+func newRoleReader(claim string, names RoleMap, logger *slog.Logger) *roleReader {
 	r := &roleReader{claim: claim, names: roleNames, logger: logger, reported: map[string]bool{}}
 	if names != nil {
-		r.names = *names
+		r.names = names
 	}
 	return r
 }

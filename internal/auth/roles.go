@@ -8,6 +8,9 @@ import (
 // KeyActor opens the id under which a staff key acts. No learner's id begins so.
 const KeyActor = "key:"
 
+// IsKey reports whether an id is one that a key acts under.
+func IsKey(id string) bool { return strings.HasPrefix(id, KeyActor) }
+
 // Caller is who a token or a key speaks for.
 type Caller struct {
 	ID string

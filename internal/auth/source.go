@@ -45,18 +45,14 @@ func (c Config) sources(now func() time.Time) (sources []source) {
 	return sources
 }
 
-func newSource(algorithms []string, key jwt.Keyfunc, expected *Expected) source {
-	s := source{key: key, parser: jwt.NewParser(
+func newSource(algorithms []string, key jwt.Keyfunc, expected Expected) source {
+	return source{key: key, expected: expected, parser: jwt.NewParser(
 		jwt.WithValidMethods(algorithms),
 		jwt.WithExpirationRequired(),
 		jwt.WithLeeway(clockSkew),
 		// A float64 would round a long numeric sub to another learner's.
 		jwt.WithJSONNumber(),
 	)}
-	if expected != nil {
-		s.expected = *expected
-	}
-	return s
 }
 
 func fixedKey(key any) jwt.Keyfunc { return func(*jwt.Token) (any, error) { return key, nil } }

@@ -28,7 +28,7 @@ func subjectOf(claims jwt.MapClaims) (string, error) {
 		return "", refuse("names no user (sub), and a machine is no learner")
 	case len(id) > maxSubjectBytes || strings.ContainsFunc(id, unicode.IsControl):
 		return "", refuse(fmt.Sprintf("has a sub of over %d bytes, or with control characters", maxSubjectBytes))
-	case strings.HasPrefix(id, KeyActor):
+	case IsKey(id):
 		return "", refuse("has a sub that begins with " + KeyActor + ", which is kept for keys")
 	}
 	return id, nil

@@ -22,19 +22,19 @@ import (
 const maxEmailBytes = 254
 
 // Config says which bearer tokens to trust. Any of Secret, PublicKey and JWKSURL
-// may be set, each with what its tokens must name. Nil expects nothing.
+// may be set, each with what its tokens must name.
 type Config struct {
 	Secret string
 	// PublicKey comes from ParsePublicKey.
 	PublicKey crypto.PublicKey
 	JWKSURL   string
 
-	OfSecret, OfPublicKey, OfJWKS *Expected
+	OfSecret, OfPublicKey, OfJWKS Expected
 
 	// RolesClaim is a claim's exact name or a dotted path to it.
 	RolesClaim string
 	// RoleMap is nil if tokens use our names for roles.
-	RoleMap         *RoleMap
+	RoleMap         RoleMap
 	RefuseAnonymous bool
 	// Logger hears of ignored roles. Nil is slog's default.
 	Logger *slog.Logger

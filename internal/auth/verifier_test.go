@@ -82,7 +82,7 @@ func newECKey(t *testing.T) *ecdsa.PrivateKey {
 }
 
 func TestBadTokensAreRefusedWithTheirCause(t *testing.T) {
-	v := NewVerifier(Config{Secret: testSecret, OfSecret: &Expected{"us", []string{"sekali"}}}, time.Now)
+	v := NewVerifier(Config{Secret: testSecret, OfSecret: Expected{"us", []string{"sekali"}}}, time.Now)
 	good := jwt.MapClaims{"sub": "learner-1", "iss": "us", "aud": "sekali"}
 	with := func(name string, value any) string {
 		claims := maps.Clone(good)

@@ -77,6 +77,3 @@ func (s *server) verify(ctx context.Context, token string) (auth.Caller, error) 
 	}
 	return s.tokens.Verify(token)
 }
-
-// isKey reports whether an id is one that a key acts under.
-func isKey(id string) bool { return strings.HasPrefix(id, auth.KeyActor) }

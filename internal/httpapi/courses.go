@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
+	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
@@ -75,7 +76,7 @@ func (s *server) getAccess(c *call) error {
 		return err
 	}
 	// A platform that left the learner out would take "no access" for their answer.
-	if learnerID == "" && isKey(c.caller.id) {
+	if learnerID == "" && auth.IsKey(c.caller.id) {
 		return fault.Invalid("learner_id", "learner_id is required, since a key is no learner.")
 	}
 	access, err := s.Enrollments.HasAccess(c.ctx, cmp.Or(learnerID, c.caller.id), c.id())

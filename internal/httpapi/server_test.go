@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -35,7 +36,7 @@ type rig struct {
 
 func newRig(config Config) *rig {
 	r := &rig{now: time.Now()}
-	if config.Auth == (auth.Config{}) {
+	if reflect.ValueOf(config.Auth).IsZero() {
 		config.Auth = auth.Config{Secret: testSecret, RolesClaim: "roles"}
 	}
 	config.Now = func() time.Time { return r.now }

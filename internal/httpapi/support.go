@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -16,7 +17,7 @@ func (s *server) grantAccess(c *call) error {
 	if err != nil {
 		return err
 	}
-	if isKey(body.LearnerID) {
+	if auth.IsKey(body.LearnerID) {
 		return fault.Invalid("learner_id", "learner_id names a key, which cannot be a learner.")
 	}
 	request := enrollment.GrantRequest{Caller: sender, LearnerID: body.LearnerID, CourseID: c.id(), Reason: body.Reason}

@@ -59,7 +59,7 @@ func readID(cells sheet.Row, column int) (string, error) {
 
 func readLearner(cells sheet.Row) (string, error) {
 	id, err := readID(cells, columnLearner)
-	if strings.HasPrefix(id, auth.KeyActor) {
+	if auth.IsKey(id) {
 		return "", cells.Refuse(columnLearner, "An id that begins with %q is a staff key's, not a learner's.", auth.KeyActor)
 	}
 	return id, err
