@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,7 +30,19 @@ func (m *mover) workOn(in *testkit.Instance) func() {
 // kill begins an import on an instance that dies at a step, and lets its lease run out.
 func (m *mover) kill(file string, fatal func(steps []string) bool) sekali.Import {
 	begun, victim := m.start("", file), m.Another(testkit.Fragile)
-	victim.KillWhen(fatal, m.workOn(victim))
+	var dead atomic.Bool
+	victim.KillWhen(func(steps []string) bool {
+		dead.Store(fatal(steps))
+		return dead.Load()
+	}, func() {
+		// On a busy machine a step can time out, and is tried again after a pause.
+		for range 100 {
+			if m.workOn(victim)(); dead.Load() {
+				return
+			}
+			m.Clock.Advance(time.Second)
+		}
+	})
 	m.Clock.Advance(testkit.Lease)
 	return m.read(begun)
 }
