@@ -8,3 +8,5 @@ compatibility:
   always-prefix-enum-values: true
 output-options:
   name-normalizer: ToCamelCaseWithInitialisms
+  overlay:
+    path: api/client.overlay.yaml

@@ -14,7 +14,7 @@ info:
 
     Amounts are integers in ISO 4217 minor units. IDR has two, so `25000000` is
     Rp250.000. In a request, `null` or `""` for an optional field means the same
-    as leaving it out, except for the amount of a refund.
+    as leaving it out, except for the amount of a refund, and in a merge patch.
 
     The examples run on `make run` and `make demo`. Press Authorize, and paste the
     admin's token that they print. Ids and account numbers come from earlier replies.
@@ -901,7 +901,7 @@ paths:
         content:
           application/json:
             schema: {$ref: '#/components/schemas/GrantRequest'}
-            example: {learner_id: learner-2, reason: Paid by bank transfer 20260116-0042}
+            example: {learner_id: learner-2, reason: Won the January quiz}
       responses:
         '201':
           description: The new enrollment.
@@ -925,6 +925,52 @@ paths:
         '500': {$ref: '#/components/responses/InternalError'}
         '503': {$ref: '#/components/responses/Unavailable'}
 
+  /api/courses/{id}/offline-payments:
+    post:
+      operationId: recordOfflinePayment
+      tags: [Support]
+      summary: Record a payment made outside a provider
+      description: |
+        Needs the role `finance`. It enrolls the learner at the amount that came, in the
+        course's currency, even in a course that is not on sale. The movement's provider is
+        `offline`, and only a `manual` refund can return it.
+      parameters:
+        - $ref: '#/components/parameters/CourseID'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 6a1f0d52-83be-4c79-b1e4-27d9c05a8f36
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/OfflinePaymentRequest'}
+            example: {learner_id: learner-3, amount_cents: 20000000, reference: BCA-20260116-0042}
+      responses:
+        '201':
+          description: The new enrollment.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                done: {$ref: '#/components/examples/Paid'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/OfflinePaymentConflict'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
   /api/enrollments/{id}/end-access:
     post:
       operationId: endAccess
@@ -932,7 +978,8 @@ paths:
       summary: End access by hand
       description: |
         Needs the role `support`. It frees the seat and moves no money, so
-        `payment_status` stays as it is.
+        `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+        the days that were left.
       parameters:
         - $ref: '#/components/parameters/EnrollmentID'
         - name: Idempotency-Key
@@ -963,6 +1010,51 @@ paths:
         '403': {$ref: '#/components/responses/Forbidden'}
         '404': {$ref: '#/components/responses/NotFound'}
         '409': {$ref: '#/components/responses/NotApplicable'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/KeyedRequestRejected'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+
+  /api/enrollments/{id}/move-access:
+    post:
+      operationId: moveAccess
+      tags: [Support]
+      summary: Move the end of timed access
+      description: |
+        Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+        as many days. Access that has run out begins again, if there is a seat.
+      parameters:
+        - $ref: '#/components/parameters/EnrollmentID'
+        - name: Idempotency-Key
+          in: header
+          required: true
+          description: A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+          schema: {type: string}
+          example: 9c4e7b18-05d3-4f6a-8e21-b3a7d6f04c95
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/MoveAccessRequest'}
+            example: {access_until: '2040-06-30', reason: Ill for two weeks}
+      responses:
+        '201':
+          description: The enrollment, with its new end.
+          headers:
+            Location: {$ref: '#/components/headers/Location'}
+            X-Idempotency-Replay: {$ref: '#/components/headers/Replay'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrollment'}
+              examples:
+                done: {$ref: '#/components/examples/Paid'}
+        '400': {$ref: '#/components/responses/BadKeyOrBody'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '409': {$ref: '#/components/responses/MoveConflict'}
         '413': {$ref: '#/components/responses/BodyTooLarge'}
         '415': {$ref: '#/components/responses/UnsupportedMediaType'}
         '422': {$ref: '#/components/responses/KeyedRequestRejected'}
@@ -1567,7 +1659,7 @@ paths:
       description: |
         Needs the role `admin`. The body is a CSV or XLSX file of at most 64 MB and 500,000
         rows, with the columns `order_id`, `learner_id`, `course_id`, `amount` in rupiah and
-        `paid_at`, and optionally `email` and `currency`. Other columns are ignored.
+        `paid_at`, and optionally `email`, `currency` and `access_until`. Other columns are ignored.
 
         The whole file is checked first, seats included. With any error the job fails and
         nothing is stored. An `order_id` is imported once, so a file can be sent again.
@@ -1920,7 +2012,7 @@ paths:
       operationId: listCourses
       tags: [Courses]
       summary: List courses
-      description: Needs no token.
+      description: "Needs no token. Only staff are shown the courses that have `listed: false`."
       security: []
       parameters:
         - $ref: '#/components/parameters/Limit'
@@ -1944,7 +2036,13 @@ paths:
       operationId: putCourse
       tags: [Courses]
       summary: Create or replace a course
-      description: Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+      description: |
+        Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+        to their defaults. Every other term stays as it is, also when it is `null`: clear it
+        with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+        already taken stay taken, and orders keep their terms.
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
       requestBody:
         required: true
         content:
@@ -1956,6 +2054,8 @@ paths:
       responses:
         '200':
           description: Replaced.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Course'}
@@ -1963,6 +2063,8 @@ paths:
                 course: {$ref: '#/components/examples/Course'}
         '201':
           description: Created.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Course'}
@@ -1971,6 +2073,44 @@ paths:
         '400': {$ref: '#/components/responses/MalformedRequest'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '403': {$ref: '#/components/responses/Forbidden'}
+        '412': {$ref: '#/components/responses/PreconditionFailed'}
+        '413': {$ref: '#/components/responses/BodyTooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/ValidationFailed'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '500': {$ref: '#/components/responses/InternalError'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+    patch:
+      operationId: patchCourse
+      tags: [Courses]
+      summary: Change some of a course's terms
+      description: |
+        Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+        `application/json`. `null` returns a term to its default, and a list is replaced whole.
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {$ref: '#/components/schemas/CoursePatch'}
+            example:
+              listed: true
+      responses:
+        '200':
+          description: The course as it now is.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Course'}
+              examples:
+                course: {$ref: '#/components/examples/Course'}
+        '400': {$ref: '#/components/responses/MalformedRequest'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '412': {$ref: '#/components/responses/PreconditionFailed'}
         '413': {$ref: '#/components/responses/BodyTooLarge'}
         '415': {$ref: '#/components/responses/UnsupportedMediaType'}
         '422': {$ref: '#/components/responses/ValidationFailed'}
@@ -1981,11 +2121,13 @@ paths:
       operationId: getCourse
       tags: [Courses]
       summary: Read a course
-      description: Needs no token.
+      description: Needs no token. An admin's adds `history`.
       security: []
       responses:
         '200':
           description: The course.
+          headers:
+            ETag: {$ref: '#/components/headers/ETag'}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Course'}
@@ -2036,7 +2178,7 @@ paths:
         - $ref: '#/components/parameters/LearnerID'
       responses:
         '200':
-          description: Whether the learner holds a paid enrollment in the course.
+          description: Whether any of the learner's enrollments opens the course now.
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Access'}
@@ -2143,6 +2285,11 @@ components:
         that is stored, 24 hours by default, and the record as it stands after that.
       schema: {type: string}
       example: 146e191d-05af-4860-b744-3bc4c0ddd730
+    IfMatch:
+      name: If-Match
+      in: header
+      description: The `ETag` of the course as it was read. If its terms have changed since, nothing is stored.
+      schema: {type: string}
     CourseID:
       name: id
       in: path
@@ -2228,6 +2375,9 @@ components:
       schema: {type: string}
 
   headers:
+    ETag:
+      description: The version of the course's terms, for `If-Match`. A sale does not change it.
+      schema: {type: string}
     Location:
       description: The path where the record can be read.
       schema: {type: string}
@@ -2266,6 +2416,10 @@ components:
           type: string
           maxLength: 64
           description: The id of the learner's own unpaid order for this course, which this one replaces. Send its `voucher_code` again to keep the discount.
+        renews:
+          type: string
+          maxLength: 64
+          description: The id of the learner's latest enrollment that opens this course, whose timed access this one extends. A course that is bought once needs it. With `replaces`, it is taken from that order.
         phone:
           type: string
           description: Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
@@ -2325,11 +2479,18 @@ components:
           type: string
           format: date-time
           description: The end of the time to pay and of the hold on the seat. Present while `pending`.
-        access: {type: boolean, description: Whether this enrollment opens the course.}
+        access: {type: boolean, description: Whether this enrollment opens the course now.}
+        access_days: {type: integer, format: int64, description: "The days that it gives, if access is timed."}
+        access_until: {type: string, format: date-time, description: When its timed access is over. Absent until it is paid.}
+        includes:
+          type: array
+          description: A bundle's parts, as they were when the order was opened.
+          items: {$ref: '#/components/schemas/Part'}
+        renews: {type: string, description: "The enrollment that the request named, if any."}
         replaces: {type: string, description: "The order that this one replaced, if any."}
         replaced_by: {type: string, description: "The order that replaced this one, if any."}
-        provider: {type: string, description: "The provider that the payment began with, or `import`. Absent when there was nothing to pay."}
-        provider_reference: {type: string, description: "Sekali's name for the order, as the provider's dashboard shows it, or an imported `order_id`."}
+        provider: {type: string, description: "The provider that the payment began with, `offline` or `import`. Absent when there was nothing to pay."}
+        provider_reference: {type: string, description: "Sekali's name for the order, as the provider's dashboard shows it, an offline payment's `reference` or an imported `order_id`."}
         refunded_cents: {type: integer, format: int64, description: The sum of the refunds that succeeded.}
         refunds:
           type: array
@@ -2350,6 +2511,15 @@ components:
           type: array
           description: Staff only. What happened, oldest first.
           items: {$ref: '#/components/schemas/Event'}
+
+    Part:
+      type: object
+      required: [course_id, access]
+      properties:
+        course_id: {type: string}
+        access: {type: boolean, description: Whether this enrollment opens the part now.}
+        access_days: {type: integer, format: int64}
+        access_until: {type: string, format: date-time}
 
     Flag:
       type: object
@@ -2380,7 +2550,7 @@ components:
       required: [at, what, by]
       properties:
         at: {type: string, format: date-time}
-        what: {type: string, description: "A payment status, a flag's reason or a step such as `refund_requested`."}
+        what: {type: string, description: "A payment status, a flag's reason or a step such as `refund_requested`. For a course, `created` or the term that changed."}
         by: {type: string, description: "A user's id, `provider` or `system`."}
         detail: {type: string, description: For people to read. Its wording may change.}
 
@@ -2449,6 +2619,56 @@ components:
           maxLength: 250
           description: One line that says why. Staff see it beside your id.
           x-validate: text
+        access_until:
+          type: string
+          description: A date, which lasts to its end in the business's zone, or an RFC 3339 time. It holds for a bundle's parts too. Left out, the course's `access_days` apply.
+
+    MoveAccessRequest:
+      type: object
+      additionalProperties: false
+      required: [access_until, reason]
+      properties:
+        access_until:
+          type: string
+          description: A date, which lasts to its end in the business's zone, or an RFC 3339 time. It must be in the future.
+        course_id:
+          type: string
+          maxLength: 128
+          description: One part of a bundle, to move that alone.
+        reason:
+          type: string
+          maxLength: 250
+          description: One line that says why. Staff see it beside your id.
+          x-validate: text
+
+    OfflinePaymentRequest:
+      type: object
+      additionalProperties: false
+      required: [learner_id, amount_cents, reference]
+      properties:
+        learner_id:
+          type: string
+          maxLength: 255
+          description: The `sub` of the learner's tokens.
+          x-validate: text
+        amount_cents:
+          type: integer
+          format: int64
+          minimum: 1
+          maximum: 1000000000000
+          description: What came for this learner and course. It need not be the price.
+        reference:
+          type: string
+          maxLength: 100
+          description: The bank's or the invoice's number. It is kept for ever, so put no name in it. Letter case and spaces do not make it another.
+          x-validate: text
+        paid_at:
+          type: string
+          description: When the money came, as a date or an RFC 3339 time. The default is now. It dates the movement; timed access counts from today.
+        renews:
+          type: string
+          maxLength: 64
+          description: As in an order.
 
     ResolveRequest:
       type: object
@@ -2540,6 +2760,7 @@ components:
         seats:
           type: integer
           format: int64
+          nullable: true
           minimum: 0
           maximum: 1000000000
           description: Left out, seats are unlimited.
@@ -2550,22 +2771,105 @@ components:
           type: string
           enum: [allowed, once]
           description: With `allowed`, the default, a second key is a second purchase.
+        includes:
+          type: array
+          nullable: true
+          maxItems: 50
+          description: The ids of the other courses that this one gives, which makes it a bundle. None may be a bundle.
+          items: {type: string}
+        access_days:
+          type: integer
+          format: int64
+          nullable: true
+          minimum: 1
+          maximum: 36500
+          description: Access lasts to the end of the day that is this many after the day of payment. The default is for ever.
+        prices:
+          type: array
+          nullable: true
+          maxItems: 20
+          description: Prices by date, earliest first. The first whose `until` has not passed applies, and after the last, `price_cents`.
+          items: {$ref: '#/components/schemas/PriceRequest'}
+        sale_from:
+          type: string
+          nullable: true
+          description: When sales open, as a date in the business's zone or an RFC 3339 time.
+        sale_until:
+          type: string
+          nullable: true
+          description: The last day of sales, or their last second as an RFC 3339 time.
+        listed:
+          type: boolean
+          nullable: true
+          description: With false the public list leaves the course out, though its id still sells. The default is true.
+        id: {type: string, description: Ignored.}
+        amount_display: {type: string, description: Ignored.}
+        current_price_cents: {type: integer, format: int64, description: Ignored.}
+        current_price_display: {type: string, description: Ignored.}
+        seats_left: {type: integer, format: int64, nullable: true, description: Ignored.}
+        history: {type: array, items: {type: object}, description: Ignored.}
+
+    CoursePatch:
+      type: object
+      description: Any fields of `CourseRequest`, with the same limits.
+      properties:
+        title: {type: string}
+        price_cents: {type: integer, format: int64}
+        currency: {type: string}
+        seats: {type: integer, format: int64, nullable: true}
+        on_sale: {type: boolean}
+        repurchase: {type: string, enum: [allowed, once]}
+        includes: {type: array, nullable: true, items: {type: string}}
+        access_days: {type: integer, format: int64, nullable: true}
+        prices: {type: array, nullable: true, items: {$ref: '#/components/schemas/PriceRequest'}}
+        sale_from: {type: string, nullable: true}
+        sale_until: {type: string, nullable: true}
+        listed: {type: boolean}
+
+    PriceRequest:
+      type: object
+      additionalProperties: false
+      required: [price_cents, until]
+      properties:
+        price_cents: {type: integer, format: int64, minimum: 0, maximum: 1000000000000}
+        until:
+          type: string
+          description: The price's last day in the business's zone, or its last second as an RFC 3339 time.
+
+    Price:
+      type: object
+      required: [price_cents, until]
+      properties:
+        price_cents: {type: integer, format: int64}
+        until: {type: string, format: date-time, description: The last second at which it applies.}
 
     Course:
       type: object
-      required: [id, title, price_cents, currency, amount_display, seats, seats_left, on_sale, repurchase]
+      required: [id, title, price_cents, currency, amount_display, seats, seats_left, on_sale, repurchase, current_price_cents, current_price_display, includes, access_days, prices, sale_from, sale_until, listed]
       properties:
         id: {type: string}
         title: {type: string}
         price_cents: {type: integer, format: int64}
         currency: {type: string}
-        amount_display: {type: string, description: The price as a buyer reads it.}
+        amount_display: {type: string, description: '`price_cents` as a buyer reads it.'}
+        current_price_cents: {type: integer, format: int64, description: "What an order costs now, by `prices`."}
+        current_price_display: {type: string}
         seats: {type: integer, format: int64, nullable: true, description: Null when unlimited.}
-        seats_left: {type: integer, format: int64, nullable: true, description: Null when unlimited. A pending payment holds a seat.}
+        seats_left: {type: integer, format: int64, nullable: true, description: Null when unlimited. A pending payment holds a seat. A bundle's parts have their own.}
         on_sale: {type: boolean}
         repurchase:
           type: string
           enum: [allowed, once]
+        includes: {type: array, items: {type: string}, description: Empty unless the course is a bundle.}
+        access_days: {type: integer, format: int64, nullable: true, description: Null when access is for ever.}
+        prices: {type: array, items: {$ref: '#/components/schemas/Price'}}
+        sale_from: {type: string, format: date-time, nullable: true}
+        sale_until: {type: string, format: date-time, nullable: true, description: The last second of sales.}
+        listed: {type: boolean}
+        history:
+          type: array
+          description: Only for an admin who reads this one course. The latest 100 changes, oldest first.
+          items: {$ref: '#/components/schemas/Event'}
 
     CourseList:
       type: object
@@ -2581,7 +2885,7 @@ components:
       required: [course_id, price_cents, price_display, discount_cents, discount_display, amount_cents, currency, amount_display]
       properties:
         course_id: {type: string}
-        price_cents: {type: integer, format: int64, description: The price before any voucher.}
+        price_cents: {type: integer, format: int64, description: "The current price, before any voucher."}
         price_display: {type: string}
         voucher_code: {type: string, description: "The voucher that was applied, if any."}
         discount_cents: {type: integer, format: int64}
@@ -3047,6 +3351,8 @@ components:
       required: [access]
       properties:
         access: {type: boolean}
+        access_until: {type: string, format: date-time, description: "When access is over, renewals included. Absent if it is for ever, or there is none."}
+        enrollment_id: {type: string, description: "The enrollment that lasts until then, for `renews` to name."}
 
     CourseAccess:
       type: object
@@ -3054,6 +3360,7 @@ components:
       properties:
         learner_id: {type: string}
         course_id: {type: string}
+        access_until: {type: string, format: date-time, description: Absent if access is for ever.}
 
     AccessList:
       type: object
@@ -3225,6 +3532,7 @@ components:
             type: array
             items: {type: string}
         enrollment_id: {type: string, description: The enrollment that the refusal is about.}
+        course_id: {type: string, description: "With `course_full`, the part of a bundle that has no seat."}
         request_id: {type: string, description: Also in the `X-Request-Id` header and in the server's log.}
 
     Retry:
@@ -3302,7 +3610,7 @@ components:
     Conflict:
       description: |
         `course_full`, `course_not_on_sale`, `already_enrolled`, `already_replaced` or `too_many_open_orders`: nothing was opened, and the key is unspent.
-        - `already_enrolled`: `enrollment_id` is paid or, in a course that is bought once, is an unpaid order that `replaces` can name.
+        - `already_enrolled`: `enrollment_id` is paid or, in a course that is bought once, is an unpaid order that `replaces` can name. If its access is timed, `renews` can name it.
         - `already_replaced`: `enrollment_id` has replaced the order in `replaces`.
         - `too_many_open_orders`: `enrollment_id` is one of the learner's unpaid orders. Pay, cancel or replace one.
       content:
@@ -3514,6 +3822,46 @@ components:
             detail: The learner already has access to this course.
             retry: never
             request_id: 7K3QF2M5XW4TZ6HB
+    OfflinePaymentConflict:
+      description: "`reference_used`: `enrollment_id` has this reference for the learner and the course. `already_enrolled` or `course_full`, as for an order. Or `request_in_progress`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: already_enrolled
+            detail: The learner already has access to this course.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    MoveConflict:
+      description: "`not_applicable`: the access is for ever, was never given, or was taken away. `already_enrolled` or `course_full`: it has run out and cannot begin again. Or `request_in_progress`."
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Conflict
+            status: 409
+            code: already_enrolled
+            detail: The learner already has access to this course.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
+    PreconditionFailed:
+      description: "`precondition_failed`: the course is not as `If-Match` says. Read it again."
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            title: Precondition Failed
+            status: 412
+            code: precondition_failed
+            detail: The course has changed since it was read.
+            retry: never
+            request_id: 7K3QF2M5XW4TZ6HB
     VoucherConflict:
       description: "`voucher_code_taken`: nothing was stored and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`."
       headers:
@@ -3676,6 +4024,14 @@ components:
         seats_left: 42
         on_sale: true
         repurchase: allowed
+        current_price_cents: 25000000
+        current_price_display: Rp250.000
+        includes: []
+        access_days: null
+        prices: []
+        sale_from: null
+        sale_until: null
+        listed: true
     CourseList:
       summary: The last page
       value:
@@ -3689,6 +4045,14 @@ components:
             seats_left: 42
             on_sale: true
             repurchase: allowed
+            current_price_cents: 25000000
+            current_price_display: Rp250.000
+            includes: []
+            access_days: null
+            prices: []
+            sale_from: null
+            sale_until: null
+            listed: true
         next_cursor: null
     Quote:
       summary: Half price with a voucher

@@ -29,3 +29,14 @@ actions:
     update: {x-omitzero: true}
   - target: $.components.schemas.Enrollment.properties.discount_cents
     update: {x-omitzero: true}
+  - target: $.components.schemas['PriceRequest','OfflinePaymentRequest'].properties['price_cents','amount_cents']
+    update: {x-go-type: '*int64'}
+  - target: $.components.schemas.CourseRequest.properties['includes','prices','sale_from','sale_until']
+    update: {x-go-type-skip-optional-pointer: true, nullable: false}
+  # A patch is decoded over the stored terms.
+  - target: $.components.schemas.CoursePatch
+    update: {x-go-type: CourseRequest}
+  - target: $.components.schemas['Enrollment','Part','Access','CourseAccess'].properties['access_days','access_until']
+    update: {x-omitzero: true}
+  - target: $.components.schemas.Course.properties.history
+    update: {x-omitempty: false, x-omitzero: true}

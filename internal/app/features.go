@@ -39,7 +39,7 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 	if err := errors.Join(eventsErr, whatsAppErr); err != nil {
 		return err
 	}
-	a.Courses = course.NewCatalog(a.DB, options.Now)
+	a.Courses = course.NewCatalog(a.DB, options.Now, a.zone)
 	a.Wallets = wallet.NewLedger(a.DB, wallet.Config{Now: options.Now, TransfersOff: !isOn(s.Transfers)})
 	a.Vouchers = voucher.NewBook(a.DB, options.Now, a.zone)
 	movements := journal.New(a.DB)
@@ -59,6 +59,8 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 		WhatsApp:      a.WhatsApp,
 		PaymentWindow: s.PaymentWindow,
 		MaxOpenOrders: s.MaxOpenOrders,
+		Zone:          a.zone,
+		ExpiringDays:  s.ExpiringDays,
 	})
 	a.reports = report.New(movements, a.Enrollments, a.Wallets, a.zone)
 	a.Reconciliations = reconcile.New(reconcile.Config{

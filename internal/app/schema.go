@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/importer"
@@ -31,6 +32,7 @@ var Schema = mongodb.Schema{
 	{Version: 7, Name: "closing a month", Indexes: slices.Concat(journal.RecordedIndexes, wallet.LiabilityIndexes)},
 	{Version: 8, Name: "reconciliation", Indexes: slices.Concat(job.InputIndexes, reconcile.Indexes)},
 	{Version: 9, Name: "moving in", Indexes: slices.Concat(staffkey.Indexes, enrollment.AccessIndexes, outbox.RedeliveryIndexes, importer.Indexes, privacy.Indexes)},
+	{Version: 10, Name: "offers", Indexes: slices.Concat(course.Indexes, enrollment.PartIndexes, enrollment.ExpiryIndexes)},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

@@ -1,17 +1,21 @@
 package app
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/sekali-dev/sekali/internal/outbox/events"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 )
 
+const maxExpiringDays = 365
+
 // Senders is the part of the settings that says where the outbox sends. A sender
 // with none of its settings is off.
 type Senders struct {
 	EventsURL    string `env:"EVENTS_URL"`
 	EventsSecret string `env:"EVENTS_SECRET"`
+	ExpiringDays int64  `env:"ACCESS_EXPIRING_DAYS" envDefault:"0"`
 
 	WhatsAppAPIURL            string `env:"WHATSAPP_API_URL"`
 	WhatsAppToken             string `env:"WHATSAPP_TOKEN"`
@@ -46,6 +50,7 @@ func (s Senders) checkSenders(found *mistakes) {
 	if s.EventsURL != "" || s.EventsSecret != "" {
 		found.unless(isSecureURL(s.EventsURL), "EVENTS_URL", secureURLFix)
 	}
+	found.unless(s.ExpiringDays >= 0 && s.ExpiringDays <= maxExpiringDays, "ACCESS_EXPIRING_DAYS", fmt.Sprintf("must be from 0 (off) to %d", maxExpiringDays))
 	checkProvider(found, "WhatsApp", s.WhatsAppReceiptTemplate != "",
 		[]variable{
 			{"WHATSAPP_TOKEN", s.WhatsAppToken},

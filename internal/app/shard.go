@@ -16,6 +16,7 @@ import (
 // unique starts with its key, so one shard sees every twin of a request.
 var ShardKeys = []mongodb.ShardKey{
 	{Collection: enrollment.Collection, Hashed: "learner_id"},
+	{Collection: enrollment.LocksCollection, Hashed: "_id"},
 	{Collection: journal.Collection, Hashed: "learner_id"},
 	{Collection: importer.OrdersCollection, Hashed: "_id"},
 	{Collection: processor.WebhooksCollection, Hashed: "_id"},

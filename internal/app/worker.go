@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 )
 
@@ -35,14 +36,20 @@ func (a *App) newWorkers(s Settings) (workers []worker) {
 	return append(workers,
 		worker{name: "reconciliations", pause: pause, runOnce: a.Reconciliations.Runs.RunOnce},
 		worker{name: "imports", pause: pause, runOnce: a.Imports.Jobs.RunOnce},
+		worker{name: "access", pause: pause, runOnce: a.Enrollments.ExpireAccess},
 		worker{name: "events", pause: pause, runOnce: a.Events.RunOnce},
 		worker{name: "messages", pause: pause, runOnce: a.WhatsApp.RunOnce},
 		worker{name: "journal", pause: journalPause, runOnce: a.Enrollments.CatchUpJournal})
 }
 
-func (w worker) pass(ctx context.Context) (int, error) {
-	found, err := w.runOnce(ctx)
-	if err != nil {
+// pass turns a panic into an error, for the work that has no lease to do so.
+func (w worker) pass(ctx context.Context) (found int, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s: panic: %v\n%s", w.name, cause, debug.Stack())
+		}
+	}()
+	if found, err = w.runOnce(ctx); err != nil {
 		return found, fmt.Errorf("%s: %w", w.name, err)
 	}
 	return found, nil

@@ -63,6 +63,7 @@ func (a *auditor) checkEnrollments(ctx context.Context) error {
 		a.judgeRefunds(e)
 		a.judgeReceipts(e)
 		a.judgeStatus(e)
+		a.judgeAccess(e)
 		a.judgePending(e)
 		return nil
 	})
@@ -118,12 +119,6 @@ func (a *auditor) judgeReceipts(e record) {
 func (a *auditor) judgeStatus(e record) {
 	if allowed := e.allowedStatuses(); !slices.Contains(allowed, e.Status) {
 		a.report("status", e.subject(), fmt.Sprintf("one of %q", allowed), fmt.Sprintf("%q", e.Status))
-	}
-	bought := e.Status == payment.Paid || e.Status == payment.PartiallyRefunded
-	// Access that a refund ended stays ended if that refund comes back.
-	_, returned := e.movement(payment.KindRefundReturned, e.Charge.PaidWith)
-	if e.Access != bought && (e.Access || !returned && !e.EndedByHand()) {
-		a.report("access", e.subject(), bought, e.Access)
 	}
 }
 

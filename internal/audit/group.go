@@ -19,6 +19,8 @@ const maxShares = 256
 type grouping struct {
 	collection   string
 	stages, then bson.A
+	// within may merge documents of one key first. It sees one share at a time.
+	within bson.A
 	// key is ordered because the order of its fields changes its hash.
 	key   bson.D
 	sums  bson.M
@@ -41,7 +43,7 @@ func (a *auditor) addUpShare(ctx context.Context, g grouping, s share) error {
 	}
 	group := bson.M{"_id": g.key}
 	maps.Copy(group, g.sums)
-	err := stream(ctx, a, a.snapshot(g.collection), slices.Concat(g.stages, inShare, bson.A{bson.M{"$group": group}}, g.then), func(t tally) error {
+	err := stream(ctx, a, a.snapshot(g.collection), slices.Concat(g.stages, inShare, g.within, bson.A{bson.M{"$group": group}}, g.then), func(t tally) error {
 		g.judge(t)
 		return nil
 	})

@@ -18,23 +18,40 @@ import (
 
 var (
 	// A closed order keeps what it reserved for a short while if it is being replaced.
-	reserves  = op("$or", bson.M{"payment_status": payment.Pending}, bson.M{"kept": true})
-	holdsSeat = where(op("$or", reserves, bson.M{"access": true}))
+	reserves = op("$or", bson.M{"payment_status": payment.Pending}, bson.M{"kept": true})
 	// A refund frees the seat but not the voucher.
 	holdsVoucher = where(op("$and", bson.M{"voucher_code": bson.M{"$gt": ""}}, op("$or", reserves, bson.M{"paid_at": bson.M{"$exists": true}})))
 )
 
-// checkSeats counts, beside the enrollments, the seats that a running import has set aside.
+// claims has a document for each course in which an enrollment holds a seat. "own" is 1 for
+// a purchase of the course itself, for ever.
+var claims = bson.A{
+	bson.M{"$project": bson.M{"learner_id": 1, "payment_status": 1, "kept": 1, "claim": op("$concatArrays", op("$ifNull", "$parts", bson.A{}), bson.A{bson.M{
+		"course_id": "$course_id", "access": "$access", "own": op("$cond", op("$or", "$access_days", "$access_until"), 0, 1),
+	}})}},
+	bson.M{"$unwind": "$claim"},
+	bson.M{"$match": op("$or", reserves, bson.M{"claim.access": true})},
+}
+
+// checkSeats wants a seat for each purchase of a course itself, for ever, and one for a
+// learner who has it only as a part or for a time. A running import's seats count too.
 func (a *auditor) checkSeats(ctx context.Context) error {
 	setAside := source{
 		importer.Collection, append(where(bson.M{"status": job.Running}), bson.M{"$unwind": "$work.courses"}),
-		bson.M{"course_id": "$work.courses.id", "seats": "$work.courses.set_aside"},
+		bson.M{"claim": bson.M{"course_id": "$work.courses.id", "own": "$work.courses.set_aside"}},
 	}
-	held := append(slices.Clip(holdsSeat), setAside.union())
-	return a.compare(ctx,
-		source{enrollment.Collection, held, bson.M{"id": "$course_id", "expected": op("$ifNull", "$seats", 1)}},
+	g := comparison(
+		source{enrollment.Collection, append(slices.Clip(claims), setAside.union()), bson.M{"id": "$claim.course_id", "learner": "$learner_id", "expected": "$claim.own"}},
 		source{course.Collection, nil, bson.M{"id": "$_id", "found": "$seats_taken", "limit": "$seats"}},
 		func(t tally) { a.judgeCount(t, "seats_taken", "seats_oversold", fmt.Sprintf("course=%q", t.Key.ID)) })
+	g.within = bson.A{
+		bson.M{"$group": bson.M{
+			"_id":      bson.M{"id": "$id", "learner": "$learner"},
+			"expected": bson.M{"$sum": "$expected"}, "found": bson.M{"$sum": "$found"}, "limit": bson.M{"$max": "$limit"},
+		}},
+		bson.M{"$set": bson.M{"id": "$_id.id", "expected": op("$max", "$expected", op("$cond", "$_id.learner", 1, 0))}},
+	}
+	return a.addUp(ctx, g)
 }
 
 func (a *auditor) checkVouchers(ctx context.Context) error {

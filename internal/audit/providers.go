@@ -53,7 +53,7 @@ func (a *auditor) checkProviders(ctx context.Context) error {
 	inRange := where(bson.M{
 		"created_at": bson.M{"$gte": a.Providers.From, "$lt": a.Providers.Until},
 		// The ledger has a check of its own, the sandbox remembers nothing, and an import has no provider.
-		"payment.gateway": bson.M{"$exists": true, "$nin": bson.A{wallet.GatewayName, sandbox.Name, payment.Imported}},
+		"payment.gateway": bson.M{"$exists": true, "$nin": bson.A{wallet.GatewayName, sandbox.Name, payment.Imported, payment.Offline}},
 	})
 	pace := rate.NewLimiter(lookupsPerSecond, lookupsAtOnce)
 	lookups, ctx := errgroup.WithContext(ctx)

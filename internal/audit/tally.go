@@ -63,8 +63,12 @@ func (s source) union() bson.M {
 // judge the tallies that are suspect. One aggregation reads both sides of a
 // tally, and so at the same snapshot time.
 func (a *auditor) compare(ctx context.Context, records, counters source, judge func(tally), then ...any) error {
+	return a.addUp(ctx, comparison(records, counters, judge, then...))
+}
+
+func comparison(records, counters source, judge func(tally), then ...any) grouping {
 	both := append(records.pipeline(), counters.union())
-	return a.addUp(ctx, grouping{
+	return grouping{
 		collection: records.collection, stages: both, key: bson.D{{Key: "id", Value: "$id"}, {Key: "part", Value: "$part"}},
 		sums: bson.M{
 			"expected": bson.M{"$sum": "$expected"}, "found": bson.M{"$sum": "$found"},
@@ -72,7 +76,7 @@ func (a *auditor) compare(ctx context.Context, records, counters source, judge f
 			"limit": bson.M{"$max": "$limit"}, "least": bson.M{"$max": "$least"}, "name": bson.M{"$max": "$name"},
 		},
 		then: slices.Concat(then, where(bson.M{"$expr": suspect})), judge: judge,
-	})
+	}
 }
 
 // snapshot has a whole aggregation see the database as it was at one moment.

@@ -29,8 +29,7 @@ func (p Period) Overlaps(other Period) bool {
 
 // DayBefore is the last whole day in zone that had ended by t.
 func DayBefore(t time.Time, zone *time.Location) Period {
-	year, month, day := t.In(zone).Date()
-	today := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+	today := dateOf(t, zone)
 	return Period{startOfDay(today.AddDate(0, 0, -1), zone), startOfDay(today, zone)}
 }
 
@@ -83,6 +82,16 @@ func ParseSpan(field, text string, zone *time.Location) (first, last time.Time, 
 		return first, last, fault.Invalid(field, "The time must be in the years %d to %d, in UTC.", firstYear, lastYear)
 	}
 	return first, last, nil
+}
+
+// Normalize gives one spelling to texts that ParseSpan should read alike: a time is in
+// whole seconds of UTC. A date stays a date, so that a fingerprint outlasts a change of zone.
+func Normalize(text string) string {
+	text = strings.ToUpper(strings.TrimSpace(text))
+	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		return at.UTC().Format(time.RFC3339)
+	}
+	return text
 }
 
 func startOfDay(day time.Time, zone *time.Location) time.Time {

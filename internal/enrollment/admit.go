@@ -1,80 +1,79 @@
 package enrollment
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
-	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/voucher"
 )
 
-// admit decides one request, takes its voucher use, and says what it inherited from an
-// order that it replaces. A refusal has written nothing. It runs in a transaction.
-func (s *Service) admit(ctx context.Context, r Request, c course.Course, live []Enrollment) (e Enrollment, inherited holds, err error) {
+// admit decides one request and, unless it is refused, takes its seats and its voucher use,
+// or those of an order that it replaces. A refusal has written nothing.
+func (s *Service) admit(ctx context.Context, in *intake, r Request) (e Enrollment, err error) {
 	var old Enrollment
 	if r.Replaces != "" {
 		if old, err = s.findReplaced(ctx, r); err != nil {
-			return e, inherited, err
+			return e, err
 		}
 	}
-	if e, err = s.draft(ctx, r, c, live, old); err == nil {
+	if e, err = s.draft(ctx, in, r, old); err == nil {
 		err = old.checkClosed()
 	}
-	if inherited = old.passesOn(r.VoucherCode); err == nil && r.VoucherCode != "" && !inherited.voucher {
+	if err == nil && r.VoucherCode != "" && !old.passesOn(r.VoucherCode) {
 		err = s.cfg.Vouchers.Hold(ctx, r.VoucherCode, r.LearnerID)
 	}
-	if err == nil && r.Replaces != "" {
-		if err = s.handOver(ctx, old, e); mongodb.IsWriteConflict(err) {
-			// Retrying together would make the whole batch wait for this one order.
-			err = mongodb.ErrSplit
-		}
+	if err != nil {
+		return e, err
 	}
-	return e, inherited, err
+	if r.Replaces != "" {
+		err = s.handOver(ctx, old, e)
+	}
+	if err == nil {
+		err = s.take(ctx, in, &e)
+	}
+	return e, splitOnConflict(err)
 }
 
-// draft applies the business rules to a request, and writes nothing. Live are the
-// learner's enrollments in the course, and old is the order to replace, or else zero.
-func (s *Service) draft(ctx context.Context, r Request, c course.Course, live []Enrollment, old Enrollment) (Enrollment, error) {
-	inherited := old.passesOn(r.VoucherCode)
-	if r.Replaces != "" {
-		live = slices.DeleteFunc(slices.Clone(live), func(e Enrollment) bool { return e.ID == old.ID })
-		if err := old.checkPurchaseUnpaid(live); err != nil {
-			return Enrollment{}, err
-		}
-	}
-	if err := checkSeat(c, live, inherited.seat); err != nil {
+// draft applies the business rules to a request, and writes nothing. Old is the order to
+// replace, or else zero.
+func (s *Service) draft(ctx context.Context, in *intake, r Request, old Enrollment) (Enrollment, error) {
+	c, live, e := in.course(), in.live[r.LearnerID], in.blank()
+	others := live.without(old.ID)
+	e.Renews, e.Status = cmp.Or(r.Renews, old.Renews), payment.Pending
+	err := cmp.Or(s.checkRenews(ctx, r.LearnerID, c.ID, r.Renews), old.checkPurchaseUnpaid(others),
+		s.checkRepeat(c, others, e.Renews), checkSeats(&e, in.courses, live, others.with(e)))
+	if err != nil {
 		return Enrollment{}, err
 	}
-	q, err := s.quote(ctx, c, voucher.Use{Code: r.VoucherCode, LearnerID: r.LearnerID, CourseID: c.ID, Held: inherited.voucher})
+	inherited := old.passesOn(r.VoucherCode)
+	q, err := s.quote(ctx, c, voucher.Use{Code: r.VoucherCode, LearnerID: r.LearnerID, CourseID: c.ID, Held: inherited})
 	if err != nil {
 		return Enrollment{}, err
 	}
 	if r.AmountCents != q.Total.Cents {
 		return Enrollment{}, fault.New(fault.PriceMismatch, "The total is %s, which is %d in amount_cents.", q.Total, q.Total.Cents).At("amount_cents")
 	}
-	e, err := s.newEnrollment(r, c, q)
-	if err != nil {
+	if err := s.openOrder(&e, r, q); err != nil {
 		return Enrollment{}, err
 	}
 	e.Replaces, e.FirstOrder, e.FirstOpenedAt = old.ID, old.firstOrder(), old.Began()
 	limited := scarce{seat: c.Seats != nil, voucher: q.limitedVoucher}
 	if old.isOpen() {
 		// What the old order is counted for, its successor adds nothing to.
-		limited = scarce{seat: false, voucher: limited.voucher && !inherited.voucher}
+		limited = scarce{seat: false, voucher: limited.voucher && !inherited}
 	}
-	return e, s.checkOpenOrders(ctx, e, limited, live)
+	return e, s.checkOpenOrders(ctx, e, limited, others.where(func(other Enrollment) bool { return other.CourseID == c.ID }))
 }
 
-func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment, error) {
+// openOrder gives a blank enrollment its payment.
+func (s *Service) openOrder(e *Enrollment, r Request, q Quote) error {
 	at := s.stamp(r.LearnerID)
 	reference := r.intent().reference()
-	e := Enrollment{
-		Fingerprint: r.fingerprint(), Phone: r.Phone, depth: mongodb.TopLevel,
-		CourseID: c.ID, CourseTitle: c.Title, VoucherCode: q.VoucherCode, DiscountCents: q.DiscountCents,
-	}
+	e.Fingerprint, e.Phone, e.depth = r.fingerprint(), r.Phone, mongodb.TopLevel
+	e.VoucherCode, e.DiscountCents = q.VoucherCode, q.DiscountCents
 	e.Payment = payment.Payment{
 		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Email: normalizeEmail(r.Email), Amount: q.Total,
 		Status: payment.Pending, Charge: payment.Charge{Method: r.Method, KnownAs: []string{reference}},
@@ -83,10 +82,7 @@ func (s *Service) newEnrollment(r Request, c course.Course, q Quote) (Enrollment
 	e.History.Note(at, "created", "")
 	if q.Total.Cents == 0 {
 		e.admitFree(at)
-		return e, nil
+		return nil
 	}
-	if err := s.Payments.Prepare(&e.Record, reference); err != nil {
-		return Enrollment{}, err
-	}
-	return e, nil
+	return s.Payments.Prepare(&e.Record, reference)
 }

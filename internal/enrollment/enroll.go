@@ -28,6 +28,8 @@ type Request struct {
 	Method      gateway.Method
 	// Replaces is the id of the learner's unpaid order that this one takes the place of.
 	Replaces string
+	// Renews is the id of the learner's enrollment whose timed access this one extends.
+	Renews string
 }
 
 // The card token is left out because an app may tokenise again when it retries.
@@ -35,6 +37,9 @@ func (r Request) fingerprint() string {
 	parts := []string{r.CourseID, strconv.FormatInt(r.AmountCents, 10), r.VoucherCode, string(r.Method.Type)}
 	if r.Replaces != "" {
 		parts = append(parts, r.Replaces)
+	}
+	if r.Renews != "" {
+		parts = append(parts, "renews", r.Renews)
 	}
 	return idempotency.Fingerprint(parts...)
 }
@@ -107,7 +112,7 @@ func (s *Service) replay(ctx context.Context, r Request, e Enrollment) (Enrollme
 	// Stored fingerprints leave out the bank and the wallet.
 	if e.Fingerprint != r.fingerprint() || e.Charge.Method.Channel() != r.Method.Channel() {
 		return Enrollment{}, false, fault.New(fault.IdempotencyKeyReused,
-			"This key was already used for another course, amount, voucher or way to pay, or to replace another order.").At("idempotency_key").About(e.ID)
+			"This key was already used for another course, amount, voucher or way to pay, or to replace or renew another order.").At("idempotency_key").About(e.ID)
 	}
 	return s.Payments.AwaitOutcome(ctx, e), true, nil
 }

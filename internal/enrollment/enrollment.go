@@ -1,4 +1,4 @@
-// Package enrollment is the sale: it turns one intent to buy into one seat, one
+// Package enrollment is the sale: it turns one intent to buy into seats, one
 // payment and, once that is paid, access.
 //
 // Invariants:
@@ -8,11 +8,15 @@
 //     that the document's version is unchanged.
 //   - An order is opened in place of another only once that one cannot be paid.
 //   - Of two orders that paid for one purchase, the one paid later has a refund due.
-//   - A change commits together with its seat, its voucher, its journal rows and
-//     its messages.
+//   - A change commits together with its seats, its voucher, its journal rows, its
+//     messages, and what it does to the learner's other enrollments.
+//   - What an enrollment includes, and for how many days, is fixed when it is opened.
 package enrollment
 
 import (
+	"slices"
+	"time"
+
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/mongodb"
@@ -27,17 +31,24 @@ type Enrollment struct {
 
 	Fingerprint string `bson:"fingerprint"`
 	// Phone is set only if the learner asked for a WhatsApp receipt.
-	Phone         string `bson:"phone,omitempty"`
-	CourseID      string `bson:"course_id"`
-	CourseTitle   string `bson:"course_title"`
-	VoucherCode   string `bson:"voucher_code,omitempty"`
-	DiscountCents int64  `bson:"discount_cents,omitempty"`
-	Access        bool   `bson:"access"`
-	Version       int64  `bson:"version"`
+	Phone string `bson:"phone,omitempty"`
+	// Entitlement is to the course that was bought. Parts are what else a bundle gives.
+	Entitlement   `bson:",inline"`
+	Parts         []Entitlement `bson:"parts,omitempty"`
+	CourseTitle   string        `bson:"course_title"`
+	VoucherCode   string        `bson:"voucher_code,omitempty"`
+	DiscountCents int64         `bson:"discount_cents,omitempty"`
+	// Renews is the enrollment that the request said it extends.
+	Renews  string `bson:"renews,omitempty"`
+	Version int64  `bson:"version"`
+
+	// EndsAt is the next end of timed access, and WarnsOf the next that is yet to be announced.
+	EndsAt  time.Time `bson:"ends_at,omitempty"`
+	WarnsOf time.Time `bson:"warns_of,omitempty"`
 
 	Replacement `bson:",inline"`
-	// Contested says that another of the learner's orders for the course was paid
-	// while this one was pending.
+	// Contested says that this order's payment has to be weighed against the learner's
+	// other enrollments: one was paid meanwhile, or shares its seat.
 	Contested bool `bson:"contested,omitempty"`
 
 	// depth is TopLevel only in the request that inserted the enrollment, which knows
@@ -69,8 +80,26 @@ func (e Enrollment) Refusal() error {
 // followPayment is the rule of access. It begins when a sum pays for the course, and
 // ends when the payment is refunded in full or reversed. It does not return with money
 // that comes back later: that is for staff to decide.
-func (e *Enrollment) followPayment(before Enrollment) {
-	e.Access = (e.Access || e.paidSince(before)) && !e.WentBackSince(before.Payment)
+func (e *Enrollment) followPayment(before Enrollment, now time.Time) {
+	if e.paidSince(before) {
+		e.setAccess(true)
+	}
+	if e.WentBackSince(before.Payment) {
+		for _, t := range e.entitlements() {
+			t.takeAway(now, 0)
+		}
+	}
+}
+
+func (e *Enrollment) setAccess(access bool) {
+	for _, t := range e.entitlements() {
+		t.Access = access
+	}
+}
+
+// holdsVoucher outlasts a refund, since the voucher has been used.
+func (e Enrollment) holdsVoucher() bool {
+	return e.VoucherCode != "" && (e.reserves() || !e.PaidAt.IsZero())
 }
 
 // paidSince reports whether a sum has paid for the course since an earlier version.
@@ -81,10 +110,10 @@ func (e Enrollment) paidSince(before Enrollment) bool {
 // admitFree gives access with nothing to pay.
 func (e *Enrollment) admitFree(at history.Stamp) {
 	e.MarkPaid(at, at.Time)
-	e.Access = true
+	e.setAccess(true)
 }
 
 func (e Enrollment) clone() Enrollment {
-	e.Payment = e.Clone()
+	e.Payment, e.Parts = e.Clone(), slices.Clone(e.Parts)
 	return e
 }

@@ -9,7 +9,7 @@ import (
 
 // linesWithReasons are the lines of a history, other than the payment's own, whose
 // detail a person typed.
-var linesWithReasons = []string{"access_granted", accessEnded, "link_confirmed"}
+var linesWithReasons = []string{"access_granted", accessEnded, accessMoved, "link_confirmed"}
 
 // Erase removes an enrollment's personal data. From then on no change to it copies
 // any into the journal or the outbox, and the journal has a row for each movement.

@@ -23,12 +23,6 @@ func (s *Service) Get(ctx context.Context, id string) (Enrollment, error) {
 	return e, err
 }
 
-// HasAccess reports whether any of the learner's enrollments opens the course.
-func (s *Service) HasAccess(ctx context.Context, learnerID, courseID string) (bool, error) {
-	_, found, err := mongodb.FindOne[struct{}](ctx, s.enrollments, bson.M{"learner_id": learnerID, "course_id": courseID, "access": true})
-	return found, err
-}
-
 // moneyFields are all that is held against a statement.
 var moneyFields = bson.M{"learner_id": 1, "payment": 1, "movements": 1, "refunds": 1, "receipt_details": 1, "created_at": 1}
 
@@ -102,19 +96,4 @@ func (s *Service) findBatch(ctx context.Context, intents []intent) ([]*Enrollmen
 // Left to choose, the server might walk a whole course's, or every pending one.
 func (s *Service) findOfLearners(ctx context.Context, filter bson.M) ([]Enrollment, error) {
 	return mongodb.FindAll[Enrollment](ctx, s.enrollments, filter, options.Find().SetHint(keyIndex))
-}
-
-// liveEnrollments maps learners to their orders that reserve a seat in a course and, if
-// asked, to those with access too. A read is enough for a transaction that has locked the course.
-func (s *Service) liveEnrollments(ctx context.Context, courseID string, withAccess bool, learners ...string) (map[string][]Enrollment, error) {
-	states := reserving()
-	if withAccess {
-		states = append(states, bson.M{"access": true})
-	}
-	found, err := s.findOfLearners(ctx, bson.M{"learner_id": bson.M{"$in": learners}, "course_id": courseID, "$or": states})
-	live := map[string][]Enrollment{}
-	for _, e := range found {
-		live[e.LearnerID] = append(live[e.LearnerID], e)
-	}
-	return live, err
 }

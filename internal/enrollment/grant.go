@@ -2,13 +2,13 @@ package enrollment
 
 import (
 	"context"
+	"time"
 
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
-	"github.com/sekali-dev/sekali/internal/money"
-	"github.com/sekali-dev/sekali/internal/payment"
 )
 
 const (
@@ -21,59 +21,49 @@ const (
 // GrantRequest is support's intent to open a course to a learner for nothing.
 type GrantRequest struct {
 	idempotency.Caller
-	LearnerID, CourseID, Reason string
+	Pair
+	Reason string
+	// AccessUntil is a date or a time, or empty to go by the course's terms.
+	AccessUntil string
 }
 
 // Fingerprint tells this intent from any other under the same key.
 func (r GrantRequest) Fingerprint() string {
-	return idempotency.Fingerprint("grant", r.LearnerID, r.CourseID, r.Reason)
+	parts := []string{"grant", r.LearnerID, r.CourseID, r.Reason}
+	if r.AccessUntil != "" {
+		parts = append(parts, calendar.Normalize(r.AccessUntil))
+	}
+	return idempotency.Fingerprint(parts...)
 }
 
 // Grant makes a free enrollment, once for each user and key. It is a record of its
 // own, so that no refund or expiry of an earlier payment can take the access away.
 func (s *Service) Grant(ctx context.Context, r GrantRequest) (e Enrollment, replayed bool, err error) {
-	id, replayed, err := idempotency.Once(ctx, s.cfg.DB, r.Caller, r.Fingerprint(), func(ctx context.Context, id string) error {
-		c, found, err := s.cfg.Courses.HoldSeats(ctx, r.CourseID, 1)
-		if err != nil {
-			return err
-		}
-		if !found {
-			return fault.New(fault.NotFound, "There is no such course.")
-		}
-		switch has, err := s.HasAccess(ctx, r.LearnerID, c.ID); {
-		case err != nil:
-			return err
-		case has:
-			return fault.New(fault.AlreadyEnrolled, "The learner already has access to this course.")
-		}
-		// An open order could still be paid, and the course would be the learner's twice.
-		live, err := s.liveEnrollments(ctx, c.ID, false, r.LearnerID)
-		if err != nil {
-			return err
-		}
-		if open, found := firstLive(live[r.LearnerID]); found && c.Repurchase == course.RepurchaseOnce {
-			return fault.New(fault.AlreadyEnrolled, "The learner has a pending enrollment in this course. Cancel or resolve it first.").About(open.ID)
-		}
-		if err := checkSeat(c, nil, false); err != nil {
-			return err
-		}
+	return s.enrollByHand(ctx, r.Caller, r.Fingerprint(), r.Pair, func(_ context.Context, e *Enrollment, c course.Course, live holdings) error {
 		at := s.stamp(r.Owner)
-		e := Enrollment{Fingerprint: r.Fingerprint(), CourseID: c.ID, CourseTitle: c.Title}
-		e.Payment = payment.Payment{
-			// The staff's key is theirs, and the learner may have used the same one.
-			ID: id, LearnerID: r.LearnerID, Key: idempotency.Key(id), Amount: money.Money{Currency: c.Price.Currency},
-			CreatedAt: at.Time, ExpiresAt: at.Time,
+		if r.AccessUntil != "" {
+			until, err := s.parseEnd(r.AccessUntil)
+			if err != nil {
+				return err
+			}
+			for _, t := range e.entitlements() {
+				t.runBetween(at.Time, until, s.cfg.Zone)
+			}
 		}
-		e.Charge = payment.Charge{Method: gateway.Method{Type: granted}, KnownAs: []string{e.intent().reference()}}
+		e.Charge.Method.Type = granted
 		e.History.Note(at, "access_granted", r.Reason)
 		e.admitFree(at)
-		return s.store(ctx, []Enrollment{e})
+		return s.checkGift(c, live)
 	})
-	if err != nil {
-		return Enrollment{}, false, err
+}
+
+// parseEnd reads the field access_until.
+func (s *Service) parseEnd(text string) (time.Time, error) {
+	_, until, err := calendar.ParseSpan("access_until", calendar.Normalize(text), s.cfg.Zone)
+	if err == nil && !until.After(s.cfg.Now()) {
+		err = fault.Invalid("access_until", "The end of access must be in the future.")
 	}
-	e, err = s.Get(ctx, id)
-	return e, replayed, err
+	return until, err
 }
 
 // EndRequest is support's intent to take an enrollment's access away.
@@ -87,14 +77,19 @@ func (r EndRequest) Fingerprint() string {
 	return idempotency.Fingerprint("end access", r.EnrollmentID, r.Reason)
 }
 
-// EndAccess frees the seat and leaves the money where it is.
+// EndAccess frees the seats and leaves the money where it is.
 func (s *Service) EndAccess(ctx context.Context, r EndRequest) (Enrollment, bool, error) {
-	e, _, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(e *Enrollment, _ string) error {
-		if !e.Access {
+	e, _, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(_ context.Context, e *Enrollment, _ string) error {
+		at, open := s.stamp(r.Owner), false
+		for _, t := range e.entitlements() {
+			open = open || t.OpenAt(at.Time)
+			unused := max(0, calendar.DaysBetween(at.Time, t.Until, s.cfg.Zone))
+			t.takeAway(at.Time, max(0, t.Days-unused))
+		}
+		if !open {
 			return fault.New(fault.NotApplicable, "This enrollment gives no access.").About(e.ID)
 		}
-		e.Access = false
-		e.History.Note(s.stamp(r.Owner), accessEnded, r.Reason)
+		e.History.Note(at, accessEnded, r.Reason)
 		return nil
 	})
 	return e, replayed, err

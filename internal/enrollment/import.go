@@ -3,11 +3,10 @@ package enrollment
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
-
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
@@ -16,30 +15,86 @@ import (
 
 // Past is a purchase that a former system sold.
 type Past struct {
-	Pair
-	OrderID, Email, CourseTitle string
-	Amount                      money.Money
-	PaidAt                      time.Time
+	LearnerID, OrderID, Email, CourseTitle string
+	Amount                                 money.Money
+	PaidAt                                 time.Time
+	// Gives is from Backdate.
+	Gives []Entitlement
 }
 
-// Import stores past purchases, and announces none. It runs in the transaction of a
-// caller that has taken their seats, and that keeps an order from coming twice.
-func (s *Service) Import(ctx context.Context, purchases []Past, by, importID string) error {
-	enrollments := make([]Enrollment, len(purchases))
+// Backdate returns what Entitle listed as it stands now, for a purchase that was paid
+// earlier. Timed access runs from that day, or to until if that is not zero.
+func (s *Service) Backdate(offered []Entitlement, paidAt, until, now time.Time) []Entitlement {
+	all := slices.Clone(offered)
+	for i := range all {
+		t := &all[i]
+		switch t.Access = true; {
+		case !until.IsZero():
+			t.runBetween(paidAt, until, s.cfg.Zone)
+		case t.Timed():
+			t.runBetween(paidAt, calendar.EndOfDay(paidAt, t.Days, s.cfg.Zone), s.cfg.Zone)
+		}
+		if t.overdue(now) {
+			t.Access, t.Lapsed = false, true
+		}
+	}
+	return all
+}
+
+// Import stores past purchases, and announces none. It runs in the transaction of a caller
+// that keeps an order from coming twice, has marked the courses that they share, and has
+// taken a seat for each access that they give. It returns the seats that they use, by course.
+func (s *Service) Import(ctx context.Context, purchases []Past, by, importID string) (seats map[string]int, err error) {
+	enrollments, learners := make([]Enrollment, len(purchases)), make([]string, len(purchases))
+	var courseIDs []string
 	for i, past := range purchases {
 		id, e := mongodb.NewID(), &enrollments[i]
-		*e = Enrollment{Fingerprint: payment.Imported, CourseID: past.CourseID, CourseTitle: past.CourseTitle, Access: true}
+		*e = Enrollment{Fingerprint: payment.Imported, CourseTitle: past.CourseTitle}
+		e.entitle(past.Gives)
+		e.scheduleEnds()
 		e.Payment = payment.Payment{ID: id, LearnerID: past.LearnerID, Key: idempotency.Key(id), Email: normalizeEmail(past.Email), Amount: past.Amount}
 		e.Charge.KnownAs = []string{e.intent().reference()}
 		e.Import(past.OrderID, past.PaidAt)
 		e.History.Note(s.stamp(by), "imported", importID)
 		// This gives no row, only the mark that none is missing.
 		e.journalRows(0, past.PaidAt)
+		learners[i], courseIDs = e.LearnerID, append(courseIDs, e.courseIDs()...)
+	}
+	if seats, err = s.fitAmongOthers(ctx, enrollments, slices.Compact(slices.Sorted(slices.Values(courseIDs))), learners); err != nil {
+		return nil, err
 	}
 	if _, err := s.enrollments.InsertMany(ctx, enrollments); err != nil {
-		return fmt.Errorf("insert imported enrollments: %w", err)
+		return nil, fmt.Errorf("insert imported enrollments: %w", err)
 	}
-	return nil
+	return seats, nil
+}
+
+// fitAmongOthers is the part of weigh that an import needs, since its dates are given.
+func (s *Service) fitAmongOthers(ctx context.Context, imported []Enrollment, courseIDs, learners []string) (map[string]int, error) {
+	live, err := s.lockHoldings(ctx, courseIDs, learners...)
+	if err != nil {
+		return nil, err
+	}
+	added, seats := map[string]holdings{}, map[string]int{}
+	for _, e := range imported {
+		added[e.LearnerID] = append(added[e.LearnerID], e)
+	}
+	for learnerID, theirs := range added {
+		before := live[learnerID]
+		after := slices.Clone(before)
+		for i := range theirs {
+			theirs[i].contest(after)
+		}
+		if err := s.saveOthers(ctx, before, after); err != nil {
+			return nil, err
+		}
+		for id, n := range append(after, theirs...).seatsSince(before) {
+			if n != 0 {
+				seats[id] += n
+			}
+		}
+	}
+	return seats, nil
 }
 
 // FindLive returns the id of an enrollment for each of the pairs that has access, or an
@@ -52,13 +107,14 @@ func (s *Service) FindLive(ctx context.Context, pairs []Pair) (map[Pair]string, 
 	for _, pair := range pairs {
 		learners, courses = append(learners, pair.LearnerID), append(courses, pair.CourseID)
 	}
-	found, err := mongodb.FindAll[opening](ctx, s.enrollments, bson.M{
-		"learner_id": bson.M{"$in": learners}, "course_id": bson.M{"$in": courses},
-		"$or": bson.A{bson.M{"access": true}, bson.M{"payment_status": payment.Pending}},
-	}, options.Find().SetHint(keyIndex).SetProjection(bson.M{"learner_id": 1, "course_id": 1}))
-	ids := make(map[Pair]string, len(found))
-	for _, e := range found {
-		ids[e.Pair] = e.ID
+	live, err := s.readHoldings(ctx, liveStates(), courses, learners...)
+	ids := map[Pair]string{}
+	for _, pair := range pairs {
+		if latest, _ := live[pair.LearnerID].latest(pair.CourseID, s.cfg.Now()); latest != nil {
+			ids[pair] = latest.ID
+		} else if order, waiting := live[pair.LearnerID].pendingFor(pair.CourseID); waiting {
+			ids[pair] = order.ID
+		}
 	}
 	return ids, err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
-	"github.com/sekali-dev/sekali/internal/outbox"
 )
 
 // admission is a new enrollment, or why there is none.
@@ -22,7 +21,7 @@ type admission struct {
 // errTwin is the error that the index would give, without the abort.
 var errTwin = mongo.WriteError{Code: 11000, Message: "duplicate key"}
 
-// insert stores a new enrollment with its seat and its voucher. Buyers of one course
+// insert stores a new enrollment with its seats and its voucher. Buyers of one course
 // share a transaction, so they queue here instead of conflicting on its seat count.
 func (s *Service) insert(ctx context.Context, r Request) (Enrollment, error) {
 	if err := s.screen(ctx, r.LearnerID, r.VoucherCode); err != nil {
@@ -45,13 +44,19 @@ func (s *Service) insertBatch(ctx context.Context, requests []Request) ([]admiss
 	duplicates := map[intent]error{}
 	for {
 		var results []admission
-		var admitted []Enrollment
+		var in *intake
 		err := s.cfg.DB.Transact(ctx, func(ctx context.Context) (err error) {
-			if results, admitted, err = s.admitAll(ctx, requests, duplicates); err != nil || len(admitted) == 0 {
+			if in, err = s.openIntake(ctx, requests[0].CourseID, len(requests)); err != nil {
 				return err
 			}
-			return s.store(ctx, admitted)
+			if results, err = s.admitAll(ctx, in, requests, duplicates); err != nil {
+				return err
+			}
+			return splitOnConflict(s.store(ctx, in))
 		})
+		if fault.CodeOf(err) == fault.NotFound {
+			return nil, fault.Invalid("course_id", "There is no such course.")
+		}
 		if err == nil {
 			return results, nil
 		}
@@ -59,48 +64,25 @@ func (s *Service) insertBatch(ctx context.Context, requests []Request) ([]admiss
 		if !ok || len(bulk.WriteErrors) == 0 || !mongo.IsDuplicateKeyError(err) {
 			return nil, fmt.Errorf("insert enrollments: %w", err)
 		}
-		duplicates[admitted[bulk.WriteErrors[0].Index].intent()] = err
+		duplicates[in.admitted[bulk.WriteErrors[0].Index].intent()] = err
 	}
 }
 
-func (s *Service) store(ctx context.Context, admitted []Enrollment) error {
-	_, err := s.enrollments.InsertMany(ctx, admitted)
+// splitOnConflict is for a write that only some of a batch need. If another transaction has
+// one of their keys, orders or learners open, retrying together would make all wait for it.
+func splitOnConflict(err error) error {
 	if mongodb.IsWriteConflict(err) {
-		// Another transaction has one of these keys open. Retrying together would
-		// make everyone wait for it.
 		return mongodb.ErrSplit
 	}
-	if err != nil {
-		return err
-	}
-	var messages []outbox.Message
-	for _, e := range admitted {
-		messages = append(messages, s.announce(Enrollment{}, e)...)
-	}
-	return s.cfg.Outbox.Add(ctx, messages)
+	return err
 }
 
-// admitAll decides requests for one course in order, and takes a seat for each
-// enrollment that it returns. It runs in a transaction.
-func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates map[intent]error) ([]admission, []Enrollment, error) {
-	results := make([]admission, len(requests))
-	c, found, err := s.cfg.Courses.HoldSeats(ctx, requests[0].CourseID, len(requests))
-	if err != nil {
-		return nil, nil, err
+// admitAll decides requests for one course in order.
+func (s *Service) admitAll(ctx context.Context, in *intake, requests []Request, duplicates map[intent]error) (results []admission, err error) {
+	if in.live, err = s.liveForBatch(ctx, in, requests); err != nil {
+		return nil, splitOnConflict(err)
 	}
-	if !found {
-		for i := range results {
-			results[i].err = fault.Invalid("course_id", "There is no such course.")
-		}
-		return results, nil, nil
-	}
-	live, err := s.liveForBatch(ctx, c, requests)
-	if err != nil {
-		return nil, nil, err
-	}
-	unusedSeats := len(requests)
-
-	admitted := make([]Enrollment, 0, len(requests))
+	results = make([]admission, len(requests))
 	inBatch := make(map[intent]bool, len(requests))
 	for i, r := range requests {
 		switch {
@@ -109,42 +91,47 @@ func (s *Service) admitAll(ctx context.Context, requests []Request, duplicates m
 		case inBatch[r.intent()]:
 			results[i].err = errTwin
 		default:
-			e, inherited, err := s.admit(ctx, r, c, live[r.LearnerID])
-			if results[i] = (admission{e, err}); fault.CodeOf(err) != "" {
-				continue
-			} else if err != nil {
-				return nil, nil, err
+			e, err := s.admit(ctx, in, r)
+			if err != nil && fault.CodeOf(err) == "" {
+				return nil, err
 			}
-			admitted, inBatch[r.intent()] = append(admitted, e), true
-			live[r.LearnerID] = append(live[r.LearnerID], e)
-			if !inherited.seat {
-				c.SeatsTaken++
-				unusedSeats--
-			}
+			results[i], inBatch[r.intent()] = admission{e, err}, err == nil
 		}
 	}
-	if len(admitted) < len(requests) {
-		if err := s.markDuplicates(ctx, requests, results); err != nil {
-			return nil, nil, err
-		}
+	if len(in.admitted) < len(requests) {
+		err = s.markDuplicates(ctx, requests, results)
 	}
-	return results, admitted, s.cfg.Courses.ReleaseSeats(ctx, c.ID, unusedSeats)
+	return results, err
 }
 
-// liveForBatch reads no more of the learners' other enrollments than the rules will ask about.
-func (s *Service) liveForBatch(ctx context.Context, c course.Course, requests []Request) (map[string][]Enrollment, error) {
+// liveForBatch reads no more of the learners' other enrollments than the rules will ask
+// about. In a course that nobody shares, its lock is enough to keep that true.
+func (s *Service) liveForBatch(ctx context.Context, in *intake, requests []Request) (map[string]holdings, error) {
+	c, courseIDs := in.course(), in.courseIDs()
+	shares := c.Sharing != course.NotShared || c.AccessDays > 0 || len(c.Includes) > 0
+	once := c.Repurchase == course.RepurchaseOnce
 	var learners []string
-	withAccess := c.Repurchase == course.RepurchaseOnce
+	lock := shares
 	for _, r := range requests {
+		follows := r.Replaces != "" || r.Renews != ""
 		counted := s.cfg.MaxOpenOrders > 0 && (c.Seats != nil || r.VoucherCode != "")
-		if c.Repurchase == course.RepurchaseOnce || r.Replaces != "" || counted {
-			learners, withAccess = append(learners, r.LearnerID), withAccess || r.Replaces != ""
+		if shares || once || follows || counted {
+			learners, lock = append(learners, r.LearnerID), lock || follows
+		}
+		if r.Replaces != "" {
+			// The old order may have parts that the bundle has since lost.
+			courseIDs = nil
 		}
 	}
-	if learners == nil {
-		return map[string][]Enrollment{}, nil
+	switch {
+	case learners == nil:
+		return map[string]holdings{}, nil
+	case lock:
+		return s.lockHoldings(ctx, courseIDs, learners...)
+	case once:
+		return s.readHoldings(ctx, liveStates(), courseIDs, learners...)
 	}
-	return s.liveEnrollments(ctx, c.ID, withAccess, learners...)
+	return s.readHoldings(ctx, reserving(), courseIDs, learners...)
 }
 
 // markDuplicates turns a refusal into a duplicate where the snapshot that caused it

@@ -1,6 +1,7 @@
 package enrollment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,59 +15,62 @@ import (
 )
 
 // judgeLateMoney follows a payment for an order that had ended. It buys the course if
-// the seat and the voucher can be had again, and is flagged to go back if not.
+// the seats and the voucher can be had again, and is flagged to go back if not.
 func (s *Service) judgeLateMoney(ctx context.Context, before Enrollment, next *Enrollment) error {
 	if before.Status == payment.Pending || !next.paidSince(before) {
 		return nil
 	}
-	// The seat is taken first, and given back if it is not needed, to lock the course.
-	c, found, err := s.cfg.Courses.HoldSeats(ctx, next.CourseID, 1)
+	courses, live, err := s.lockAround(ctx, next)
 	if err != nil {
 		return err
 	}
-	if !found {
-		return errors.New("the course of an enrollment is gone from the database")
-	}
-	err = s.retake(ctx, c, before, *next)
+	err = s.retake(ctx, courses, live, before, *next)
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		why := refusal.Message
 		if refusal.EnrollmentID != "" {
 			why = "The learner has order " + refusal.EnrollmentID + " for this course."
 		}
 		next.Reject(before.Payment, s.stamp(history.System), why)
-		next.Access, err = false, nil
+		next.setAccess(false)
+		return nil
 	}
-	if err != nil || next.holds().without(before.holds()).seat {
-		return err
-	}
-	return s.cfg.Courses.ReleaseSeats(ctx, c.ID, 1)
+	return err
 }
 
-// retake holds again what an order had given up. Orders that still wait to pay for the
-// same purchase are cancelled, and give way. A refusal has written nothing.
-func (s *Service) retake(ctx context.Context, c course.Course, before, e Enrollment) error {
-	var rivals []Enrollment
-	if e.Access {
-		live, err := s.liveEnrollments(ctx, c.ID, true, e.LearnerID)
-		if err != nil {
-			return err
+// lockAround is for a stored enrollment that is about to need seats again.
+func (s *Service) lockAround(ctx context.Context, e *Enrollment) (map[string]course.Course, holdings, error) {
+	ids := e.courseIDs()
+	courses, err := s.cfg.Courses.Lock(ctx, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(courses) != len(ids) {
+		return nil, nil, errors.New("a course of an enrollment is gone from the database")
+	}
+	live, err := s.lockHoldings(ctx, ids, e.LearnerID)
+	return courses, live[e.LearnerID], err
+}
+
+// retake checks that an order can have its seats again, and holds its voucher. Orders that
+// still wait to pay for the same purchase are cancelled, and give way. A refusal has
+// written nothing.
+func (s *Service) retake(ctx context.Context, courses map[string]course.Course, live holdings, before, e Enrollment) error {
+	var rivals holdings
+	if c := courses[e.CourseID]; e.Access {
+		isRival := func(other Enrollment) bool {
+			onePurchase := c.Repurchase == course.RepurchaseOnce || e.Renews != "" || other.firstOrder() == e.firstOrder()
+			return other.CourseID == c.ID && onePurchase && (other.AwaitsMoney() || other.Kept)
 		}
-		var others []Enrollment
-		for _, other := range live[e.LearnerID] {
-			switch onePurchase := c.Repurchase == course.RepurchaseOnce || other.firstOrder() == e.firstOrder(); {
-			case other.ID == e.ID:
-			case onePurchase && (other.AwaitsMoney() || other.Kept):
-				rivals = append(rivals, other)
-			default:
-				others = append(others, other)
-			}
-		}
-		if err := checkSeat(c, others, before.Kept || len(rivals) > 0); err != nil {
+		others := live.without(e.ID)
+		rivals, others = others.where(isRival), others.where(func(other Enrollment) bool { return !isRival(other) })
+		// An unpaid bundle is no reason to send back the money for one of its parts.
+		owned := others.where(func(other Enrollment) bool { return other.CourseID == c.ID || !other.reserves() })
+		if err := cmp.Or(s.checkRepeat(c, owned, e.Renews), checkSeats(&e, courses, live, others.with(e))); err != nil {
 			return err
 		}
 	}
 	// A rival with the same voucher has to give up its use before that can be taken.
-	needsUse := e.holds().without(before.holds()).voucher
+	needsUse := e.holdsVoucher() && !before.holdsVoucher()
 	fromRival := slices.ContainsFunc(rivals, func(r Enrollment) bool { return r.VoucherCode == e.VoucherCode })
 	if needsUse && !fromRival {
 		if err := s.cfg.Vouchers.Hold(ctx, e.VoucherCode, e.LearnerID); err != nil {

@@ -42,7 +42,7 @@ func (s *Service) screen(ctx context.Context, learnerID, code string) error {
 // quote is the one place where a total is worked out, so a quote and the charge
 // that follows it agree.
 func (s *Service) quote(ctx context.Context, c course.Course, use voucher.Use) (Quote, error) {
-	price, err := c.Quote()
+	price, err := c.Quote(s.cfg.Now())
 	var off voucher.Discount
 	if err == nil && use.Code != "" {
 		off, err = s.cfg.Vouchers.Discount(ctx, use, price)

@@ -36,7 +36,7 @@ func (s *Service) Refund(ctx context.Context, r RefundRequest) (refund payment.R
 	if !r.Manual {
 		s.learnChannel(ctx, r.EnrollmentID)
 	}
-	e, id, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(e *Enrollment, id string) error {
+	e, id, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(_ context.Context, e *Enrollment, id string) error {
 		order := payment.RefundOrder{ID: id, Key: r.Key, AmountCents: r.AmountCents, Reason: r.Reason, Manual: r.Manual}
 		return s.Payments.ReserveRefund(&e.Record, e.Description(), order, s.stamp(r.Owner))
 	})

@@ -56,15 +56,11 @@ func (s *Service) closeReplaced(ctx context.Context, r Request) error {
 		if old, err = s.findReplaced(ctx, r); err != nil || old.Status != payment.Pending {
 			return err
 		}
-		c, err := s.cfg.Courses.Get(ctx, r.CourseID)
+		in, err := s.previewIntake(ctx, r)
 		if err != nil {
 			return err
 		}
-		live, err := s.liveEnrollments(ctx, c.ID, true, r.LearnerID)
-		if err != nil {
-			return err
-		}
-		if _, err := s.draft(ctx, r, c, live[r.LearnerID], old); err != nil {
+		if _, err := s.draft(ctx, in, r, old); err != nil {
 			return err
 		}
 		old, err = s.update(ctx, old, func(e *Enrollment) error {
@@ -84,6 +80,21 @@ func (s *Service) closeReplaced(ctx context.Context, r Request) error {
 		return nil
 	}
 	return err
+}
+
+// previewIntake reads what draft needs, and locks nothing.
+func (s *Service) previewIntake(ctx context.Context, r Request) (*intake, error) {
+	c, err := s.cfg.Courses.Get(ctx, r.CourseID)
+	if err != nil {
+		return nil, err
+	}
+	in := &intake{courseID: c.ID}
+	if in.courses, err = s.cfg.Courses.Find(ctx, c.Includes); err != nil {
+		return nil, err
+	}
+	in.courses[c.ID] = c
+	in.live, err = s.readHoldings(ctx, liveStates(), in.courseIDs(), r.LearnerID)
+	return in, err
 }
 
 // findReplaced returns the order that a request names, unless it can never be replaced.
@@ -109,7 +120,7 @@ func alreadyPaid(e Enrollment) error {
 }
 
 // checkPurchaseUnpaid refuses a successor to an order whose own forerunner was paid late.
-func (e Enrollment) checkPurchaseUnpaid(live []Enrollment) error {
+func (e Enrollment) checkPurchaseUnpaid(live holdings) error {
 	if i := slices.IndexFunc(live, func(other Enrollment) bool { return other.Access && other.firstOrder() == e.firstOrder() }); i >= 0 {
 		return alreadyPaid(live[i])
 	}
@@ -125,25 +136,24 @@ func (e Enrollment) checkClosed() error {
 	return nil
 }
 
-// handOver links a closed order to its successor, and gives up what it kept and the
-// successor does not take. It runs in the transaction that inserts the successor.
+// handOver links a closed order to its successor, and gives up a voucher use that the
+// successor does not take. It runs in the intake of the successor, which counts their seats.
 func (s *Service) handOver(ctx context.Context, old, successor Enrollment) error {
 	next := old.clone()
 	next.ReplacedBy, next.HandoverUntil, next.Kept = successor.ID, time.Time{}, false
 	next.History.Note(s.stamp(old.LearnerID), "replaced", successor.ID)
 	next.Version++
-	c, err := s.newChange(old, next)
+	c, err := s.newChange(old, next, nil)
 	if err == nil {
 		err = s.write(ctx, []change{c})
 	}
-	if err != nil {
+	if err != nil || !old.holdsVoucher() || old.passesOn(successor.VoucherCode) {
 		return err
 	}
-	return s.release(ctx, old, old.holds().without(old.passesOn(successor.VoucherCode)))
+	return s.cfg.Vouchers.Release(ctx, old.VoucherCode, old.LearnerID)
 }
 
-// passesOn is what a successor with the given voucher takes over.
-func (e Enrollment) passesOn(voucherCode string) holds {
-	h := e.holds()
-	return holds{seat: h.seat, voucher: h.voucher && e.VoucherCode == voucherCode}
+// passesOn reports whether a successor with the given voucher takes over e's use of it.
+func (e Enrollment) passesOn(voucherCode string) bool {
+	return e.holdsVoucher() && e.VoucherCode == voucherCode
 }

@@ -21,7 +21,7 @@ func (r ResolveRequest) Fingerprint() string {
 
 // Resolve settles a flag once for each user and key.
 func (s *Service) Resolve(ctx context.Context, r ResolveRequest) (Enrollment, bool, error) {
-	e, _, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(e *Enrollment, _ string) error {
+	e, _, replayed, err := s.updateOnce(ctx, r.Caller, r.Fingerprint(), r.EnrollmentID, func(_ context.Context, e *Enrollment, _ string) error {
 		return e.Resolve(r.Resolution, s.stamp(r.Owner))
 	})
 	return e, replayed, err

@@ -30,9 +30,10 @@ type change struct {
 
 // newChange journals only the movements that this change adds. Earlier ones without
 // the mark may have their rows already, and a duplicate would abort the transaction.
-func (s *Service) newChange(before, next Enrollment) (c change, err error) {
+// The events are those of access, from weigh.
+func (s *Service) newChange(before, next Enrollment, events []outbox.Message) (c change, err error) {
 	c.rows, _ = next.journalRows(len(before.Movements), s.cfg.Now())
-	c.next, c.messages = next, s.announce(before, next)
+	c.next, c.messages = next, append(events, s.announce(before, next)...)
 	c.fields, err = mongodb.Changed(before, next, before.depth)
 	return c, err
 }
@@ -42,9 +43,11 @@ func (c change) oneWrite() bool { return len(c.rows)+len(c.messages)+len(c.field
 
 // save writes next over before, together with all that follows from the change.
 func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enrollment, err error) {
-	alone := before.holds() == next.holds() && !mayBePaidTwice(before, next) && !wentBack(before, next) && !s.mayPassOpenLimit(before, next)
+	alone := !needsOthers(before, next) && before.holdsVoucher() == next.holdsVoucher() &&
+		!mayBePaidTwice(before, next) && !wentBack(before, next) && !s.mayPassOpenLimit(before, next)
 	if alone && !mongodb.InTransaction(ctx) {
-		c, err := s.newChange(before, next)
+		o := s.weigh(before, &next, nil)
+		c, err := s.newChange(before, next, o.messages)
 		if err == nil {
 			_, err = s.saves.Do(ctx, "", c)
 		}
@@ -57,7 +60,7 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 	return saved, err
 }
 
-// saveWithOthers also changes the seat, the voucher and the learner's other orders.
+// saveWithOthers also changes the seats, the voucher and the learner's other orders.
 // It runs in a transaction.
 func (s *Service) saveWithOthers(ctx context.Context, before, next Enrollment) (Enrollment, error) {
 	for _, step := range []func(context.Context, Enrollment, *Enrollment) error{s.judgeLateMoney, s.flagIfPaidTwice, s.cancelIfOverOpenLimit} {
@@ -65,7 +68,29 @@ func (s *Service) saveWithOthers(ctx context.Context, before, next Enrollment) (
 			return next, err
 		}
 	}
-	c, err := s.newChange(before, next)
+	next, err := s.writeWeighed(ctx, before, next)
+	if err == nil && before.holdsVoucher() && !next.holdsVoucher() {
+		err = s.cfg.Vouchers.Release(ctx, next.VoucherCode, next.LearnerID)
+	}
+	if err != nil {
+		return next, err
+	}
+	return next, s.reviewDuplicates(ctx, before, next)
+}
+
+// writeWeighed writes a change with what it does to access, to seats, and to the
+// learner's other enrollments.
+func (s *Service) writeWeighed(ctx context.Context, before, next Enrollment) (Enrollment, error) {
+	var others holdings
+	if needsOthers(before, next) {
+		live, err := s.lockHoldings(ctx, next.courseIDs(), next.LearnerID)
+		if err != nil {
+			return next, err
+		}
+		others = live[next.LearnerID].without(next.ID)
+	}
+	o := s.weigh(before, &next, others)
+	c, err := s.newChange(before, next, o.messages)
 	if err != nil {
 		return next, err
 	}
@@ -73,17 +98,10 @@ func (s *Service) saveWithOthers(ctx context.Context, before, next Enrollment) (
 	if err := s.write(ctx, []change{c}); err != nil {
 		return next, err
 	}
-	if err := s.release(ctx, next, before.holds().without(next.holds())); err != nil {
+	if err := s.saveOthers(ctx, others, o.others); err != nil {
 		return next, err
 	}
-	if err := s.reviewDuplicates(ctx, before, next); err != nil {
-		return next, err
-	}
-	ended, err := s.announceEnd(ctx, before, next)
-	if err != nil {
-		return next, err
-	}
-	return c.next, s.cfg.Outbox.Add(ctx, ended)
+	return c.next, s.cfg.Courses.CountSeats(ctx, o.others.with(next).seatsSince(others.with(before)))
 }
 
 // saveBatch writes changes that each concern one enrollment alone.

@@ -34,7 +34,7 @@ type Filter struct {
 	Key                            idempotency.Key
 	Status                         payment.Status
 	// Reference is any name that the provider has for the payment or its parts, an
-	// imported order's id, or the enrollment's own.
+	// imported order's id, an offline payment's reference, or the enrollment's own.
 	Reference string
 	// Period holds the time of payment or, until there is one, of creation.
 	Period         calendar.Period
@@ -74,7 +74,7 @@ func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) 
 // knownAs matches whichever name a learner quotes, since support cannot tell the id on
 // a receipt from a provider's.
 func knownAs(reference string) bson.M {
-	named := bson.M{"payment.known_as": bson.M{"$in": bson.A{reference, payment.ImportedName(reference)}}}
+	named := bson.M{"payment.known_as": bson.M{"$in": bson.A{reference, payment.ImportedName(reference), payment.OfflineName(reference)}}}
 	if id := NormalizeID(reference); uuid.Validate(id) == nil {
 		return bson.M{"$or": bson.A{named, bson.M{"_id": id}}}
 	}

@@ -54,6 +54,10 @@ type Config struct {
 	// MaxOpenOrders is how many unpaid orders one learner may have on a seat-limited
 	// course, or on a limited voucher. Zero is no limit.
 	MaxOpenOrders int
+	// Zone is the business's, in which days of access end.
+	Zone *time.Location
+	// ExpiringDays is how long before its end timed access is announced. Zero is never.
+	ExpiringDays int64
 }
 
 // Service enrolls learners.
@@ -61,8 +65,8 @@ type Service struct {
 	// Payments sees the enrollments' payments through.
 	Payments *processor.Processor[Enrollment]
 
-	cfg         Config
-	enrollments *mongo.Collection
+	cfg                Config
+	enrollments, locks *mongo.Collection
 
 	lookups *mongodb.Batcher[intent, *Enrollment]
 	inserts *mongodb.Batcher[Request, admission]
@@ -71,7 +75,7 @@ type Service struct {
 
 // NewService returns a Service. Any number of them may share a database.
 func NewService(cfg Config) *Service {
-	s := &Service{cfg: cfg, enrollments: cfg.DB.Collection(Collection)}
+	s := &Service{cfg: cfg, enrollments: cfg.DB.Collection(Collection), locks: cfg.DB.Collection(LocksCollection)}
 	s.Payments = processor.New[Enrollment](cfg.Config, s.enrollments, s)
 	s.lookups = mongodb.NewBatcher(lookupBatch, s.findBatch)
 	s.inserts = mongodb.NewBatcher(writeBatch, s.insertBatch)

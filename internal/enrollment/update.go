@@ -26,7 +26,7 @@ func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollmen
 		if err := edit(&next); err != nil || reflect.DeepEqual(e, next) {
 			return e, err
 		}
-		next.followPayment(e)
+		next.followPayment(e, s.cfg.Now())
 		next.keepForSuccessor(e, s.cfg.Now())
 		next.Version++
 		saved, err := s.save(ctx, e, next)

@@ -24,6 +24,7 @@ const (
 	Forbidden            Code = "forbidden"
 	NotFound             Code = "not_found"
 	MethodNotAllowed     Code = "method_not_allowed"
+	PreconditionFailed   Code = "precondition_failed"
 	BodyTooLarge         Code = "body_too_large"
 	UnsupportedMediaType Code = "unsupported_media_type"
 	RateLimited          Code = "rate_limited"
@@ -42,6 +43,7 @@ const (
 	CourseNotOnSale      Code = "course_not_on_sale"
 	AlreadyEnrolled      Code = "already_enrolled"
 	AlreadyReplaced      Code = "already_replaced"
+	ReferenceUsed        Code = "reference_used"
 	TooManyOpenOrders    Code = "too_many_open_orders"
 	NotCancellable       Code = "not_cancellable"
 	NotRefundable        Code = "not_refundable"
@@ -64,6 +66,8 @@ type Error struct {
 	Fields map[string][]string
 	// EnrollmentID names the enrollment that the refusal is about, if any.
 	EnrollmentID string
+	// CourseID names the part of a bundle that the refusal is about, if any.
+	CourseID string
 	// RetryAfter is how long the refusal will last, if that is known.
 	RetryAfter time.Duration
 }

@@ -61,6 +61,16 @@ func (s *server) admit(c echo.Context, needed roles) (caller, error) {
 	return caller{}, fault.New(fault.Forbidden, "This needs the role %s.", needed|admin)
 }
 
+// visitor is the caller of an open route. Without a good token that is nobody, and no
+// refusal, since the route needs none.
+func (s *server) visitor(c *call) caller {
+	who, err := s.identify(c.ctx, c.Request().Header.Get(echo.HeaderAuthorization))
+	if err != nil {
+		return caller{}
+	}
+	return who
+}
+
 // identify returns the caller that an Authorization header speaks for.
 func (s *server) identify(ctx context.Context, header string) (caller, error) {
 	scheme, token, _ := strings.Cut(header, " ")

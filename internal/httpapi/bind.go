@@ -7,6 +7,7 @@ import (
 	"mime"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-playground/validator/v10"
@@ -31,10 +32,15 @@ func newBinder() binder { return binder{validator: newValidator()} }
 
 // Bind implements echo.Binder.
 func (b binder) Bind(target any, c echo.Context) error {
-	body, err := readBody(c)
+	body, err := readBody(c, maxBodyBytes, echo.MIMEApplicationJSON)
 	if err != nil {
 		return err
 	}
+	return b.parse(body, target)
+}
+
+// parse leaves alone the target's fields that the body does not have.
+func (b binder) parse(body []byte, target any) error {
 	if err := decode(body, target); err != nil {
 		return err
 	}
@@ -52,15 +58,16 @@ func (c *call) bindOptional(target any) error {
 	return c.Bind(target)
 }
 
-func readBody(c echo.Context) ([]byte, error) {
+// readBody takes JSON under any of the media types, and names the first in a refusal.
+func readBody(c echo.Context, maxBytes int64, mediaTypes ...string) ([]byte, error) {
 	request := c.Request()
-	if !isJSON(request.Header.Get(echo.HeaderContentType)) {
-		return nil, fault.New(fault.UnsupportedMediaType, "Send the body as UTF-8 JSON with Content-Type: application/json.")
+	if !isJSON(request.Header.Get(echo.HeaderContentType), mediaTypes) {
+		return nil, fault.New(fault.UnsupportedMediaType, "Send the body as UTF-8 JSON with Content-Type: %s.", mediaTypes[0])
 	}
 	if encoding := request.Header.Get(echo.HeaderContentEncoding); encoding != "" && encoding != "identity" {
 		return nil, fault.New(fault.UnsupportedMediaType, "Send the body uncompressed, with no Content-Encoding.")
 	}
-	body, err := readRaw(c, maxBodyBytes)
+	body, err := readRaw(c, maxBytes)
 	return bytes.TrimPrefix(body, []byte(byteOrderMark)), err
 }
 
@@ -76,9 +83,9 @@ func readRaw(c echo.Context, maxBytes int64) ([]byte, error) {
 	return body, nil
 }
 
-func isJSON(contentType string) bool {
+func isJSON(contentType string, mediaTypes []string) bool {
 	mediaType, params, err := mime.ParseMediaType(contentType)
 	charset := strings.ToLower(params["charset"])
-	return err == nil && mediaType == echo.MIMEApplicationJSON &&
+	return err == nil && slices.Contains(mediaTypes, mediaType) &&
 		(charset == "" || charset == "utf-8" || charset == "utf8")
 }

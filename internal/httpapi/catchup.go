@@ -22,8 +22,8 @@ func (s *server) listAccess(c *call) error {
 	return c.reply(http.StatusOK, wire.AccessList{Data: wireList(page.Items, wireAccess), NextCursor: orNull(page.NextCursor)})
 }
 
-func wireAccess(a enrollment.Pair) wire.CourseAccess {
-	return wire.CourseAccess{LearnerID: a.LearnerID, CourseID: a.CourseID}
+func wireAccess(a enrollment.Access) wire.CourseAccess {
+	return wire.CourseAccess{LearnerID: a.LearnerID, CourseID: a.CourseID, AccessUntil: wireTime(a.Until)}
 }
 
 func (s *server) redeliverEvents(c *call) error {

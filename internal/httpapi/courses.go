@@ -4,32 +4,68 @@ import (
 	"cmp"
 	"net/http"
 
+	"github.com/labstack/echo/v4"
+
 	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/money"
 )
 
+const (
+	headerETag, headerIfMatch = "ETag", "If-Match"
+	// maxCourseBytes lets a course be sent back as it was read, with its history.
+	maxCourseBytes = 2 << 20
+	mergePatch     = "application/merge-patch+json"
+)
+
 func (s *server) putCourse(c *call) error {
+	text, err := readBody(c, maxCourseBytes, echo.MIMEApplicationJSON)
 	var body wire.CourseRequest
-	if err := c.Bind(&body); err != nil {
-		return err
+	if err == nil {
+		err = s.binder.parse(text, &body)
 	}
-	saved, created, err := s.Courses.Put(c.ctx, c.id(), course.Terms{
-		Title:      body.Title,
-		Price:      money.Money{Cents: *body.PriceCents, Currency: currencyOf(body.Currency)},
-		Seats:      body.Seats,
-		OnSale:     body.OnSale == nil || *body.OnSale,
-		Repurchase: cmp.Or(course.Repurchase(body.Repurchase), course.RepurchaseAllowed),
-	})
 	if err != nil {
 		return err
 	}
-	if created {
-		return c.reply(http.StatusCreated, wireCourse(saved))
+	return s.saveCourse(c, course.Edit{Create: true, Terms: func(stored course.Terms) (course.Terms, error) {
+		return s.termsOf(keepUnmentioned(body, requestFor(stored)))
+	}})
+}
+
+// patchCourse decodes the body over the stored terms. A course has no nested object, so
+// that is a merge patch.
+func (s *server) patchCourse(c *call) error {
+	text, err := readBody(c, maxCourseBytes, mergePatch, echo.MIMEApplicationJSON)
+	if err != nil {
+		return err
 	}
-	return c.reply(http.StatusOK, wireCourse(saved))
+	return s.saveCourse(c, course.Edit{Terms: func(stored course.Terms) (course.Terms, error) {
+		body := requestFor(stored)
+		if err := s.binder.parse(text, &body); err != nil {
+			return stored, err
+		}
+		return s.termsOf(body)
+	}})
+}
+
+func (s *server) saveCourse(c *call, edit course.Edit) error {
+	edit.ID, edit.By, edit.IfMatch = c.id(), c.caller.id, c.ifMatch()
+	saved, created, err := s.Courses.Save(c.ctx, edit)
+	if err != nil {
+		return err
+	}
+	c.tag(saved)
+	if created {
+		return c.reply(http.StatusCreated, c.wireCourse(saved))
+	}
+	return c.reply(http.StatusOK, c.wireCourse(saved))
+}
+
+func (c *call) tag(found course.Course) {
+	c.Response().Header().Set(headerETag, `"`+found.Version()+`"`)
 }
 
 func (s *server) getCourse(c *call) error {
@@ -37,7 +73,16 @@ func (s *server) getCourse(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, wireCourse(found))
+	out := c.wireCourse(found)
+	if s.visitor(c).is(admin) {
+		lines, err := s.Courses.History(c.ctx, found.ID)
+		if err != nil {
+			return err
+		}
+		out.History = wireList(lines, wireEvent)
+	}
+	c.tag(found)
+	return c.reply(http.StatusOK, out)
 }
 
 func (s *server) listCourses(c *call) error {
@@ -45,11 +90,11 @@ func (s *server) listCourses(c *call) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.Courses.List(c.ctx, request)
+	page, err := s.Courses.List(c.ctx, s.visitor(c).is(staff), request)
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, wire.CourseList{Data: wireList(page.Items, wireCourse), NextCursor: orNull(page.NextCursor)})
+	return c.reply(http.StatusOK, wire.CourseList{Data: wireList(page.Items, c.wireCourse), NextCursor: orNull(page.NextCursor)})
 }
 
 func (s *server) getQuote(c *call) error {
@@ -79,23 +124,13 @@ func (s *server) getAccess(c *call) error {
 	if learnerID == "" && auth.IsKey(c.caller.id) {
 		return fault.Invalid("learner_id", "learner_id is required, since a key is no learner.")
 	}
-	access, err := s.Enrollments.HasAccess(c.ctx, cmp.Or(learnerID, c.caller.id), c.id())
+	access, open, err := s.Enrollments.AccessOf(c.ctx, enrollment.Pair{LearnerID: cmp.Or(learnerID, c.caller.id), CourseID: c.id()})
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, wire.Access{Access: access})
-}
-
-func wireCourse(c course.Course) wire.Course {
-	return wire.Course{
-		ID:            c.ID,
-		Title:         c.Title,
-		PriceCents:    c.Price.Cents,
-		Currency:      c.Price.Currency,
-		AmountDisplay: c.Price.String(),
-		Seats:         c.Seats,
-		SeatsLeft:     c.SeatsLeft(),
-		OnSale:        c.OnSale,
-		Repurchase:    wire.CourseRepurchase(c.Repurchase),
+	out := wire.Access{Access: open}
+	if !access.Until.IsZero() {
+		out.AccessUntil, out.EnrollmentID = wireTime(access.Until), access.EnrollmentID
 	}
+	return c.reply(http.StatusOK, out)
 }

@@ -34,7 +34,8 @@ func (s *server) enrollLearner(c *call) error {
 		AmountCents: *body.AmountCents,
 		VoucherCode: body.VoucherCode,
 		Method:      methodOf(body.PaymentMethod),
-		Replaces:    strings.ToLower(strings.TrimSpace(body.Replaces)),
+		Replaces:    enrollment.NormalizeID(body.Replaces),
+		Renews:      enrollment.NormalizeID(body.Renews),
 	})
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func (c *call) answerPurchase(e *enrollment.Enrollment) error {
 		return err
 	}
 	if e.Status == payment.Pending {
-		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(*e))
+		return c.accepted(enrollmentPath(e.ID), c.viewEnrollment(*e))
 	}
 	return c.answerEnrollment(*e)
 }
@@ -90,7 +91,7 @@ func (s *server) getEnrollment(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, c.caller.viewEnrollment(e))
+	return c.reply(http.StatusOK, c.viewEnrollment(e))
 }
 
 // enrollmentToActOn admits a request, with no fields, from the learner or support.
@@ -114,9 +115,9 @@ func (s *server) cancelEnrollment(c *call) error {
 		return err
 	}
 	if e.Status == payment.Pending {
-		return c.accepted(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
+		return c.accepted(enrollmentPath(e.ID), c.viewEnrollment(e))
 	}
-	return c.reply(http.StatusOK, c.caller.viewEnrollment(e))
+	return c.reply(http.StatusOK, c.viewEnrollment(e))
 }
 
 func (s *server) recheckEnrollment(c *call) error {
@@ -129,5 +130,5 @@ func (s *server) recheckEnrollment(c *call) error {
 			return err
 		}
 	}
-	return c.reply(http.StatusOK, c.caller.viewEnrollment(e))
+	return c.reply(http.StatusOK, c.viewEnrollment(e))
 }

@@ -103,8 +103,8 @@ func allowOrigins(origins []string) echo.MiddlewareFunc {
 	// That is safe because no cookie carries authority here.
 	return middleware.CORSWithConfig(middleware.CORSConfig{
 		AllowOrigins:  origins,
-		AllowMethods:  []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut},
-		ExposeHeaders: []string{headerReplay, echo.HeaderLocation, echo.HeaderRetryAfter, echo.HeaderXRequestID},
+		AllowMethods:  []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch},
+		ExposeHeaders: []string{headerReplay, headerETag, echo.HeaderLocation, echo.HeaderRetryAfter, echo.HeaderXRequestID},
 		MaxAge:        int(preflightMaxAge.Seconds()),
 	})
 }

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"net/http"
 
+	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/httpapi/wire"
 	"github.com/sekali-dev/sekali/internal/outbox"
@@ -37,7 +38,7 @@ func (s *server) exportLearner(c *call) error {
 		Emails:     x.Emails,
 		Phones:     x.Phones,
 		// What staff have written about a learner is the learner's data too.
-		Enrollments:   wireList(x.Enrollments, caller{roles: staff}.viewEnrollment),
+		Enrollments:   wireList(x.Enrollments, func(e enrollment.Enrollment) wire.Enrollment { return caller{roles: staff}.viewEnrollment(e, s.Now()) }),
 		WalletEntries: wireList(x.Entries, wireEntry),
 		Notifications: wireList(x.Messages, c.caller.viewExportedMessage),
 		Differences:   wireList(x.Differences, wireDifference),

@@ -36,6 +36,8 @@ var answers = map[fault.Code]struct {
 	fault.Forbidden:            {http.StatusForbidden, wire.RetryNever},
 	fault.NotFound:             {http.StatusNotFound, wire.RetryNever},
 	fault.MethodNotAllowed:     {http.StatusMethodNotAllowed, wire.RetryNever},
+	fault.PreconditionFailed:   {http.StatusPreconditionFailed, wire.RetryNever},
+	fault.ReferenceUsed:        {http.StatusConflict, wire.RetryNever},
 	fault.CourseFull:           {http.StatusConflict, wire.RetrySameKey},
 	fault.CourseNotOnSale:      {http.StatusConflict, wire.RetrySameKey},
 	fault.AlreadyEnrolled:      {http.StatusConflict, wire.RetryNever},
@@ -93,6 +95,7 @@ func writeProblem(err error, c echo.Context) {
 		Retry:        answer.retry,
 		Errors:       refusal.Fields,
 		EnrollmentID: refusal.EnrollmentID,
+		CourseID:     refusal.CourseID,
 		RequestID:    header.Get(echo.HeaderXRequestID),
 	}
 	switch refusal.Code {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -25,7 +26,7 @@ type route struct {
 }
 
 func (s *server) routes() []route {
-	const get, post, put = http.MethodGet, http.MethodPost, http.MethodPut
+	const get, post, put, patch = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch
 	docs := docsPage()
 	return []route{
 		{method: post, path: "/api/enrollments", who: learner, handle: s.enrollLearner, callsGateway: true},
@@ -55,7 +56,9 @@ func (s *server) routes() []route {
 		{method: get, path: "/api/notifications/:id", who: support, handle: s.getNotification},
 
 		{method: post, path: "/api/courses/:id/grants", who: support, handle: s.grantAccess},
+		{method: post, path: "/api/courses/:id/offline-payments", who: finance, handle: s.recordOfflinePayment},
 		{method: post, path: "/api/enrollments/:id/end-access", who: support, handle: s.endAccess},
+		{method: post, path: "/api/enrollments/:id/move-access", who: support, handle: s.moveAccess},
 		{method: post, path: "/api/enrollments/:id/resolve", who: support | finance, handle: s.resolveFlag},
 		{method: post, path: "/api/notifications/redeliver", who: support | service, handle: s.redeliverEvents},
 		{method: post, path: "/api/notifications/:id/redeliver", who: support, handle: s.redeliverNotification},
@@ -90,6 +93,7 @@ func (s *server) routes() []route {
 		{method: post, path: "/webhooks/:provider", who: anyone, handle: s.receiveWebhook, anyQuery: true, callsGateway: true},
 
 		{method: put, path: "/api/courses/:id", who: admin, handle: s.putCourse},
+		{method: patch, path: "/api/courses/:id", who: admin, handle: s.patchCourse},
 		{method: get, path: "/api/courses", who: anyone, handle: s.listCourses, query: []string{"limit", "cursor"}},
 		{method: get, path: "/api/courses/:id", who: anyone, handle: s.getCourse},
 		{method: get, path: "/api/courses/:id/quote", who: anyRole, handle: s.getQuote, query: []string{"voucher_code"}},
@@ -111,6 +115,7 @@ type call struct {
 	ctx    context.Context
 	caller caller
 	query  url.Values
+	now    func() time.Time
 }
 
 // guard applies a route's rules before its handler runs.
@@ -137,6 +142,6 @@ func (s *server) guard(r route) echo.HandlerFunc {
 		}
 		ctx, cancel := context.WithTimeout(c.Request().Context(), timeout)
 		defer cancel()
-		return r.handle(&call{Context: c, ctx: ctx, caller: who, query: query})
+		return r.handle(&call{Context: c, ctx: ctx, caller: who, query: query, now: s.Now})
 	}
 }

@@ -27,7 +27,7 @@ func (s *server) listEnrollments(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.reply(http.StatusOK, wire.EnrollmentList{Data: wireList(page.Items, c.caller.viewEnrollment), NextCursor: orNull(page.NextCursor)})
+	return c.reply(http.StatusOK, wire.EnrollmentList{Data: wireList(page.Items, c.viewEnrollment), NextCursor: orNull(page.NextCursor)})
 }
 
 func (s *server) enrollmentFilter(c *call) (filter enrollment.Filter, err error) {

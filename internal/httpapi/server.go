@@ -93,6 +93,7 @@ func gatewayTime(callTimeout time.Duration) time.Duration { return gatewayCalls 
 
 type server struct {
 	Config
+	binder   binder
 	tokens   *auth.Verifier
 	limiter  *limiter
 	rechecks *limiter
@@ -116,6 +117,7 @@ func NewServer(config Config) *http.Server {
 	}
 	s := &server{
 		Config:   config,
+		binder:   newBinder(),
 		tokens:   auth.NewVerifier(config.Auth, config.Now),
 		limiter:  newLimiter(config.RateLimit, config.Now),
 		rechecks: newBurstLimiter(1/recheckInterval.Seconds(), recheckBurst, config.Now),

@@ -17,11 +17,44 @@ func (s *server) grantAccess(c *call) error {
 	if err != nil {
 		return err
 	}
-	if auth.IsKey(body.LearnerID) {
-		return fault.Invalid("learner_id", "learner_id names a key, which cannot be a learner.")
+	pair, err := c.pairWith(body.LearnerID)
+	if err != nil {
+		return err
 	}
-	request := enrollment.GrantRequest{Caller: sender, LearnerID: body.LearnerID, CourseID: c.id(), Reason: body.Reason}
+	request := enrollment.GrantRequest{Caller: sender, Pair: pair, Reason: body.Reason, AccessUntil: body.AccessUntil}
 	return once(s, c, request, s.Enrollments.Grant, c.answerEnrollment)
+}
+
+func (s *server) recordOfflinePayment(c *call) error {
+	var body wire.OfflinePaymentRequest
+	sender, err := c.bindKeyed(&body)
+	if err != nil {
+		return err
+	}
+	pair, err := c.pairWith(body.LearnerID)
+	if err != nil {
+		return err
+	}
+	request := enrollment.OfflineRequest{Caller: sender, Pair: pair, AmountCents: *body.AmountCents, Reference: body.Reference, PaidAt: body.PaidAt, Renews: body.Renews}
+	return once(s, c, request, s.Enrollments.RecordOffline, c.answerEnrollment)
+}
+
+// pairWith is the path's course, and a learner whom staff mean to enroll in it.
+func (c *call) pairWith(learnerID string) (enrollment.Pair, error) {
+	if auth.IsKey(learnerID) {
+		return enrollment.Pair{}, fault.Invalid("learner_id", "learner_id names a key, which cannot be a learner.")
+	}
+	return enrollment.Pair{LearnerID: learnerID, CourseID: c.id()}, nil
+}
+
+func (s *server) moveAccess(c *call) error {
+	var body wire.MoveAccessRequest
+	sender, err := c.bindKeyed(&body)
+	if err != nil {
+		return err
+	}
+	request := enrollment.MoveRequest{Caller: sender, EnrollmentID: c.id(), CourseID: body.CourseID, AccessUntil: body.AccessUntil, Reason: body.Reason}
+	return once(s, c, request, s.Enrollments.MoveAccess, c.answerEnrollment)
 }
 
 func (s *server) endAccess(c *call) error {
@@ -53,7 +86,7 @@ func (s *server) resolveFlag(c *call) error {
 }
 
 func (c *call) answerEnrollment(e enrollment.Enrollment) error {
-	return c.created(enrollmentPath(e.ID), c.caller.viewEnrollment(e))
+	return c.created(enrollmentPath(e.ID), c.viewEnrollment(e))
 }
 
 func (s *server) redeliverNotification(c *call) error {

@@ -1,6 +1,8 @@
 package httpapi
 
 import (
+	"time"
+
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/history"
@@ -8,8 +10,12 @@ import (
 	"github.com/sekali-dev/sekali/internal/payment"
 )
 
+func (c *call) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
+	return c.caller.viewEnrollment(e, c.now())
+}
+
 // viewEnrollment is as much of an enrollment as the caller may see.
-func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
+func (c caller) viewEnrollment(e enrollment.Enrollment, now time.Time) wire.Enrollment {
 	out := wire.Enrollment{
 		ID:                e.ID,
 		LearnerID:         e.LearnerID,
@@ -24,7 +30,10 @@ func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
 		PaymentMethod:     wire.ChosenMethod{Type: string(e.Charge.Method.Type)},
 		Channel:           e.Channel(),
 		FailureCode:       string(e.FailureCode),
-		Access:            e.Access,
+		Access:            e.OpenAt(now),
+		AccessDays:        e.Days,
+		AccessUntil:       wireTime(e.Until),
+		Renews:            e.Renews,
 		Replaces:          e.Replaces,
 		ReplacedBy:        e.ReplacedBy,
 		Provider:          e.Charge.Gateway,
@@ -33,6 +42,9 @@ func (c caller) viewEnrollment(e enrollment.Enrollment) wire.Enrollment {
 		Refunds:           wireList(e.Refunds, func(r payment.Refund) wire.Refund { return c.viewRefund(e.ID, r) }),
 		PaidAt:            orNull(wireTime(e.PaidAt)),
 		CreatedAt:         wireTime(e.CreatedAt),
+	}
+	for _, part := range e.Parts {
+		out.Includes = append(out.Includes, wire.Part{CourseID: part.CourseID, Access: part.OpenAt(now), AccessDays: part.Days, AccessUntil: wireTime(part.Until)})
 	}
 	if e.Status == payment.Pending {
 		out.ExpiresAt, out.NextAction = new(wireTime(e.ExpiresAt)), wireNextAction(e.NextAction)

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/sekali-dev/sekali/internal/auth"
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/sheet"
 )
@@ -18,6 +19,8 @@ const maxTextBytes = 255
 var (
 	// missing is what databases, pandas and Excel write where there is no value.
 	missing = regexp.MustCompile(`(?i)^(null|nan|none|n/a|\\N|-|#+|#(n/a|ref!|value!|name\?|div/0!|null!|num!))$`)
+	// noDate is what MySQL and WordPress keep for an end that there is not.
+	noDate = regexp.MustCompile(`^0(000-00-00( 00:00:00)?)?$`)
 	// asFloat is a whole number from a column that had gaps in pandas, or decimals in Excel.
 	asFloat = regexp.MustCompile(`^(\d+)\.00?$`)
 	// oneMark is thousands in rupiah, and may be three decimals in another currency.
@@ -97,21 +100,42 @@ func readAmount(cells sheet.Row) (money.Money, error) {
 	return amount, nil
 }
 
+func (f file) readPaidAt(cells sheet.Row) (paidAt, monthFirst time.Time, err error) {
+	if paidAt, monthFirst, err = f.readDate(cells, columnPaidAt); err == nil && paidAt.IsZero() {
+		err = cells.Refuse(columnPaidAt, "The date is missing. Leave out the orders that were never paid.")
+	}
+	return paidAt, monthFirst, err
+}
+
+// readAccessUntil takes midnight for a date, since that is how spreadsheets keep one, and
+// lets it last to the end of that day.
+func (f file) readAccessUntil(cells sheet.Row) (until, monthFirst time.Time, err error) {
+	if text := present(cells.Text(columnAccessUntil)); text == "" || noDate.MatchString(text) {
+		return until, monthFirst, nil
+	}
+	toEnd := func(t time.Time) time.Time {
+		if !t.IsZero() && calendar.DayBefore(t, f.cfg.Zone).Until.Equal(t) {
+			return calendar.EndOfDay(t, 0, f.cfg.Zone)
+		}
+		return t
+	}
+	until, monthFirst, err = f.readDate(cells, columnAccessUntil)
+	return toEnd(until), toEnd(monthFirst), err
+}
+
 // readDate returns the second reading too, if there is one, and notes what the cell
 // shows of the file's order. Parts of a second go, since a file that is saved again loses them.
-func (f file) readDate(cells sheet.Row) (paidAt, monthFirst time.Time, err error) {
-	readings, err := cells.Times(columnPaidAt, f.cfg.Zone)
-	switch {
-	case err != nil:
-		return paidAt, monthFirst, err
-	case len(readings) == 0:
-		return paidAt, monthFirst, cells.Refuse(columnPaidAt, "The date is missing. Leave out the orders that were never paid.")
-	case len(readings) == 2:
+func (f file) readDate(cells sheet.Row, column int) (date, monthFirst time.Time, err error) {
+	readings, err := cells.Times(column, f.cfg.Zone)
+	if len(readings) == 0 {
+		return date, monthFirst, err
+	}
+	if len(readings) == 2 {
 		monthFirst = readings[1].Truncate(time.Second)
 	}
-	if order, asked := cells.DateOrder(columnPaidAt), f.work.DateOrder; order != "" {
+	if order, asked := cells.DateOrder(column), f.work.DateOrder; order != "" {
 		if f.dateOrders[order] = true; asked != "" && asked != order {
-			err = cells.Refuse(columnPaidAt, "This is no date in the order %s, which date_order asks for.", asked)
+			err = cells.Refuse(column, "This is no date in the order %s, which date_order asks for.", asked)
 		}
 	}
 	return readings[0].Truncate(time.Second), monthFirst, err

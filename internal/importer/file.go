@@ -14,7 +14,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/sheet"
 )
 
-// MaxCourses bounds the course ids in one file, and so the size of its job.
+// MaxCourses bounds the course ids in one file, with the parts of each bundle, and so the
+// size of its job.
 const MaxCourses = 2000
 
 // maxRivals bounds one learner's orders of a course that is sold once. All but one of
@@ -30,11 +31,12 @@ const (
 	columnPaidAt
 	columnEmail
 	columnCurrency
+	columnAccessUntil
 )
 
 var columns = []sheet.Column{
 	{Name: "order_id"}, {Name: "learner_id"}, {Name: "course_id"}, {Name: "amount"}, {Name: "paid_at"},
-	{Name: "email", Optional: true}, {Name: "currency", Optional: true},
+	{Name: "email", Optional: true}, {Name: "currency", Optional: true}, {Name: "access_until", Optional: true},
 }
 
 // file is an upload being read. It notes what only the whole file can show.
@@ -43,6 +45,8 @@ type file struct {
 	work *Work
 	// courses has nil for an id that is no course's.
 	courses map[string]*Course
+	// named counts those ids, and each bundle's parts.
+	named *int
 	// orders are each learner's in each course that is sold once.
 	orders map[enrollment.Pair][]rival
 	// dateOrders are those that some date can only be in.
@@ -51,7 +55,7 @@ type file struct {
 }
 
 func newFile(cfg Config, work *Work) file {
-	return file{cfg, work, map[string]*Course{}, map[enrollment.Pair][]rival{}, map[sheet.DateOrder]bool{}, &conversion{}}
+	return file{cfg, work, map[string]*Course{}, new(0), map[enrollment.Pair][]rival{}, map[sheet.DateOrder]bool{}, &conversion{}}
 }
 
 // read keeps the rows that can be read, and puts the errors of the others in the work.
@@ -67,7 +71,7 @@ func (f file) read(ctx context.Context, content io.Reader, keep func(row) error)
 			return err
 		}
 		f.converted.note(cells, r.Facts.Amount, r.Facts.PaidAt)
-		if earlier := f.orders[r.Facts.Pair]; c.Once && !slices.ContainsFunc(earlier, func(o rival) bool { return o.OrderID == r.OrderID }) {
+		if earlier := f.orders[r.Facts.Pair]; c.soldOnce(r) && !slices.ContainsFunc(earlier, func(o rival) bool { return o.OrderID == r.OrderID }) {
 			if len(earlier) == maxRivals {
 				w.Done++
 				w.refuse(r.Number, columnLearner, "The learner has more than %d orders of this course. %s", maxRivals, soldOnceAdvice)
@@ -92,12 +96,13 @@ func (f file) read(ctx context.Context, content io.Reader, keep func(row) error)
 // readRow reads every cell, so that one upload shows all that is wrong with a row.
 func (f file) readRow(cells sheet.Row) row {
 	r := row{Number: cells.Number}
-	var errs [6]error
+	var errs [7]error
 	r.OrderID, errs[0] = readID(cells, columnOrder)
 	r.Facts.LearnerID, errs[1] = readLearner(cells)
 	r.Facts.CourseID, errs[2] = readID(cells, columnCourse)
 	r.Facts.Amount, errs[3] = readAmount(cells)
-	r.Facts.PaidAt, r.MonthFirst, errs[4] = f.readDate(cells)
+	r.Facts.PaidAt, r.MonthFirst, errs[4] = f.readPaidAt(cells)
+	r.Facts.AccessUntil, r.UntilMonthFirst, errs[6] = f.readAccessUntil(cells)
 	r.Email, errs[5] = readEmail(cells)
 	for _, err := range errs {
 		// The value is left out. It may be an email, and the job is kept for ever.
@@ -115,15 +120,7 @@ func (f file) findCourse(ctx context.Context, r row) (*Course, error) {
 		return nil, nil
 	}
 	if _, known := f.courses[id]; !known {
-		if len(f.courses) == MaxCourses {
-			return nil, fault.Invalid("course_id", "The file names more than %d courses. Check that column, or send the file in parts.", MaxCourses)
-		}
-		switch c, err := f.cfg.Courses.Get(ctx, id); {
-		case err == nil:
-			f.courses[id] = &Course{ID: id, Once: c.Repurchase == course.RepurchaseOnce, Left: c.SeatsLeft()}
-		case fault.CodeOf(err) == fault.NotFound:
-			f.courses[id] = nil
-		default:
+		if err := f.learnCourse(ctx, id); err != nil {
 			return nil, err
 		}
 	}
@@ -135,4 +132,27 @@ func (f file) findCourse(ctx context.Context, r row) (*Course, error) {
 		f.work.refuse(r.Number, columnCourse, "This is no course's id, which has only letters, digits and . _ : -")
 	}
 	return f.courses[id], nil
+}
+
+// learnCourse notes a course and its parts as they are now.
+func (f file) learnCourse(ctx context.Context, id string) error {
+	c, err := f.cfg.Courses.Get(ctx, id)
+	if *f.named += 1 + len(c.Includes); *f.named > MaxCourses {
+		return fault.Invalid("course_id", "The file names more than %d courses, counting each bundle's parts. Check that column, or send the file in parts.", MaxCourses)
+	}
+	if fault.CodeOf(err) == fault.NotFound {
+		f.courses[id] = nil
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	courses, err := f.cfg.Courses.Find(ctx, c.Includes)
+	courses[id] = c
+	for _, c := range courses {
+		if f.courses[c.ID] == nil {
+			f.courses[c.ID] = &Course{ID: c.ID, Once: c.Repurchase == course.RepurchaseOnce, Gives: enrollment.Entitle(c, courses), Left: c.SeatsLeft()}
+		}
+	}
+	return err
 }

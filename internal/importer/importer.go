@@ -66,7 +66,7 @@ type Service struct {
 func New(cfg Config) *Service {
 	s := &Service{cfg: cfg, rows: job.NewInput(cfg.DB, func(r row) string { return r.OrderID }), orders: cfg.DB.Collection(OrdersCollection)}
 	s.Jobs = job.New(cfg.DB, Collection, "import", cfg.Config, s.step)
-	s.Jobs.Undo = s.freeSeats
+	s.Jobs.Undo = s.abandon
 	return s
 }
 

@@ -23,6 +23,7 @@ type facts struct {
 	enrollment.Pair `bson:",inline"`
 	Amount          money.Money `bson:",inline"`
 	PaidAt          time.Time   `bson:"paid_at"`
+	AccessUntil     time.Time   `bson:"access_until,omitempty"`
 }
 
 // differsFrom returns the first column in which other says something else, and what.
@@ -38,6 +39,10 @@ func (f facts) differsFrom(other facts, zone *time.Location) (column int, theirs
 		return columnAmount, "at " + other.Amount.String(), true
 	case !f.PaidAt.Equal(other.PaidAt):
 		return columnPaidAt, "as paid at " + other.PaidAt.In(zone).Format(time.DateTime), true
+	case !f.AccessUntil.IsZero() && other.AccessUntil.IsZero():
+		return columnAccessUntil, "with no access_until", true
+	case !f.AccessUntil.Equal(other.AccessUntil):
+		return columnAccessUntil, "with access until " + other.AccessUntil.In(zone).Format(time.DateTime), true
 	}
 	return 0, "", false
 }
@@ -54,8 +59,9 @@ type row struct {
 	OrderID string `bson:"order_id"`
 	Facts   facts  `bson:",inline"`
 	Email   string `bson:"email,omitempty"`
-	// MonthFirst is the other reading of a date such as 03/04/2025.
-	MonthFirst time.Time `bson:"month_first,omitempty"`
+	// MonthFirst and UntilMonthFirst are the other readings of dates such as 03/04/2025.
+	MonthFirst      time.Time `bson:"month_first,omitempty"`
+	UntilMonthFirst time.Time `bson:"until_month_first,omitempty"`
 	// Rivals are the learner's earlier orders of the course, if it is sold once.
 	Rivals []rival `bson:"rivals,omitempty"`
 }
@@ -65,13 +71,13 @@ type rival struct {
 	OrderID string `bson:"order_id"`
 }
 
-// settleDate leaves a row with one date, if the file's order is known.
+// settleDate leaves a row with one reading of each date, if the file's order is known.
 func (r *row) settleDate(order sheet.DateOrder) {
-	if order == sheet.MonthFirst && !r.MonthFirst.IsZero() {
-		r.Facts.PaidAt = r.MonthFirst
+	if order == sheet.MonthFirst {
+		r.Facts.PaidAt, r.Facts.AccessUntil = cmp.Or(r.MonthFirst, r.Facts.PaidAt), cmp.Or(r.UntilMonthFirst, r.Facts.AccessUntil)
 	}
 	if order != "" {
-		r.MonthFirst = time.Time{}
+		r.MonthFirst, r.UntilMonthFirst = time.Time{}, time.Time{}
 	}
 }
 

@@ -7,16 +7,20 @@ import (
 	"slices"
 
 	"github.com/sekali-dev/sekali/internal/course"
+	"github.com/sekali-dev/sekali/internal/enrollment"
 )
 
-// Course is a course that the file names, as it was when the file arrived.
+// Course is a course that the file names, or a part of one, as it was when the file arrived.
 type Course struct {
 	ID   string `bson:"id"`
 	Once bool   `bson:"once,omitempty"`
+	// Gives is what a purchase of it includes, and Sharing how the new rows hold it.
+	Gives   []enrollment.Entitlement `bson:"gives"`
+	Sharing course.Sharing           `bson:"sharing,omitempty"`
 	// Left is nil for an unlimited course.
 	Left *int64 `bson:"left,omitempty"`
-	// Needed is the seats that the new rows need. Row is the first of them that found
-	// none left, or else the last.
+	// Needed is a seat for each new row that gives access, though some may turn out to
+	// share one. Row is the first of them that found none left, or else the last.
 	Needed int64 `bson:"needed"`
 	Row    int   `bson:"row"`
 	// SetAside is the seats that count as taken, and that no enrollment holds yet.
@@ -29,11 +33,24 @@ func (w *Work) course(id string) *Course {
 	return &w.Courses[i]
 }
 
-func (c *Course) need(row int) {
-	if c.Left == nil || c.Needed <= *c.Left {
-		c.Row = row
+// soldOnce lets timed rows be, since a learner's second may have been a renewal.
+func (c *Course) soldOnce(r row) bool {
+	return c.Once && !c.Gives[0].Timed() && r.Facts.AccessUntil.IsZero()
+}
+
+// need counts the seats for what a row gives.
+func (w *Work) need(row int, gives []enrollment.Entitlement) {
+	sharing := enrollment.Sharing(gives)
+	for _, t := range gives {
+		if !t.Access {
+			continue
+		}
+		c := w.course(t.CourseID)
+		if c.Left == nil || c.Needed <= *c.Left {
+			c.Row = row
+		}
+		c.Needed, c.Sharing = c.Needed+1, max(c.Sharing, sharing[c.ID])
 	}
-	c.Needed++
 }
 
 // fits refuses a row unless the course, as it is now, has the seats.
@@ -80,8 +97,10 @@ func (s *Service) setSeatsAside(ctx context.Context, t *turn) error {
 		if err == nil && !w.fits(*c, now) {
 			refused, err = *w, errSoldMeanwhile
 		}
-		c.SetAside = c.Needed
-		return err
+		if c.SetAside = c.Needed; err != nil {
+			return err
+		}
+		return s.cfg.Courses.Share(ctx, map[string]course.Course{c.ID: now}, map[string]course.Sharing{c.ID: c.Sharing})
 	})
 	if errors.Is(err, errSoldMeanwhile) {
 		t.Work.ErrorCount, t.Work.Errors, err = refused.ErrorCount, refused.Errors, nil
@@ -89,15 +108,18 @@ func (s *Service) setSeatsAside(ctx context.Context, t *turn) error {
 	return err
 }
 
-// freeSeats gives back what a job that is failing had set aside.
-func (s *Service) freeSeats(ctx context.Context, t *turn) error {
+// abandon gives back what a job that is failing had set aside.
+func (s *Service) abandon(ctx context.Context, t *turn) error { return s.freeSeats(ctx, t, true) }
+
+// freeSeats gives back the seats that no enrollment has taken over.
+func (s *Service) freeSeats(ctx context.Context, t *turn, abandoned bool) error {
 	for i, c := range t.Work.Courses {
 		if c.SetAside == 0 {
 			continue
 		}
 		err := t.Commit(ctx, func(ctx context.Context, w *Work) error {
-			w.Abandoned, w.Courses[i].SetAside = true, 0
-			return s.cfg.Courses.ReleaseSeats(ctx, c.ID, int(c.SetAside))
+			w.Abandoned, w.Courses[i].SetAside = abandoned, 0
+			return s.cfg.Courses.CountSeats(ctx, map[string]int{c.ID: -int(c.SetAside)})
 		})
 		if err != nil {
 			return err

@@ -12,8 +12,11 @@ import (
 // the counts and the seats are exact whenever it is killed.
 func (s *Service) store(ctx context.Context, t *turn) (job.Outcome, error) {
 	b, err := s.nextBatch(ctx, t)
-	if err != nil || len(b.groups) == 0 {
+	if err != nil {
 		return job.Finished, err
+	}
+	if len(b.groups) == 0 {
+		return job.Finished, s.freeSeats(ctx, t, false)
 	}
 	courses, err := s.coursesOf(ctx, t.Work.Courses)
 	if err != nil {
@@ -25,7 +28,8 @@ func (s *Service) store(ctx context.Context, t *turn) (job.Outcome, error) {
 		if r := group.Items[0]; b.isNew(r.OrderID) {
 			orders = append(orders, order{r.OrderID, r.Facts})
 			purchases = append(purchases, enrollment.Past{
-				Pair: r.Facts.Pair, OrderID: r.OrderID, Email: r.Email, CourseTitle: courses[r.Facts.CourseID].Title, Amount: r.Facts.Amount, PaidAt: r.Facts.PaidAt,
+				LearnerID: r.Facts.LearnerID, OrderID: r.OrderID, Email: r.Email, CourseTitle: courses[r.Facts.CourseID].Title,
+				Amount: r.Facts.Amount, PaidAt: r.Facts.PaidAt, Gives: s.gives(t, r),
 			})
 		}
 	}
@@ -34,15 +38,16 @@ func (s *Service) store(ctx context.Context, t *turn) (job.Outcome, error) {
 		if len(orders) == 0 {
 			return nil
 		}
-		for _, o := range orders {
-			c := w.course(o.Facts.CourseID)
-			if c.SetAside--; c.SetAside < 0 {
-				return fmt.Errorf("no seat was set aside for order %q", o.ID)
-			}
-		}
 		if _, err := s.orders.InsertMany(ctx, orders); err != nil {
 			return fmt.Errorf("insert imported orders: %w", err)
 		}
-		return s.cfg.Enrollments.Import(ctx, purchases, t.By, t.ID)
+		seats, err := s.cfg.Enrollments.Import(ctx, purchases, t.By, t.ID)
+		for id, n := range seats {
+			c := w.course(id)
+			if c.SetAside -= int64(n); c.SetAside < 0 {
+				return fmt.Errorf("too few seats were set aside in course %q", id)
+			}
+		}
+		return err
 	})
 }

@@ -28,7 +28,9 @@ func (p *Payment) Import(orderID string, paidAt time.Time) {
 }
 
 // AtProvider reports whether there is a provider to ask about the payment.
-func (p Payment) AtProvider() bool { return p.Charge.Gateway != "" && p.Charge.Gateway != Imported }
+func (p Payment) AtProvider() bool {
+	return p.Charge.Gateway != "" && p.Charge.Gateway != Imported && p.Charge.Gateway != Offline
+}
 
 // TakenElsewhere reports whether a movement belongs in a former system's books.
 func (p Payment) TakenElsewhere(m Movement) bool {

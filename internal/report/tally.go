@@ -60,7 +60,7 @@ func (l *Line) count(g journal.Group) error {
 		return fmt.Errorf("the journal has a row of the unknown kind %q", g.Kind)
 	}
 	l.Movements += g.Rows
-	if g.FeeCurrency == "" && !g.Manual && g.Provider != wallet.GatewayName {
+	if g.FeeCurrency == "" && !g.Manual && g.Provider != wallet.GatewayName && g.Provider != payment.Offline {
 		l.MovementsWithoutFee += g.Rows
 	}
 	return nil

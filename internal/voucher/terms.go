@@ -29,8 +29,7 @@ type Terms struct {
 	MaxUses, MaxUsesPerLearner *int64
 }
 
-// normalized gives terms that mean the same one spelling. A date stays a date,
-// so that a key still replays after the business changes its time zone.
+// normalized gives terms that mean the same one spelling.
 func (t Terms) normalized() Terms {
 	t.AmountOff.Currency = cmp.Or(strings.ToUpper(strings.TrimSpace(t.AmountOff.Currency)), money.IDR)
 	if t.AmountOff.Cents == 0 {
@@ -42,7 +41,7 @@ func (t Terms) normalized() Terms {
 	}
 	slices.Sort(ids)
 	t.CourseIDs = slices.Compact(ids)
-	t.ValidFrom, t.ValidUntil = normalizeTime(t.ValidFrom), normalizeTime(t.ValidUntil)
+	t.ValidFrom, t.ValidUntil = calendar.Normalize(t.ValidFrom), calendar.Normalize(t.ValidUntil)
 	return t
 }
 
@@ -100,13 +99,4 @@ func (t Terms) voucher(zone *time.Location) (Voucher, error) {
 		PercentOff: t.PercentOff, AmountOff: t.AmountOff, CourseIDs: t.CourseIDs,
 		ValidFrom: from, ValidUntil: until, MaxUses: t.MaxUses, MaxUsesPerLearner: t.MaxUsesPerLearner,
 	}, nil
-}
-
-// normalizeTime writes an RFC 3339 time in whole seconds of UTC, and leaves other text alone.
-func normalizeTime(text string) string {
-	text = strings.ToUpper(strings.TrimSpace(text))
-	if at, err := time.Parse(time.RFC3339, text); err == nil {
-		return at.UTC().Format(time.RFC3339)
-	}
-	return text
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/money"
 )
@@ -40,13 +41,12 @@ type Voucher struct {
 
 // checkAvailable refuses a new use, whoever makes it.
 func (v Voucher) checkAvailable(now time.Time) error {
-	now = now.Truncate(time.Second)
 	switch {
 	case !v.WithdrawnAt.IsZero():
 		return refuse("This voucher has been withdrawn.")
 	case now.Before(v.ValidFrom):
 		return refuse("This voucher is not valid yet.")
-	case !v.ValidUntil.IsZero() && now.After(v.ValidUntil):
+	case calendar.Passed(v.ValidUntil, now):
 		return refuse("This voucher has expired.")
 	case v.MaxUses != nil && v.Uses >= *v.MaxUses:
 		return usedUp()

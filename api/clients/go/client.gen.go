@@ -438,6 +438,12 @@ func (e GetSummaryParamsBasis) Valid() bool {
 // Access defines model for Access.
 type Access struct {
 	Access bool `json:"access"`
+
+	// AccessUntil When access is over, renewals included. Absent if it is for ever, or there is none.
+	AccessUntil *time.Time `json:"access_until,omitempty"`
+
+	// EnrollmentID The enrollment that lasts until then, for `renews` to name.
+	EnrollmentID *string `json:"enrollment_id,omitempty"`
 }
 
 // AccessList defines model for AccessList.
@@ -456,18 +462,37 @@ type ChosenMethod struct {
 
 // Course defines model for Course.
 type Course struct {
-	// AmountDisplay The price as a buyer reads it.
-	AmountDisplay string           `json:"amount_display"`
-	Currency      string           `json:"currency"`
-	ID            string           `json:"id"`
-	OnSale        bool             `json:"on_sale"`
-	PriceCents    int64            `json:"price_cents"`
-	Repurchase    CourseRepurchase `json:"repurchase"`
+	// AccessDays Null when access is for ever.
+	AccessDays *int64 `json:"access_days"`
+
+	// AmountDisplay `price_cents` as a buyer reads it.
+	AmountDisplay string `json:"amount_display"`
+	Currency      string `json:"currency"`
+
+	// CurrentPriceCents What an order costs now, by `prices`.
+	CurrentPriceCents   int64  `json:"current_price_cents"`
+	CurrentPriceDisplay string `json:"current_price_display"`
+
+	// History Only for an admin who reads this one course. The latest 100 changes, oldest first.
+	History *[]Event `json:"history,omitempty"`
+	ID      string   `json:"id"`
+
+	// Includes Empty unless the course is a bundle.
+	Includes   []string         `json:"includes"`
+	Listed     bool             `json:"listed"`
+	OnSale     bool             `json:"on_sale"`
+	PriceCents int64            `json:"price_cents"`
+	Prices     []Price          `json:"prices"`
+	Repurchase CourseRepurchase `json:"repurchase"`
+	SaleFrom   *time.Time       `json:"sale_from"`
+
+	// SaleUntil The last second of sales.
+	SaleUntil *time.Time `json:"sale_until"`
 
 	// Seats Null when unlimited.
 	Seats *int64 `json:"seats"`
 
-	// SeatsLeft Null when unlimited. A pending payment holds a seat.
+	// SeatsLeft Null when unlimited. A pending payment holds a seat. A bundle's parts have their own.
 	SeatsLeft *int64 `json:"seats_left"`
 	Title     string `json:"title"`
 }
@@ -477,8 +502,10 @@ type CourseRepurchase string
 
 // CourseAccess defines model for CourseAccess.
 type CourseAccess struct {
-	CourseID  string `json:"course_id"`
-	LearnerID string `json:"learner_id"`
+	// AccessUntil Absent if access is for ever.
+	AccessUntil *time.Time `json:"access_until,omitempty"`
+	CourseID    string     `json:"course_id"`
+	LearnerID   string     `json:"learner_id"`
 }
 
 // CourseList defines model for CourseList.
@@ -489,10 +516,37 @@ type CourseList struct {
 	NextCursor *string `json:"next_cursor"`
 }
 
+// CoursePatch Any fields of `CourseRequest`, with the same limits.
+type CoursePatch = map[string]any
+
 // CourseRequest defines model for CourseRequest.
 type CourseRequest struct {
+	// AccessDays Access lasts to the end of the day that is this many after the day of payment. The default is for ever.
+	AccessDays *int64 `json:"access_days,omitempty"`
+
+	// AmountDisplay Ignored.
+	AmountDisplay *string `json:"amount_display,omitempty"`
+
 	// Currency An ISO 4217 code in any letter case. The default is `IDR`.
 	Currency *string `json:"currency,omitempty"`
+
+	// CurrentPriceCents Ignored.
+	CurrentPriceCents *int64 `json:"current_price_cents,omitempty"`
+
+	// CurrentPriceDisplay Ignored.
+	CurrentPriceDisplay *string `json:"current_price_display,omitempty"`
+
+	// History Ignored.
+	History *[]map[string]any `json:"history,omitempty"`
+
+	// ID Ignored.
+	ID *string `json:"id,omitempty"`
+
+	// Includes The ids of the other courses that this one gives, which makes it a bundle. None may be a bundle.
+	Includes *[]string `json:"includes,omitempty"`
+
+	// Listed With false the public list leaves the course out, though its id still sells. The default is true.
+	Listed *bool `json:"listed,omitempty"`
 
 	// OnSale The default is true.
 	OnSale *bool `json:"on_sale,omitempty"`
@@ -500,12 +554,24 @@ type CourseRequest struct {
 	// PriceCents 0 makes the course free. An IDR price is a multiple of 100.
 	PriceCents int64 `json:"price_cents"`
 
+	// Prices Prices by date, earliest first. The first whose `until` has not passed applies, and after the last, `price_cents`.
+	Prices *[]PriceRequest `json:"prices,omitempty"`
+
 	// Repurchase With `allowed`, the default, a second key is a second purchase.
 	Repurchase *CourseRequestRepurchase `json:"repurchase,omitempty"`
 
+	// SaleFrom When sales open, as a date in the business's zone or an RFC 3339 time.
+	SaleFrom *string `json:"sale_from,omitempty"`
+
+	// SaleUntil The last day of sales, or their last second as an RFC 3339 time.
+	SaleUntil *string `json:"sale_until,omitempty"`
+
 	// Seats Left out, seats are unlimited.
 	Seats *int64 `json:"seats,omitempty"`
-	Title string `json:"title"`
+
+	// SeatsLeft Ignored.
+	SeatsLeft *int64 `json:"seats_left,omitempty"`
+	Title     string `json:"title"`
 }
 
 // CourseRequestRepurchase With `allowed`, the default, a second key is a second purchase.
@@ -621,9 +687,15 @@ type DifferenceStatus string
 
 // Enrollment defines model for Enrollment.
 type Enrollment struct {
-	// Access Whether this enrollment opens the course.
-	Access      bool  `json:"access"`
-	AmountCents int64 `json:"amount_cents"`
+	// Access Whether this enrollment opens the course now.
+	Access bool `json:"access"`
+
+	// AccessDays The days that it gives, if access is timed.
+	AccessDays *int64 `json:"access_days,omitempty"`
+
+	// AccessUntil When its timed access is over. Absent until it is paid.
+	AccessUntil *time.Time `json:"access_until,omitempty"`
+	AmountCents int64      `json:"amount_cents"`
 
 	// AmountDisplay The amount as a buyer reads it.
 	AmountDisplay string `json:"amount_display"`
@@ -655,7 +727,10 @@ type Enrollment struct {
 
 	// IdempotencyKey In lower case.
 	IdempotencyKey string `json:"idempotency_key"`
-	LearnerID      string `json:"learner_id"`
+
+	// Includes A bundle's parts, as they were when the order was opened.
+	Includes  *[]Part `json:"includes,omitempty"`
+	LearnerID string  `json:"learner_id"`
 
 	// Movements Staff only. Every sum that changed hands, in the order it was recorded.
 	Movements *[]Movement `json:"movements,omitempty"`
@@ -666,18 +741,21 @@ type Enrollment struct {
 	PaymentMethod ChosenMethod  `json:"payment_method"`
 	PaymentStatus PaymentStatus `json:"payment_status"`
 
-	// Provider The provider that the payment began with, or `import`. Absent when there was nothing to pay.
+	// Provider The provider that the payment began with, `offline` or `import`. Absent when there was nothing to pay.
 	Provider *string `json:"provider,omitempty"`
 
 	// ProviderID Staff only. The provider's own id for the payment, once it is known.
 	ProviderID *string `json:"provider_id,omitempty"`
 
-	// ProviderReference Sekali's name for the order, as the provider's dashboard shows it, or an imported `order_id`.
+	// ProviderReference Sekali's name for the order, as the provider's dashboard shows it, an offline payment's `reference` or an imported `order_id`.
 	ProviderReference *string `json:"provider_reference,omitempty"`
 
 	// RefundedCents The sum of the refunds that succeeded.
 	RefundedCents int64    `json:"refunded_cents"`
 	Refunds       []Refund `json:"refunds"`
+
+	// Renews The enrollment that the request named, if any.
+	Renews *string `json:"renews,omitempty"`
 
 	// ReplacedBy The order that replaced this one, if any.
 	ReplacedBy *string `json:"replaced_by,omitempty"`
@@ -711,6 +789,9 @@ type EnrollmentRequest struct {
 
 	// Phone Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
 	Phone *string `json:"phone,omitempty"`
+
+	// Renews The id of the learner's latest enrollment that opens this course, whose timed access this one extends. A course that is bought once needs it. With `replaces`, it is taken from that order.
+	Renews *string `json:"renews,omitempty"`
 
 	// Replaces The id of the learner's own unpaid order for this course, which this one replaces. Send its `voucher_code` again to keep the discount.
 	Replaces    *string `json:"replaces,omitempty"`
@@ -748,7 +829,7 @@ type Event struct {
 	// Detail For people to read. Its wording may change.
 	Detail *string `json:"detail,omitempty"`
 
-	// What A payment status, a flag's reason or a step such as `refund_requested`.
+	// What A payment status, a flag's reason or a step such as `refund_requested`. For a course, `created` or the term that changed.
 	What string `json:"what"`
 }
 
@@ -766,6 +847,9 @@ type FlagReason string
 
 // GrantRequest defines model for GrantRequest.
 type GrantRequest struct {
+	// AccessUntil A date, which lasts to its end in the business's zone, or an RFC 3339 time. It holds for a bundle's parts too. Left out, the course's `access_days` apply.
+	AccessUntil *string `json:"access_until,omitempty"`
+
 	// LearnerID The `sub` of the learner's tokens.
 	LearnerID string `json:"learner_id"`
 
@@ -877,6 +961,18 @@ type LearnerExport struct {
 	WalletEntries []WalletEntry  `json:"wallet_entries"`
 }
 
+// MoveAccessRequest defines model for MoveAccessRequest.
+type MoveAccessRequest struct {
+	// AccessUntil A date, which lasts to its end in the business's zone, or an RFC 3339 time. It must be in the future.
+	AccessUntil string `json:"access_until"`
+
+	// CourseID One part of a bundle, to move that alone.
+	CourseID *string `json:"course_id,omitempty"`
+
+	// Reason One line that says why. Staff see it beside your id.
+	Reason string `json:"reason"`
+}
+
 // Movement defines model for Movement.
 type Movement struct {
 	// AmountCents Negative for money going out.
@@ -972,6 +1068,33 @@ type NotificationRequest struct {
 	Template string `json:"template"`
 }
 
+// OfflinePaymentRequest defines model for OfflinePaymentRequest.
+type OfflinePaymentRequest struct {
+	// AmountCents What came for this learner and course. It need not be the price.
+	AmountCents int64 `json:"amount_cents"`
+
+	// LearnerID The `sub` of the learner's tokens.
+	LearnerID string `json:"learner_id"`
+
+	// PaidAt When the money came, as a date or an RFC 3339 time. The default is now. It dates the movement; timed access counts from today.
+	PaidAt *string `json:"paid_at,omitempty"`
+
+	// Reference The bank's or the invoice's number. It is kept for ever, so put no name in it. Letter case and spaces do not make it another.
+	Reference string `json:"reference"`
+
+	// Renews As in an order.
+	Renews *string `json:"renews,omitempty"`
+}
+
+// Part defines model for Part.
+type Part struct {
+	// Access Whether this enrollment opens the part now.
+	Access      bool       `json:"access"`
+	AccessDays  *int64     `json:"access_days,omitempty"`
+	AccessUntil *time.Time `json:"access_until,omitempty"`
+	CourseID    string     `json:"course_id"`
+}
+
 // PaymentMethod How to pay. Left out, it means the provider's hosted page.
 type PaymentMethod struct {
 	// Bank A bank such as `bca`, in any letter case. For `virtual_account` only, which needs it.
@@ -1010,10 +1133,29 @@ type Posting struct {
 	SenderAccount *string `json:"sender_account,omitempty"`
 }
 
+// Price defines model for Price.
+type Price struct {
+	PriceCents int64 `json:"price_cents"`
+
+	// Until The last second at which it applies.
+	Until time.Time `json:"until"`
+}
+
+// PriceRequest defines model for PriceRequest.
+type PriceRequest struct {
+	PriceCents int64 `json:"price_cents"`
+
+	// Until The price's last day in the business's zone, or its last second as an RFC 3339 time.
+	Until string `json:"until"`
+}
+
 // Problem An RFC 9457 problem.
 type Problem struct {
 	// Code A stable name for the refusal. Each response lists its own.
 	Code string `json:"code"`
+
+	// CourseID With `course_full`, the part of a bundle that has no seat.
+	CourseID *string `json:"course_id,omitempty"`
 
 	// Detail The cause in a sentence. Its wording may change.
 	Detail string `json:"detail"`
@@ -1059,7 +1201,7 @@ type Quote struct {
 	DiscountCents   int64  `json:"discount_cents"`
 	DiscountDisplay string `json:"discount_display"`
 
-	// PriceCents The price before any voucher.
+	// PriceCents The current price, before any voucher.
 	PriceCents   int64  `json:"price_cents"`
 	PriceDisplay string `json:"price_display"`
 
@@ -1457,6 +1599,9 @@ type From = string
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
 
+// IfMatch defines model for IfMatch.
+type IfMatch = string
+
 // LearnerID defines model for LearnerID.
 type LearnerID = string
 
@@ -1520,6 +1665,9 @@ type KeyedRequestRejected = Problem
 // MalformedRequest An RFC 9457 problem.
 type MalformedRequest = Problem
 
+// MoveConflict An RFC 9457 problem.
+type MoveConflict = Problem
+
 // NotApplicable An RFC 9457 problem.
 type NotApplicable = Problem
 
@@ -1535,8 +1683,14 @@ type NotRefundable = Problem
 // NotificationConflict An RFC 9457 problem.
 type NotificationConflict = Problem
 
+// OfflinePaymentConflict An RFC 9457 problem.
+type OfflinePaymentConflict = Problem
+
 // PaymentRefused An RFC 9457 problem.
 type PaymentRefused = Problem
+
+// PreconditionFailed An RFC 9457 problem.
+type PreconditionFailed = Problem
 
 // ProviderNotConfigured An RFC 9457 problem.
 type ProviderNotConfigured = Problem
@@ -1598,6 +1752,12 @@ type ListCoursesParams struct {
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// PatchCourseParams defines parameters for PatchCourse.
+type PatchCourseParams struct {
+	// IfMatch The `ETag` of the course as it was read. If its terms have changed since, nothing is stored.
+	IfMatch *IfMatch `json:"If-Match,omitempty"`
+}
+
 // GetAccessParams defines parameters for GetAccess.
 type GetAccessParams struct {
 	// LearnerID The learner to ask about. Naming anyone but yourself needs a role.
@@ -1606,6 +1766,12 @@ type GetAccessParams struct {
 
 // GrantAccessParams defines parameters for GrantAccess.
 type GrantAccessParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// RecordOfflinePaymentParams defines parameters for RecordOfflinePayment.
+type RecordOfflinePaymentParams struct {
 	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
 	IdempotencyKey string `json:"Idempotency-Key"`
 }
@@ -1687,6 +1853,12 @@ type EnrollLearnerParams struct {
 
 // EndAccessParams defines parameters for EndAccess.
 type EndAccessParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// MoveAccessParams defines parameters for MoveAccess.
+type MoveAccessParams struct {
 	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
 	IdempotencyKey string `json:"Idempotency-Key"`
 }
@@ -1978,11 +2150,17 @@ type VerifyWhatsAppParams struct {
 	HubChallenge *string `form:"hub.challenge,omitempty" json:"hub.challenge,omitempty"`
 }
 
+// PatchCourseApplicationMergePatchPlusJSONRequestBody defines body for PatchCourse for application/merge-patch+json ContentType.
+type PatchCourseApplicationMergePatchPlusJSONRequestBody = CoursePatch
+
 // PutCourseJSONRequestBody defines body for PutCourse for application/json ContentType.
 type PutCourseJSONRequestBody = CourseRequest
 
 // GrantAccessJSONRequestBody defines body for GrantAccess for application/json ContentType.
 type GrantAccessJSONRequestBody = GrantRequest
+
+// RecordOfflinePaymentJSONRequestBody defines body for RecordOfflinePayment for application/json ContentType.
+type RecordOfflinePaymentJSONRequestBody = OfflinePaymentRequest
 
 // CloseDifferenceJSONRequestBody defines body for CloseDifference for application/json ContentType.
 type CloseDifferenceJSONRequestBody = ReasonRequest
@@ -1995,6 +2173,9 @@ type EnrollLearnerJSONRequestBody = EnrollmentRequest
 
 // EndAccessJSONRequestBody defines body for EndAccess for application/json ContentType.
 type EndAccessJSONRequestBody = ReasonRequest
+
+// MoveAccessJSONRequestBody defines body for MoveAccess for application/json ContentType.
+type MoveAccessJSONRequestBody = MoveAccessRequest
 
 // RefundEnrollmentJSONRequestBody defines body for RefundEnrollment for application/json ContentType.
 type RefundEnrollmentJSONRequestBody = RefundRequest
@@ -2118,21 +2299,44 @@ type ClientInterface interface {
 
 	// ListCourses List courses
 	//
-	// Needs no token.
+	// Needs no token. Only staff are shown the courses that have `listed: false`.
 	//
 	// Corresponds with GET /api/courses (the `ListCourses` operationId).
 	ListCourses(ctx context.Context, params *ListCoursesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetCourse Read a course
 	//
-	// Needs no token.
+	// Needs no token. An admin's adds `history`.
 	//
 	// Corresponds with GET /api/courses/{id} (the `GetCourse` operationId).
 	GetCourse(ctx context.Context, id CourseID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// PatchCourseWithBody Change some of a course's terms
+	//
+	// Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+	// `application/json`. `null` returns a term to its default, and a list is replaced whole.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PATCH /api/courses/{id} (the `PatchCourse` operationId).
+	PatchCourseWithBody(ctx context.Context, id CourseID, params *PatchCourseParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PatchCourseWithApplicationMergePatchPlusJSONBody Change some of a course's terms
+	//
+	// Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+	// `application/json`. `null` returns a term to its default, and a list is replaced whole.
+	//
+	// Takes a body of the `application/merge-patch+json` content type.
+	//
+	// Corresponds with PATCH /api/courses/{id} (the `PatchCourse` operationId).
+	PatchCourseWithApplicationMergePatchPlusJSONBody(ctx context.Context, id CourseID, params *PatchCourseParams, body PatchCourseApplicationMergePatchPlusJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// PutCourseWithBody Create or replace a course
 	//
-	// Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+	// Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+	// to their defaults. Every other term stays as it is, also when it is `null`: clear it
+	// with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+	// already taken stay taken, and orders keep their terms.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -2141,7 +2345,10 @@ type ClientInterface interface {
 
 	// PutCourse Create or replace a course
 	//
-	// Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+	// Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+	// to their defaults. Every other term stays as it is, also when it is `null`: clear it
+	// with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+	// already taken stay taken, and orders keep their terms.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -2174,6 +2381,28 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
 	GrantAccess(ctx context.Context, id CourseID, params *GrantAccessParams, body GrantAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RecordOfflinePaymentWithBody Record a payment made outside a provider
+	//
+	// Needs the role `finance`. It enrolls the learner at the amount that came, in the
+	// course's currency, even in a course that is not on sale. The movement's provider is
+	// `offline`, and only a `manual` refund can return it.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/courses/{id}/offline-payments (the `RecordOfflinePayment` operationId).
+	RecordOfflinePaymentWithBody(ctx context.Context, id CourseID, params *RecordOfflinePaymentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RecordOfflinePayment Record a payment made outside a provider
+	//
+	// Needs the role `finance`. It enrolls the learner at the amount that came, in the
+	// course's currency, even in a course that is not on sale. The movement's provider is
+	// `offline`, and only a `manual` refund can return it.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/courses/{id}/offline-payments (the `RecordOfflinePayment` operationId).
+	RecordOfflinePayment(ctx context.Context, id CourseID, params *RecordOfflinePaymentParams, body RecordOfflinePaymentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetQuote Get the total to pay
 	//
@@ -2302,7 +2531,8 @@ type ClientInterface interface {
 	// EndAccessWithBody End access by hand
 	//
 	// Needs the role `support`. It frees the seat and moves no money, so
-	// `payment_status` stays as it is.
+	// `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+	// the days that were left.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -2312,12 +2542,33 @@ type ClientInterface interface {
 	// EndAccess End access by hand
 	//
 	// Needs the role `support`. It frees the seat and moves no money, so
-	// `payment_status` stays as it is.
+	// `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+	// the days that were left.
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
 	EndAccess(ctx context.Context, id EnrollmentID, params *EndAccessParams, body EndAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// MoveAccessWithBody Move the end of timed access
+	//
+	// Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+	// as many days. Access that has run out begins again, if there is a seat.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/enrollments/{id}/move-access (the `MoveAccess` operationId).
+	MoveAccessWithBody(ctx context.Context, id EnrollmentID, params *MoveAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// MoveAccess Move the end of timed access
+	//
+	// Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+	// as many days. Access that has run out begins again, if there is a seat.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/enrollments/{id}/move-access (the `MoveAccess` operationId).
+	MoveAccess(ctx context.Context, id EnrollmentID, params *MoveAccessParams, body MoveAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// RecheckEnrollment Ask the provider now
 	//
@@ -2388,7 +2639,7 @@ type ClientInterface interface {
 	//
 	// Needs the role `admin`. The body is a CSV or XLSX file of at most 64 MB and 500,000
 	// rows, with the columns `order_id`, `learner_id`, `course_id`, `amount` in rupiah and
-	// `paid_at`, and optionally `email` and `currency`. Other columns are ignored.
+	// `paid_at`, and optionally `email`, `currency` and `access_until`. Other columns are ignored.
 	//
 	// The whole file is checked first, seats included. With any error the job fails and
 	// nothing is stored. An `order_id` is imported once, so a file can be sent again.
@@ -2850,7 +3101,7 @@ func (c *Client) ListAccess(ctx context.Context, params *ListAccessParams, reqEd
 
 // ListCourses List courses
 //
-// Needs no token.
+// Needs no token. Only staff are shown the courses that have `listed: false`.
 //
 // Corresponds with GET /api/courses (the `ListCourses` operationId).
 func (c *Client) ListCourses(ctx context.Context, params *ListCoursesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -2867,7 +3118,7 @@ func (c *Client) ListCourses(ctx context.Context, params *ListCoursesParams, req
 
 // GetCourse Read a course
 //
-// Needs no token.
+// Needs no token. An admin's adds `history`.
 //
 // Corresponds with GET /api/courses/{id} (the `GetCourse` operationId).
 func (c *Client) GetCourse(ctx context.Context, id CourseID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -2882,9 +3133,52 @@ func (c *Client) GetCourse(ctx context.Context, id CourseID, reqEditors ...Reque
 	return c.Client.Do(req)
 }
 
+// PatchCourseWithBody Change some of a course's terms
+//
+// Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+// `application/json`. `null` returns a term to its default, and a list is replaced whole.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PATCH /api/courses/{id} (the `PatchCourse` operationId).
+func (c *Client) PatchCourseWithBody(ctx context.Context, id CourseID, params *PatchCourseParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPatchCourseRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PatchCourseWithApplicationMergePatchPlusJSONBody Change some of a course's terms
+//
+// Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+// `application/json`. `null` returns a term to its default, and a list is replaced whole.
+//
+// Takes a body of the `application/merge-patch+json` content type.
+//
+// Corresponds with PATCH /api/courses/{id} (the `PatchCourse` operationId).
+func (c *Client) PatchCourseWithApplicationMergePatchPlusJSONBody(ctx context.Context, id CourseID, params *PatchCourseParams, body PatchCourseApplicationMergePatchPlusJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPatchCourseRequestWithApplicationMergePatchPlusJSONBody(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // PutCourseWithBody Create or replace a course
 //
-// Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+// Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+// to their defaults. Every other term stays as it is, also when it is `null`: clear it
+// with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+// already taken stay taken, and orders keep their terms.
 //
 // Takes any type of body and a specified content type.
 //
@@ -2903,7 +3197,10 @@ func (c *Client) PutCourseWithBody(ctx context.Context, id CourseID, contentType
 
 // PutCourse Create or replace a course
 //
-// Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+// Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+// to their defaults. Every other term stays as it is, also when it is `null`: clear it
+// with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+// already taken stay taken, and orders keep their terms.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -2967,6 +3264,48 @@ func (c *Client) GrantAccessWithBody(ctx context.Context, id CourseID, params *G
 // Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
 func (c *Client) GrantAccess(ctx context.Context, id CourseID, params *GrantAccessParams, body GrantAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGrantAccessRequest(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RecordOfflinePaymentWithBody Record a payment made outside a provider
+//
+// Needs the role `finance`. It enrolls the learner at the amount that came, in the
+// course's currency, even in a course that is not on sale. The movement's provider is
+// `offline`, and only a `manual` refund can return it.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/courses/{id}/offline-payments (the `RecordOfflinePayment` operationId).
+func (c *Client) RecordOfflinePaymentWithBody(ctx context.Context, id CourseID, params *RecordOfflinePaymentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRecordOfflinePaymentRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RecordOfflinePayment Record a payment made outside a provider
+//
+// Needs the role `finance`. It enrolls the learner at the amount that came, in the
+// course's currency, even in a course that is not on sale. The movement's provider is
+// `offline`, and only a `manual` refund can return it.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/courses/{id}/offline-payments (the `RecordOfflinePayment` operationId).
+func (c *Client) RecordOfflinePayment(ctx context.Context, id CourseID, params *RecordOfflinePaymentParams, body RecordOfflinePaymentJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRecordOfflinePaymentRequest(c.Server, id, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -3224,7 +3563,8 @@ func (c *Client) CancelEnrollment(ctx context.Context, id EnrollmentID, reqEdito
 // EndAccessWithBody End access by hand
 //
 // Needs the role `support`. It frees the seat and moves no money, so
-// `payment_status` stays as it is.
+// `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+// the days that were left.
 //
 // Takes any type of body and a specified content type.
 //
@@ -3244,13 +3584,54 @@ func (c *Client) EndAccessWithBody(ctx context.Context, id EnrollmentID, params 
 // EndAccess End access by hand
 //
 // Needs the role `support`. It frees the seat and moves no money, so
-// `payment_status` stays as it is.
+// `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+// the days that were left.
 //
 // Takes a body of the `application/json` content type.
 //
 // Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
 func (c *Client) EndAccess(ctx context.Context, id EnrollmentID, params *EndAccessParams, body EndAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewEndAccessRequest(c.Server, id, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// MoveAccessWithBody Move the end of timed access
+//
+// Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+// as many days. Access that has run out begins again, if there is a seat.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/enrollments/{id}/move-access (the `MoveAccess` operationId).
+func (c *Client) MoveAccessWithBody(ctx context.Context, id EnrollmentID, params *MoveAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMoveAccessRequestWithBody(c.Server, id, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// MoveAccess Move the end of timed access
+//
+// Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+// as many days. Access that has run out begins again, if there is a seat.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/enrollments/{id}/move-access (the `MoveAccess` operationId).
+func (c *Client) MoveAccess(ctx context.Context, id EnrollmentID, params *MoveAccessParams, body MoveAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewMoveAccessRequest(c.Server, id, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -3390,7 +3771,7 @@ func (c *Client) ListImports(ctx context.Context, params *ListImportsParams, req
 //
 // Needs the role `admin`. The body is a CSV or XLSX file of at most 64 MB and 500,000
 // rows, with the columns `order_id`, `learner_id`, `course_id`, `amount` in rupiah and
-// `paid_at`, and optionally `email` and `currency`. Other columns are ignored.
+// `paid_at`, and optionally `email`, `currency` and `access_until`. Other columns are ignored.
 //
 // The whole file is checked first, seats included. With any error the job fails and
 // nothing is stored. An `order_id` is imported once, so a file can be sent again.
@@ -4512,6 +4893,68 @@ func NewGetCourseRequest(server string, id CourseID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewPatchCourseRequestWithApplicationMergePatchPlusJSONBody calls the generic PatchCourse builder with application/merge-patch+json body
+func NewPatchCourseRequestWithApplicationMergePatchPlusJSONBody(server string, id CourseID, params *PatchCourseParams, body PatchCourseApplicationMergePatchPlusJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPatchCourseRequestWithBody(server, id, params, "application/merge-patch+json", bodyReader)
+}
+
+// NewPatchCourseRequestWithBody constructs an http.Request for the PatchCourse method, with any body, and a specified content type
+func NewPatchCourseRequestWithBody(server string, id CourseID, params *PatchCourseParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/courses/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPatch, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		if params.IfMatch != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "If-Match", *params.IfMatch, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("If-Match", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
 // NewPutCourseRequest calls the generic PutCourse builder with application/json body
 func NewPutCourseRequest(server string, id CourseID, body PutCourseJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -4648,6 +5091,66 @@ func NewGrantAccessRequestWithBody(server string, id CourseID, params *GrantAcce
 	}
 
 	operationPath := "/api/courses/" + pathParam0 + "/grants"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewRecordOfflinePaymentRequest calls the generic RecordOfflinePayment builder with application/json body
+func NewRecordOfflinePaymentRequest(server string, id CourseID, params *RecordOfflinePaymentParams, body RecordOfflinePaymentJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRecordOfflinePaymentRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewRecordOfflinePaymentRequestWithBody constructs an http.Request for the RecordOfflinePayment method, with any body, and a specified content type
+func NewRecordOfflinePaymentRequestWithBody(server string, id CourseID, params *RecordOfflinePaymentParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/courses/" + pathParam0 + "/offline-payments"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -5310,6 +5813,66 @@ func NewEndAccessRequestWithBody(server string, id EnrollmentID, params *EndAcce
 	}
 
 	operationPath := "/api/enrollments/" + pathParam0 + "/end-access"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewMoveAccessRequest calls the generic MoveAccess builder with application/json body
+func NewMoveAccessRequest(server string, id EnrollmentID, params *MoveAccessParams, body MoveAccessJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewMoveAccessRequestWithBody(server, id, params, "application/json", bodyReader)
+}
+
+// NewMoveAccessRequestWithBody constructs an http.Request for the MoveAccess method, with any body, and a specified content type
+func NewMoveAccessRequestWithBody(server string, id EnrollmentID, params *MoveAccessParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/enrollments/" + pathParam0 + "/move-access"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -7774,7 +8337,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListCoursesWithResponse List courses
 	//
-	// Needs no token.
+	// Needs no token. Only staff are shown the courses that have `listed: false`.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -7783,16 +8346,39 @@ type ClientWithResponsesInterface interface {
 
 	// GetCourseWithResponse Read a course
 	//
-	// Needs no token.
+	// Needs no token. An admin's adds `history`.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /api/courses/{id} (the `GetCourse` operationId).
 	GetCourseWithResponse(ctx context.Context, id CourseID, reqEditors ...RequestEditorFn) (*GetCourseResponse, error)
 
+	// PatchCourseWithBodyWithResponse Change some of a course's terms
+	//
+	// Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+	// `application/json`. `null` returns a term to its default, and a list is replaced whole.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /api/courses/{id} (the `PatchCourse` operationId).
+	PatchCourseWithBodyWithResponse(ctx context.Context, id CourseID, params *PatchCourseParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PatchCourseResponse, error)
+
+	// PatchCourseWithApplicationMergePatchPlusJSONBodyWithResponse Change some of a course's terms
+	//
+	// Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+	// `application/json`. `null` returns a term to its default, and a list is replaced whole.
+	//
+	// Takes a body of the `application/merge-patch+json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PATCH /api/courses/{id} (the `PatchCourse` operationId).
+	PatchCourseWithApplicationMergePatchPlusJSONBodyWithResponse(ctx context.Context, id CourseID, params *PatchCourseParams, body PatchCourseApplicationMergePatchPlusJSONRequestBody, reqEditors ...RequestEditorFn) (*PatchCourseResponse, error)
+
 	// PutCourseWithBodyWithResponse Create or replace a course
 	//
-	// Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+	// Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+	// to their defaults. Every other term stays as it is, also when it is `null`: clear it
+	// with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+	// already taken stay taken, and orders keep their terms.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -7801,7 +8387,10 @@ type ClientWithResponsesInterface interface {
 
 	// PutCourseWithResponse Create or replace a course
 	//
-	// Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+	// Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+	// to their defaults. Every other term stays as it is, also when it is `null`: clear it
+	// with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+	// already taken stay taken, and orders keep their terms.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -7836,6 +8425,28 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/courses/{id}/grants (the `GrantAccess` operationId).
 	GrantAccessWithResponse(ctx context.Context, id CourseID, params *GrantAccessParams, body GrantAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*GrantAccessResponse, error)
+
+	// RecordOfflinePaymentWithBodyWithResponse Record a payment made outside a provider
+	//
+	// Needs the role `finance`. It enrolls the learner at the amount that came, in the
+	// course's currency, even in a course that is not on sale. The movement's provider is
+	// `offline`, and only a `manual` refund can return it.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/courses/{id}/offline-payments (the `RecordOfflinePayment` operationId).
+	RecordOfflinePaymentWithBodyWithResponse(ctx context.Context, id CourseID, params *RecordOfflinePaymentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RecordOfflinePaymentResponse, error)
+
+	// RecordOfflinePaymentWithResponse Record a payment made outside a provider
+	//
+	// Needs the role `finance`. It enrolls the learner at the amount that came, in the
+	// course's currency, even in a course that is not on sale. The movement's provider is
+	// `offline`, and only a `manual` refund can return it.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/courses/{id}/offline-payments (the `RecordOfflinePayment` operationId).
+	RecordOfflinePaymentWithResponse(ctx context.Context, id CourseID, params *RecordOfflinePaymentParams, body RecordOfflinePaymentJSONRequestBody, reqEditors ...RequestEditorFn) (*RecordOfflinePaymentResponse, error)
 
 	// GetQuoteWithResponse Get the total to pay
 	//
@@ -7976,7 +8587,8 @@ type ClientWithResponsesInterface interface {
 	// EndAccessWithBodyWithResponse End access by hand
 	//
 	// Needs the role `support`. It frees the seat and moves no money, so
-	// `payment_status` stays as it is.
+	// `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+	// the days that were left.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -7986,12 +8598,33 @@ type ClientWithResponsesInterface interface {
 	// EndAccessWithResponse End access by hand
 	//
 	// Needs the role `support`. It frees the seat and moves no money, so
-	// `payment_status` stays as it is.
+	// `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+	// the days that were left.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /api/enrollments/{id}/end-access (the `EndAccess` operationId).
 	EndAccessWithResponse(ctx context.Context, id EnrollmentID, params *EndAccessParams, body EndAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*EndAccessResponse, error)
+
+	// MoveAccessWithBodyWithResponse Move the end of timed access
+	//
+	// Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+	// as many days. Access that has run out begins again, if there is a seat.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/move-access (the `MoveAccess` operationId).
+	MoveAccessWithBodyWithResponse(ctx context.Context, id EnrollmentID, params *MoveAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*MoveAccessResponse, error)
+
+	// MoveAccessWithResponse Move the end of timed access
+	//
+	// Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+	// as many days. Access that has run out begins again, if there is a seat.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/enrollments/{id}/move-access (the `MoveAccess` operationId).
+	MoveAccessWithResponse(ctx context.Context, id EnrollmentID, params *MoveAccessParams, body MoveAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*MoveAccessResponse, error)
 
 	// RecheckEnrollmentWithResponse Ask the provider now
 	//
@@ -8066,7 +8699,7 @@ type ClientWithResponsesInterface interface {
 	//
 	// Needs the role `admin`. The body is a CSV or XLSX file of at most 64 MB and 500,000
 	// rows, with the columns `order_id`, `learner_id`, `course_id`, `amount` in rupiah and
-	// `paid_at`, and optionally `email` and `currency`. Other columns are ignored.
+	// `paid_at`, and optionally `email`, `currency` and `access_until`. Other columns are ignored.
 	//
 	// The whole file is checked first, seats included. With any error the job fails and
 	// nothing is stored. An `order_id` is imported once, so a file can be sent again.
@@ -8721,6 +9354,11 @@ func (r ListCoursesResponse) ContentType() string {
 	return ""
 }
 
+// GetCourseResponse200Headers the declared response headers of an HTTP 200 response for GetCourse
+type GetCourseResponse200Headers struct {
+	ETag *string
+}
+
 // GetCourseResponse503Headers the declared response headers of an HTTP 503 response for GetCourse
 type GetCourseResponse503Headers struct {
 	RetryAfter *int
@@ -8739,6 +9377,8 @@ type GetCourseResponse struct {
 	ApplicationProblemJSON500 *InternalError
 	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
 	ApplicationProblemJSON503 *Unavailable
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetCourseResponse200Headers
 	// Headers503 the parsed response headers for an HTTP 503 response
 	Headers503 *GetCourseResponse503Headers
 }
@@ -8797,6 +9437,155 @@ func (r GetCourseResponse) ContentType() string {
 	return ""
 }
 
+// PatchCourseResponse200Headers the declared response headers of an HTTP 200 response for PatchCourse
+type PatchCourseResponse200Headers struct {
+	ETag *string
+}
+
+// PatchCourseResponse429Headers the declared response headers of an HTTP 429 response for PatchCourse
+type PatchCourseResponse429Headers struct {
+	RetryAfter *int
+}
+
+// PatchCourseResponse503Headers the declared response headers of an HTTP 503 response for PatchCourse
+type PatchCourseResponse503Headers struct {
+	RetryAfter *int
+}
+
+type PatchCourseResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Course
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *MalformedRequest
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON412 the response for an HTTP 412 `application/problem+json` response
+	ApplicationProblemJSON412 *PreconditionFailed
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *ValidationFailed
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *PatchCourseResponse200Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *PatchCourseResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *PatchCourseResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PatchCourseResponse) GetJSON200() *Course {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON400() *MalformedRequest {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON412 returns the response for an HTTP 412 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON412() *PreconditionFailed {
+	return r.ApplicationProblemJSON412
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON422() *ValidationFailed {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r PatchCourseResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r PatchCourseResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PatchCourseResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PatchCourseResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PatchCourseResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// PutCourseResponse200Headers the declared response headers of an HTTP 200 response for PutCourse
+type PutCourseResponse200Headers struct {
+	ETag *string
+}
+
+// PutCourseResponse201Headers the declared response headers of an HTTP 201 response for PutCourse
+type PutCourseResponse201Headers struct {
+	ETag *string
+}
+
 // PutCourseResponse429Headers the declared response headers of an HTTP 429 response for PutCourse
 type PutCourseResponse429Headers struct {
 	RetryAfter *int
@@ -8820,6 +9609,8 @@ type PutCourseResponse struct {
 	ApplicationProblemJSON401 *Unauthenticated
 	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
 	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON412 the response for an HTTP 412 `application/problem+json` response
+	ApplicationProblemJSON412 *PreconditionFailed
 	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
 	ApplicationProblemJSON413 *BodyTooLarge
 	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
@@ -8832,6 +9623,10 @@ type PutCourseResponse struct {
 	ApplicationProblemJSON500 *InternalError
 	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
 	ApplicationProblemJSON503 *Unavailable
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *PutCourseResponse200Headers
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *PutCourseResponse201Headers
 	// Headers429 the parsed response headers for an HTTP 429 response
 	Headers429 *PutCourseResponse429Headers
 	// Headers503 the parsed response headers for an HTTP 503 response
@@ -8861,6 +9656,11 @@ func (r PutCourseResponse) GetApplicationProblemJSON401() *Unauthenticated {
 // GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
 func (r PutCourseResponse) GetApplicationProblemJSON403() *Forbidden {
 	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON412 returns the response for an HTTP 412 `application/problem+json` response
+func (r PutCourseResponse) GetApplicationProblemJSON412() *PreconditionFailed {
+	return r.ApplicationProblemJSON412
 }
 
 // GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
@@ -9160,6 +9960,153 @@ func (r GrantAccessResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GrantAccessResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// RecordOfflinePaymentResponse201Headers the declared response headers of an HTTP 201 response for RecordOfflinePayment
+type RecordOfflinePaymentResponse201Headers struct {
+	Location           *string
+	XIdempotencyReplay *string
+}
+
+// RecordOfflinePaymentResponse409Headers the declared response headers of an HTTP 409 response for RecordOfflinePayment
+type RecordOfflinePaymentResponse409Headers struct {
+	RetryAfter *int
+}
+
+// RecordOfflinePaymentResponse429Headers the declared response headers of an HTTP 429 response for RecordOfflinePayment
+type RecordOfflinePaymentResponse429Headers struct {
+	RetryAfter *int
+}
+
+// RecordOfflinePaymentResponse503Headers the declared response headers of an HTTP 503 response for RecordOfflinePayment
+type RecordOfflinePaymentResponse503Headers struct {
+	RetryAfter *int
+}
+
+type RecordOfflinePaymentResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Enrollment
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *OfflinePaymentConflict
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *KeyedRequestRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *RecordOfflinePaymentResponse201Headers
+	// Headers409 the parsed response headers for an HTTP 409 response
+	Headers409 *RecordOfflinePaymentResponse409Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *RecordOfflinePaymentResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *RecordOfflinePaymentResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r RecordOfflinePaymentResponse) GetJSON201() *Enrollment {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON409() *OfflinePaymentConflict {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON422() *KeyedRequestRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r RecordOfflinePaymentResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r RecordOfflinePaymentResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RecordOfflinePaymentResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RecordOfflinePaymentResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RecordOfflinePaymentResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -10424,6 +11371,153 @@ func (r EndAccessResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r EndAccessResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// MoveAccessResponse201Headers the declared response headers of an HTTP 201 response for MoveAccess
+type MoveAccessResponse201Headers struct {
+	Location           *string
+	XIdempotencyReplay *string
+}
+
+// MoveAccessResponse409Headers the declared response headers of an HTTP 409 response for MoveAccess
+type MoveAccessResponse409Headers struct {
+	RetryAfter *int
+}
+
+// MoveAccessResponse429Headers the declared response headers of an HTTP 429 response for MoveAccess
+type MoveAccessResponse429Headers struct {
+	RetryAfter *int
+}
+
+// MoveAccessResponse503Headers the declared response headers of an HTTP 503 response for MoveAccess
+type MoveAccessResponse503Headers struct {
+	RetryAfter *int
+}
+
+type MoveAccessResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Enrollment
+	// ApplicationProblemJSON400 the response for an HTTP 400 `application/problem+json` response
+	ApplicationProblemJSON400 *BadKeyOrBody
+	// ApplicationProblemJSON401 the response for an HTTP 401 `application/problem+json` response
+	ApplicationProblemJSON401 *Unauthenticated
+	// ApplicationProblemJSON403 the response for an HTTP 403 `application/problem+json` response
+	ApplicationProblemJSON403 *Forbidden
+	// ApplicationProblemJSON404 the response for an HTTP 404 `application/problem+json` response
+	ApplicationProblemJSON404 *NotFound
+	// ApplicationProblemJSON409 the response for an HTTP 409 `application/problem+json` response
+	ApplicationProblemJSON409 *MoveConflict
+	// ApplicationProblemJSON413 the response for an HTTP 413 `application/problem+json` response
+	ApplicationProblemJSON413 *BodyTooLarge
+	// ApplicationProblemJSON415 the response for an HTTP 415 `application/problem+json` response
+	ApplicationProblemJSON415 *UnsupportedMediaType
+	// ApplicationProblemJSON422 the response for an HTTP 422 `application/problem+json` response
+	ApplicationProblemJSON422 *KeyedRequestRejected
+	// ApplicationProblemJSON429 the response for an HTTP 429 `application/problem+json` response
+	ApplicationProblemJSON429 *RateLimited
+	// ApplicationProblemJSON500 the response for an HTTP 500 `application/problem+json` response
+	ApplicationProblemJSON500 *InternalError
+	// ApplicationProblemJSON503 the response for an HTTP 503 `application/problem+json` response
+	ApplicationProblemJSON503 *Unavailable
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *MoveAccessResponse201Headers
+	// Headers409 the parsed response headers for an HTTP 409 response
+	Headers409 *MoveAccessResponse409Headers
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *MoveAccessResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *MoveAccessResponse503Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r MoveAccessResponse) GetJSON201() *Enrollment {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSON400 returns the response for an HTTP 400 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON400() *BadKeyOrBody {
+	return r.ApplicationProblemJSON400
+}
+
+// GetApplicationProblemJSON401 returns the response for an HTTP 401 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON401() *Unauthenticated {
+	return r.ApplicationProblemJSON401
+}
+
+// GetApplicationProblemJSON403 returns the response for an HTTP 403 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON403() *Forbidden {
+	return r.ApplicationProblemJSON403
+}
+
+// GetApplicationProblemJSON404 returns the response for an HTTP 404 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON404() *NotFound {
+	return r.ApplicationProblemJSON404
+}
+
+// GetApplicationProblemJSON409 returns the response for an HTTP 409 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON409() *MoveConflict {
+	return r.ApplicationProblemJSON409
+}
+
+// GetApplicationProblemJSON413 returns the response for an HTTP 413 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON413() *BodyTooLarge {
+	return r.ApplicationProblemJSON413
+}
+
+// GetApplicationProblemJSON415 returns the response for an HTTP 415 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON415() *UnsupportedMediaType {
+	return r.ApplicationProblemJSON415
+}
+
+// GetApplicationProblemJSON422 returns the response for an HTTP 422 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON422() *KeyedRequestRejected {
+	return r.ApplicationProblemJSON422
+}
+
+// GetApplicationProblemJSON429 returns the response for an HTTP 429 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON429() *RateLimited {
+	return r.ApplicationProblemJSON429
+}
+
+// GetApplicationProblemJSON500 returns the response for an HTTP 500 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON500() *InternalError {
+	return r.ApplicationProblemJSON500
+}
+
+// GetApplicationProblemJSON503 returns the response for an HTTP 503 `application/problem+json` response
+func (r MoveAccessResponse) GetApplicationProblemJSON503() *Unavailable {
+	return r.ApplicationProblemJSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r MoveAccessResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r MoveAccessResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r MoveAccessResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r MoveAccessResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -15219,7 +16313,7 @@ func (c *ClientWithResponses) ListAccessWithResponse(ctx context.Context, params
 
 // ListCoursesWithResponse List courses
 //
-// Needs no token.
+// Needs no token. Only staff are shown the courses that have `listed: false`.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -15234,7 +16328,7 @@ func (c *ClientWithResponses) ListCoursesWithResponse(ctx context.Context, param
 
 // GetCourseWithResponse Read a course
 //
-// Needs no token.
+// Needs no token. An admin's adds `history`.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -15247,9 +16341,44 @@ func (c *ClientWithResponses) GetCourseWithResponse(ctx context.Context, id Cour
 	return ParseGetCourseResponse(rsp)
 }
 
+// PatchCourseWithBodyWithResponse Change some of a course's terms
+//
+// Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+// `application/json`. `null` returns a term to its default, and a list is replaced whole.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /api/courses/{id} (the `PatchCourse` operationId).
+func (c *ClientWithResponses) PatchCourseWithBodyWithResponse(ctx context.Context, id CourseID, params *PatchCourseParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PatchCourseResponse, error) {
+	rsp, err := c.PatchCourseWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePatchCourseResponse(rsp)
+}
+
+// PatchCourseWithApplicationMergePatchPlusJSONBodyWithResponse Change some of a course's terms
+//
+// Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+// `application/json`. `null` returns a term to its default, and a list is replaced whole.
+//
+// Takes a body of the `application/merge-patch+json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PATCH /api/courses/{id} (the `PatchCourse` operationId).
+func (c *ClientWithResponses) PatchCourseWithApplicationMergePatchPlusJSONBodyWithResponse(ctx context.Context, id CourseID, params *PatchCourseParams, body PatchCourseApplicationMergePatchPlusJSONRequestBody, reqEditors ...RequestEditorFn) (*PatchCourseResponse, error) {
+	rsp, err := c.PatchCourseWithApplicationMergePatchPlusJSONBody(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePatchCourseResponse(rsp)
+}
+
 // PutCourseWithBodyWithResponse Create or replace a course
 //
-// Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+// Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+// to their defaults. Every other term stays as it is, also when it is `null`: clear it
+// with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+// already taken stay taken, and orders keep their terms.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15264,7 +16393,10 @@ func (c *ClientWithResponses) PutCourseWithBodyWithResponse(ctx context.Context,
 
 // PutCourseWithResponse Create or replace a course
 //
-// Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+// Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+// to their defaults. Every other term stays as it is, also when it is `null`: clear it
+// with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+// already taken stay taken, and orders keep their terms.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15322,6 +16454,40 @@ func (c *ClientWithResponses) GrantAccessWithResponse(ctx context.Context, id Co
 		return nil, err
 	}
 	return ParseGrantAccessResponse(rsp)
+}
+
+// RecordOfflinePaymentWithBodyWithResponse Record a payment made outside a provider
+//
+// Needs the role `finance`. It enrolls the learner at the amount that came, in the
+// course's currency, even in a course that is not on sale. The movement's provider is
+// `offline`, and only a `manual` refund can return it.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/courses/{id}/offline-payments (the `RecordOfflinePayment` operationId).
+func (c *ClientWithResponses) RecordOfflinePaymentWithBodyWithResponse(ctx context.Context, id CourseID, params *RecordOfflinePaymentParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RecordOfflinePaymentResponse, error) {
+	rsp, err := c.RecordOfflinePaymentWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRecordOfflinePaymentResponse(rsp)
+}
+
+// RecordOfflinePaymentWithResponse Record a payment made outside a provider
+//
+// Needs the role `finance`. It enrolls the learner at the amount that came, in the
+// course's currency, even in a course that is not on sale. The movement's provider is
+// `offline`, and only a `manual` refund can return it.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/courses/{id}/offline-payments (the `RecordOfflinePayment` operationId).
+func (c *ClientWithResponses) RecordOfflinePaymentWithResponse(ctx context.Context, id CourseID, params *RecordOfflinePaymentParams, body RecordOfflinePaymentJSONRequestBody, reqEditors ...RequestEditorFn) (*RecordOfflinePaymentResponse, error) {
+	rsp, err := c.RecordOfflinePayment(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRecordOfflinePaymentResponse(rsp)
 }
 
 // GetQuoteWithResponse Get the total to pay
@@ -15535,7 +16701,8 @@ func (c *ClientWithResponses) CancelEnrollmentWithResponse(ctx context.Context, 
 // EndAccessWithBodyWithResponse End access by hand
 //
 // Needs the role `support`. It frees the seat and moves no money, so
-// `payment_status` stays as it is.
+// `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+// the days that were left.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15551,7 +16718,8 @@ func (c *ClientWithResponses) EndAccessWithBodyWithResponse(ctx context.Context,
 // EndAccessWithResponse End access by hand
 //
 // Needs the role `support`. It frees the seat and moves no money, so
-// `payment_status` stays as it is.
+// `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+// the days that were left.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -15562,6 +16730,38 @@ func (c *ClientWithResponses) EndAccessWithResponse(ctx context.Context, id Enro
 		return nil, err
 	}
 	return ParseEndAccessResponse(rsp)
+}
+
+// MoveAccessWithBodyWithResponse Move the end of timed access
+//
+// Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+// as many days. Access that has run out begins again, if there is a seat.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/move-access (the `MoveAccess` operationId).
+func (c *ClientWithResponses) MoveAccessWithBodyWithResponse(ctx context.Context, id EnrollmentID, params *MoveAccessParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*MoveAccessResponse, error) {
+	rsp, err := c.MoveAccessWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMoveAccessResponse(rsp)
+}
+
+// MoveAccessWithResponse Move the end of timed access
+//
+// Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+// as many days. Access that has run out begins again, if there is a seat.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/enrollments/{id}/move-access (the `MoveAccess` operationId).
+func (c *ClientWithResponses) MoveAccessWithResponse(ctx context.Context, id EnrollmentID, params *MoveAccessParams, body MoveAccessJSONRequestBody, reqEditors ...RequestEditorFn) (*MoveAccessResponse, error) {
+	rsp, err := c.MoveAccess(ctx, id, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseMoveAccessResponse(rsp)
 }
 
 // RecheckEnrollmentWithResponse Ask the provider now
@@ -15673,7 +16873,7 @@ func (c *ClientWithResponses) ListImportsWithResponse(ctx context.Context, param
 //
 // Needs the role `admin`. The body is a CSV or XLSX file of at most 64 MB and 500,000
 // rows, with the columns `order_id`, `learner_id`, `course_id`, `amount` in rupiah and
-// `paid_at`, and optionally `email` and `currency`. Other columns are ignored.
+// `paid_at`, and optionally `email`, `currency` and `access_until`. Other columns are ignored.
 //
 // The whole file is checked first, seats included. With any error the job fails and
 // nothing is stored. An `order_id` is imported once, so a file can be sent again.
@@ -16658,8 +17858,154 @@ func ParseGetCourseResponse(rsp *http.Response) (*GetCourseResponse, error) {
 	}
 
 	switch {
+	case rsp.StatusCode == 200:
+		var headers GetCourseResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = &value
+		}
+		response.Headers200 = &headers
 	case rsp.StatusCode == 503:
 		var headers GetCourseResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParsePatchCourseResponse parses an HTTP response from a PatchCourseWithResponse call
+func ParsePatchCourseResponse(rsp *http.Response) (*PatchCourseResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PatchCourseResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Course
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest MalformedRequest
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 412:
+		var dest PreconditionFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON412 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest ValidationFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers PatchCourseResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = &value
+		}
+		response.Headers200 = &headers
+	case rsp.StatusCode == 429:
+		var headers PatchCourseResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers PatchCourseResponse503Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -16722,6 +18068,13 @@ func ParsePutCourseResponse(rsp *http.Response) (*PutCourseResponse, error) {
 		}
 		response.ApplicationProblemJSON403 = &dest
 
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 412:
+		var dest PreconditionFailed
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON412 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
 		var dest BodyTooLarge
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
@@ -16767,6 +18120,26 @@ func ParsePutCourseResponse(rsp *http.Response) (*PutCourseResponse, error) {
 	}
 
 	switch {
+	case rsp.StatusCode == 200:
+		var headers PutCourseResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = &value
+		}
+		response.Headers200 = &headers
+	case rsp.StatusCode == 201:
+		var headers PutCourseResponse201Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = &value
+		}
+		response.Headers201 = &headers
 	case rsp.StatusCode == 429:
 		var headers PutCourseResponse429Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
@@ -17023,6 +18396,159 @@ func ParseGrantAccessResponse(rsp *http.Response) (*GrantAccessResponse, error) 
 		response.Headers429 = &headers
 	case rsp.StatusCode == 503:
 		var headers GrantAccessResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseRecordOfflinePaymentResponse parses an HTTP response from a RecordOfflinePaymentWithResponse call
+func ParseRecordOfflinePaymentResponse(rsp *http.Response) (*RecordOfflinePaymentResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RecordOfflinePaymentResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Enrollment
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest OfflinePaymentConflict
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest KeyedRequestRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers RecordOfflinePaymentResponse201Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 409:
+		var headers RecordOfflinePaymentResponse409Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers409 = &headers
+	case rsp.StatusCode == 429:
+		var headers RecordOfflinePaymentResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers RecordOfflinePaymentResponse503Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
@@ -18299,6 +19825,159 @@ func ParseEndAccessResponse(rsp *http.Response) (*EndAccessResponse, error) {
 		response.Headers429 = &headers
 	case rsp.StatusCode == 503:
 		var headers EndAccessResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseMoveAccessResponse parses an HTTP response from a MoveAccessWithResponse call
+func ParseMoveAccessResponse(rsp *http.Response) (*MoveAccessResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &MoveAccessResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Enrollment
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest BadKeyOrBody
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON401 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 403:
+		var dest Forbidden
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON403 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest NotFound
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 409:
+		var dest MoveConflict
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON409 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest BodyTooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 415:
+		var dest UnsupportedMediaType
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON415 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 422:
+		var dest KeyedRequestRejected
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON422 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest InternalError
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers MoveAccessResponse201Headers
+		if values := rsp.Header.Values("Location"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Location", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Location = &value
+		}
+		if values := rsp.Header.Values("X-Idempotency-Replay"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Idempotency-Replay", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XIdempotencyReplay = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 409:
+		var headers MoveAccessResponse409Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers409 = &headers
+	case rsp.StatusCode == 429:
+		var headers MoveAccessResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = &value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers MoveAccessResponse503Headers
 		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
 			var value int
 			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "integer", Format: ""}); err != nil {

@@ -43,7 +43,7 @@ func (d Design) Enroll(ctx context.Context, r enrollment.Request) (e enrollment.
 			LearnerID: r.LearnerID, Key: r.Key, Method: r.Method, Amount: money.Money{Cents: r.AmountCents, Currency: money.IDR},
 			CreatedAt: time.Now(), ExpiresAt: time.Now().Add(time.Hour),
 		}
-		e = enrollment.Enrollment{CourseID: r.CourseID}
+		e = enrollment.Enrollment{Entitlement: enrollment.Entitlement{CourseID: r.CourseID}}
 		e.Payment = payment.Payment{
 			ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Amount: order.Amount, Status: payment.Pending, CreatedAt: order.CreatedAt,
 			Charge: payment.Charge{Gateway: d.Provider.Name(), Reference: order.Reference(), Method: gateway.Method{Type: r.Method.Type}},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/money"
 )
 
@@ -13,20 +14,26 @@ import (
 const featuredID = "go-basics"
 
 // samples has one course for each rule that a client has to handle.
-var samples = map[string]course.Terms{
-	featuredID:      {Title: "Go Basics", Price: money.Rupiah(250_000), OnSale: true, Repurchase: course.RepurchaseAllowed},
-	"live-workshop": {Title: "Live Workshop", Price: money.Rupiah(750_000), Seats: new(int64(3)), OnSale: true, Repurchase: course.RepurchaseAllowed},
-	"certification": {Title: "Certification", Price: money.Rupiah(1_500_000), OnSale: true, Repurchase: course.RepurchaseOnce},
-	"free-intro":    {Title: "Free Introduction", Price: money.Rupiah(0), OnSale: true, Repurchase: course.RepurchaseAllowed},
+// A bundle comes after its parts.
+var samples = []course.Course{
+	{ID: featuredID, Terms: course.Terms{Title: "Go Basics", Price: money.Rupiah(250_000), OnSale: true, Repurchase: course.RepurchaseAllowed}},
+	{ID: "live-workshop", Terms: course.Terms{Title: "Live Workshop", Price: money.Rupiah(750_000), Seats: new(int64(3)), OnSale: true, Repurchase: course.RepurchaseAllowed}},
+	{ID: "certification", Terms: course.Terms{Title: "Certification", Price: money.Rupiah(1_500_000), OnSale: true, Repurchase: course.RepurchaseOnce}},
+	{ID: "free-intro", Terms: course.Terms{Title: "Free Introduction", Price: money.Rupiah(0), OnSale: true, Repurchase: course.RepurchaseAllowed}},
+	{ID: "study-club", Terms: course.Terms{Title: "Study Club", Price: money.Rupiah(100_000), OnSale: true, Repurchase: course.RepurchaseOnce, AccessDays: 30}},
+	{ID: "go-career", Terms: course.Terms{
+		Title: "Go Career Bundle", Price: money.Rupiah(1_600_000), OnSale: true, Repurchase: course.RepurchaseAllowed,
+		Includes: []string{featuredID, "certification", "study-club"},
+	}},
 }
 
 // addSampleCourses creates the missing ones only, so that a developer's edits
 // survive a restart. It returns the featured course as it now stands.
 func addSampleCourses(ctx context.Context, catalog *course.Catalog) (course.Course, error) {
-	for id, terms := range samples {
-		_, err := catalog.Get(ctx, id)
+	for _, sample := range samples {
+		_, err := catalog.Get(ctx, sample.ID)
 		if fault.CodeOf(err) == fault.NotFound {
-			_, _, err = catalog.Put(ctx, id, terms)
+			_, _, err = catalog.Save(ctx, course.Edit{ID: sample.ID, By: history.System, Create: true, Terms: func(course.Terms) (course.Terms, error) { return sample.Terms, nil }})
 		}
 		if err != nil {
 			return course.Course{}, err

@@ -70,7 +70,7 @@ func welcome(out io.Writer, address net.Addr, dir string, issuer token.Issuer, f
 		howToPay = fmt.Sprintf(payerText, simulated.url+ordersPath, gateway.Payment{LearnerID: learnerID, Key: key}.Reference())
 	}
 	_, err := fmt.Fprintf(out, welcomeText, baseURL(address), cmp.Or(dir, "temporary"), learner, tokens,
-		featured.ID, featured.Price.Cents, key, provider, howToPay, sampleVoucher)
+		featured.ID, featured.PriceAt(time.Now()).Cents, key, provider, howToPay, sampleVoucher)
 	return err
 }
 

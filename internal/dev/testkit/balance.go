@@ -28,7 +28,13 @@ type Record struct {
 	Status    string          `bson:"payment_status"`
 	Access    bool            `bson:"access"`
 	Kept      bool            `bson:"kept"`
-	Payment   struct {
+	Days      int             `bson:"access_days"`
+	Until     time.Time       `bson:"access_until"`
+	Parts     []struct {
+		CourseID string `bson:"course_id"`
+		Access   bool   `bson:"access"`
+	} `bson:"parts"`
+	Payment struct {
 		Gateway string `bson:"gateway"`
 	} `bson:"payment"`
 	Movements []struct {
@@ -67,6 +73,8 @@ func (r Record) Reference() string {
 	return gateway.Payment{LearnerID: r.LearnerID, Key: r.Key}.Reference()
 }
 
+func (r Record) reserves() bool { return r.Status == "pending" || r.Kept }
+
 // imported reports whether a movement of the kind is money that a former system took.
 func (r Record) imported(kind sim.Kind) bool {
 	return r.Payment.Gateway == "import" && kind == sim.Charge
@@ -99,21 +107,17 @@ type sum struct {
 // counts exactly the seats and uses held, and each movement has its journal row.
 func (w *World) checkBalance() {
 	var stored []sum
-	seats, uses := map[string]int64{}, map[string]int64{}
-	for _, record := range w.Records() {
+	records, uses := w.Records(), map[string]int64{}
+	for _, record := range records {
 		w.checkAccess(record)
 		stored = append(stored, w.witnessed(record)...)
-		reserves := record.Status == "pending" || record.Kept
-		if record.Access || reserves {
-			seats[record.CourseID]++
-		}
-		if record.VoucherCode != "" && (reserves || !record.PaidAt.IsZero()) {
+		if record.VoucherCode != "" && (record.reserves() || !record.PaidAt.IsZero()) {
 			uses[record.VoucherCode]++
 		}
 	}
 	moved := append(w.journals(), w.checkLedger()...)
 	assert.ElementsMatch(w.t, moved, stored, "the providers' journals with the ledger (A) and the stored movements (B) differ")
-	w.checkSeats(seats)
+	w.checkSeats(seatsHeld(records))
 	w.checkUses(uses)
 	w.checkJournalRows()
 }
@@ -133,13 +137,13 @@ func (w *World) journals() (sums []sum) {
 }
 
 // witnessed lists the record's movements that a journal must show. No provider
-// sees a manual refund, and the shipped sandbox, which also answers for the
+// sees an offline payment or a manual refund, and the shipped sandbox, which also answers for the
 // Provider's refunds, keeps no journal.
 func (w *World) witnessed(r Record) (sums []sum) {
 	for _, m := range r.Movements {
 		manual := slices.Contains(r.Refunds, storedRefund{ID: m.ID, Manual: true})
 		unjournalled := r.Payment.Gateway == sandbox.Name && (w.sandboxed || m.Kind != sim.Charge)
-		if !manual && !unjournalled && !r.imported(m.Kind) {
+		if r.Payment.Gateway != "offline" && !manual && !unjournalled && !r.imported(m.Kind) {
 			sums = append(sums, sum{r.Payment.Gateway, r.Reference(), m.Kind, m.Amount})
 		}
 	}
@@ -150,20 +154,47 @@ func (w *World) witnessed(r Record) (sums []sum) {
 // its price is flagged for staff, or accepted by them.
 func (w *World) checkAccess(r Record) {
 	var kept, earned int64
+	// Access that was given for a time has been earned, though it be over.
+	given := r.Access || r.Status != "refunded" && r.Status != "reversed" && !r.Until.IsZero()
 	for _, m := range r.Movements {
 		kept += m.Amount.Cents
 		adjusted := slices.Contains(r.Details, storedDetail{m.ID, r.Amount.Cents})
-		if r.Access && earned == 0 && m.Kind == sim.Charge && (m.Amount == r.Amount || adjusted) {
+		if given && earned == 0 && m.Kind == sim.Charge && (m.Amount == r.Amount || adjusted) {
 			earned = m.Amount.Cents
 		}
 	}
-	if r.Access && r.Amount.Cents > 0 {
+	if given && r.Amount.Cents > 0 {
 		assert.NotZero(w.t, earned, "%s has access without its payment", r.Reference())
 	}
 	accepted := slices.ContainsFunc(r.History, func(e storedEvent) bool { return e.What == "access_ended" || strings.HasSuffix(e.What, "_resolved") })
 	if kept > earned && !accepted {
 		assert.NotEmpty(w.t, r.Flags, "%s keeps money that bought nothing, unflagged", r.Reference())
 	}
+}
+
+// seatsHeld gives each purchase of a course itself, for ever, a seat. A learner who has
+// none of those has one seat for all their parts and timed access.
+func seatsHeld(records []Record) map[string]int64 {
+	type pair struct{ learner, course string }
+	own := map[pair]int64{}
+	for _, r := range records {
+		if at := (pair{r.LearnerID, r.CourseID}); r.Access || r.reserves() {
+			own[at] += 0
+			if r.Days == 0 && r.Until.IsZero() {
+				own[at]++
+			}
+		}
+		for _, part := range r.Parts {
+			if part.Access || r.reserves() {
+				own[pair{r.LearnerID, part.CourseID}] += 0
+			}
+		}
+	}
+	seats := map[string]int64{}
+	for at, n := range own {
+		seats[at.course] += max(n, 1)
+	}
+	return seats
 }
 
 func (w *World) checkSeats(seats map[string]int64) {

@@ -430,6 +430,12 @@ func (e GetSummaryParamsBasis) Valid() bool {
 // Access defines model for Access.
 type Access struct {
 	Access bool `json:"access"`
+
+	// AccessUntil When access is over, renewals included. Absent if it is for ever, or there is none.
+	AccessUntil time.Time `json:"access_until,omitempty,omitzero"`
+
+	// EnrollmentID The enrollment that lasts until then, for `renews` to name.
+	EnrollmentID string `json:"enrollment_id,omitempty"`
 }
 
 // AccessList defines model for AccessList.
@@ -448,18 +454,37 @@ type ChosenMethod struct {
 
 // Course defines model for Course.
 type Course struct {
-	// AmountDisplay The price as a buyer reads it.
-	AmountDisplay string           `json:"amount_display"`
-	Currency      string           `json:"currency"`
-	ID            string           `json:"id"`
-	OnSale        bool             `json:"on_sale"`
-	PriceCents    int64            `json:"price_cents"`
-	Repurchase    CourseRepurchase `json:"repurchase"`
+	// AccessDays Null when access is for ever.
+	AccessDays *int64 `json:"access_days"`
+
+	// AmountDisplay `price_cents` as a buyer reads it.
+	AmountDisplay string `json:"amount_display"`
+	Currency      string `json:"currency"`
+
+	// CurrentPriceCents What an order costs now, by `prices`.
+	CurrentPriceCents   int64  `json:"current_price_cents"`
+	CurrentPriceDisplay string `json:"current_price_display"`
+
+	// History Only for an admin who reads this one course. The latest 100 changes, oldest first.
+	History []Event `json:"history,omitzero"`
+	ID      string  `json:"id"`
+
+	// Includes Empty unless the course is a bundle.
+	Includes   []string         `json:"includes"`
+	Listed     bool             `json:"listed"`
+	OnSale     bool             `json:"on_sale"`
+	PriceCents int64            `json:"price_cents"`
+	Prices     []Price          `json:"prices"`
+	Repurchase CourseRepurchase `json:"repurchase"`
+	SaleFrom   *time.Time       `json:"sale_from"`
+
+	// SaleUntil The last second of sales.
+	SaleUntil *time.Time `json:"sale_until"`
 
 	// Seats Null when unlimited.
 	Seats *int64 `json:"seats"`
 
-	// SeatsLeft Null when unlimited. A pending payment holds a seat.
+	// SeatsLeft Null when unlimited. A pending payment holds a seat. A bundle's parts have their own.
 	SeatsLeft *int64 `json:"seats_left"`
 	Title     string `json:"title"`
 }
@@ -469,8 +494,10 @@ type CourseRepurchase string
 
 // CourseAccess defines model for CourseAccess.
 type CourseAccess struct {
-	CourseID  string `json:"course_id"`
-	LearnerID string `json:"learner_id"`
+	// AccessUntil Absent if access is for ever.
+	AccessUntil time.Time `json:"access_until,omitempty,omitzero"`
+	CourseID    string    `json:"course_id"`
+	LearnerID   string    `json:"learner_id"`
 }
 
 // CourseList defines model for CourseList.
@@ -481,10 +508,37 @@ type CourseList struct {
 	NextCursor *string `json:"next_cursor"`
 }
 
+// CoursePatch Any fields of `CourseRequest`, with the same limits.
+type CoursePatch = CourseRequest
+
 // CourseRequest defines model for CourseRequest.
 type CourseRequest struct {
+	// AccessDays Access lasts to the end of the day that is this many after the day of payment. The default is for ever.
+	AccessDays *int64 `json:"access_days" validate:"omitempty,min=1,max=36500"`
+
+	// AmountDisplay Ignored.
+	AmountDisplay string `json:"amount_display,omitempty"`
+
 	// Currency An ISO 4217 code in any letter case. The default is `IDR`.
 	Currency string `json:"currency,omitempty"`
+
+	// CurrentPriceCents Ignored.
+	CurrentPriceCents int64 `json:"current_price_cents,omitempty"`
+
+	// CurrentPriceDisplay Ignored.
+	CurrentPriceDisplay string `json:"current_price_display,omitempty"`
+
+	// History Ignored.
+	History []map[string]any `json:"history,omitempty"`
+
+	// ID Ignored.
+	ID string `json:"id,omitempty"`
+
+	// Includes The ids of the other courses that this one gives, which makes it a bundle. None may be a bundle.
+	Includes []string `json:"includes,omitempty" validate:"omitempty,max=50"`
+
+	// Listed With false the public list leaves the course out, though its id still sells. The default is true.
+	Listed *bool `json:"listed"`
 
 	// OnSale The default is true.
 	OnSale *bool `json:"on_sale,omitempty"`
@@ -492,12 +546,24 @@ type CourseRequest struct {
 	// PriceCents 0 makes the course free. An IDR price is a multiple of 100.
 	PriceCents *int64 `json:"price_cents" validate:"required,min=0,max=1000000000000"`
 
+	// Prices Prices by date, earliest first. The first whose `until` has not passed applies, and after the last, `price_cents`.
+	Prices []PriceRequest `json:"prices,omitempty" validate:"omitempty,max=20,dive"`
+
 	// Repurchase With `allowed`, the default, a second key is a second purchase.
 	Repurchase CourseRequestRepurchase `json:"repurchase,omitempty" validate:"omitempty,oneof=allowed once"`
 
+	// SaleFrom When sales open, as a date in the business's zone or an RFC 3339 time.
+	SaleFrom string `json:"sale_from,omitempty"`
+
+	// SaleUntil The last day of sales, or their last second as an RFC 3339 time.
+	SaleUntil string `json:"sale_until,omitempty"`
+
 	// Seats Left out, seats are unlimited.
-	Seats *int64 `json:"seats,omitempty" validate:"omitempty,min=0,max=1000000000"`
-	Title string `json:"title" validate:"required,max=200,text"`
+	Seats *int64 `json:"seats" validate:"omitempty,min=0,max=1000000000"`
+
+	// SeatsLeft Ignored.
+	SeatsLeft *int64 `json:"seats_left"`
+	Title     string `json:"title" validate:"required,max=200,text"`
 }
 
 // CourseRequestRepurchase With `allowed`, the default, a second key is a second purchase.
@@ -613,9 +679,15 @@ type DifferenceStatus string
 
 // Enrollment defines model for Enrollment.
 type Enrollment struct {
-	// Access Whether this enrollment opens the course.
-	Access      bool  `json:"access"`
-	AmountCents int64 `json:"amount_cents"`
+	// Access Whether this enrollment opens the course now.
+	Access bool `json:"access"`
+
+	// AccessDays The days that it gives, if access is timed.
+	AccessDays int64 `json:"access_days,omitempty,omitzero"`
+
+	// AccessUntil When its timed access is over. Absent until it is paid.
+	AccessUntil time.Time `json:"access_until,omitempty,omitzero"`
+	AmountCents int64     `json:"amount_cents"`
 
 	// AmountDisplay The amount as a buyer reads it.
 	AmountDisplay string `json:"amount_display"`
@@ -647,7 +719,10 @@ type Enrollment struct {
 
 	// IdempotencyKey In lower case.
 	IdempotencyKey string `json:"idempotency_key"`
-	LearnerID      string `json:"learner_id"`
+
+	// Includes A bundle's parts, as they were when the order was opened.
+	Includes  []Part `json:"includes,omitempty"`
+	LearnerID string `json:"learner_id"`
 
 	// Movements Staff only. Every sum that changed hands, in the order it was recorded.
 	Movements []Movement `json:"movements,omitzero"`
@@ -658,18 +733,21 @@ type Enrollment struct {
 	PaymentMethod ChosenMethod  `json:"payment_method"`
 	PaymentStatus PaymentStatus `json:"payment_status"`
 
-	// Provider The provider that the payment began with, or `import`. Absent when there was nothing to pay.
+	// Provider The provider that the payment began with, `offline` or `import`. Absent when there was nothing to pay.
 	Provider string `json:"provider,omitempty"`
 
 	// ProviderID Staff only. The provider's own id for the payment, once it is known.
 	ProviderID string `json:"provider_id,omitempty"`
 
-	// ProviderReference Sekali's name for the order, as the provider's dashboard shows it, or an imported `order_id`.
+	// ProviderReference Sekali's name for the order, as the provider's dashboard shows it, an offline payment's `reference` or an imported `order_id`.
 	ProviderReference string `json:"provider_reference,omitempty"`
 
 	// RefundedCents The sum of the refunds that succeeded.
 	RefundedCents int64    `json:"refunded_cents"`
 	Refunds       []Refund `json:"refunds"`
+
+	// Renews The enrollment that the request named, if any.
+	Renews string `json:"renews,omitempty"`
 
 	// ReplacedBy The order that replaced this one, if any.
 	ReplacedBy string `json:"replaced_by,omitempty"`
@@ -703,6 +781,9 @@ type EnrollmentRequest struct {
 
 	// Phone Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored.
 	Phone string `json:"phone,omitempty" validate:"required_if=WhatsappOptIn true"`
+
+	// Renews The id of the learner's latest enrollment that opens this course, whose timed access this one extends. A course that is bought once needs it. With `replaces`, it is taken from that order.
+	Renews string `json:"renews,omitempty" validate:"omitempty,max=64"`
 
 	// Replaces The id of the learner's own unpaid order for this course, which this one replaces. Send its `voucher_code` again to keep the discount.
 	Replaces    string `json:"replaces,omitempty" validate:"omitempty,max=64"`
@@ -740,7 +821,7 @@ type Event struct {
 	// Detail For people to read. Its wording may change.
 	Detail string `json:"detail,omitempty"`
 
-	// What A payment status, a flag's reason or a step such as `refund_requested`.
+	// What A payment status, a flag's reason or a step such as `refund_requested`. For a course, `created` or the term that changed.
 	What string `json:"what"`
 }
 
@@ -758,6 +839,9 @@ type FlagReason string
 
 // GrantRequest defines model for GrantRequest.
 type GrantRequest struct {
+	// AccessUntil A date, which lasts to its end in the business's zone, or an RFC 3339 time. It holds for a bundle's parts too. Left out, the course's `access_days` apply.
+	AccessUntil string `json:"access_until,omitempty"`
+
 	// LearnerID The `sub` of the learner's tokens.
 	LearnerID string `json:"learner_id" validate:"required,max=255,text"`
 
@@ -869,6 +953,18 @@ type LearnerExport struct {
 	WalletEntries []WalletEntry  `json:"wallet_entries"`
 }
 
+// MoveAccessRequest defines model for MoveAccessRequest.
+type MoveAccessRequest struct {
+	// AccessUntil A date, which lasts to its end in the business's zone, or an RFC 3339 time. It must be in the future.
+	AccessUntil string `json:"access_until" validate:"required"`
+
+	// CourseID One part of a bundle, to move that alone.
+	CourseID string `json:"course_id,omitempty" validate:"omitempty,max=128"`
+
+	// Reason One line that says why. Staff see it beside your id.
+	Reason string `json:"reason" validate:"required,max=250,text"`
+}
+
 // Movement defines model for Movement.
 type Movement struct {
 	// AmountCents Negative for money going out.
@@ -964,6 +1060,33 @@ type NotificationRequest struct {
 	Template string `json:"template" validate:"required"`
 }
 
+// OfflinePaymentRequest defines model for OfflinePaymentRequest.
+type OfflinePaymentRequest struct {
+	// AmountCents What came for this learner and course. It need not be the price.
+	AmountCents *int64 `json:"amount_cents" validate:"required,min=1,max=1000000000000"`
+
+	// LearnerID The `sub` of the learner's tokens.
+	LearnerID string `json:"learner_id" validate:"required,max=255,text"`
+
+	// PaidAt When the money came, as a date or an RFC 3339 time. The default is now. It dates the movement; timed access counts from today.
+	PaidAt string `json:"paid_at,omitempty"`
+
+	// Reference The bank's or the invoice's number. It is kept for ever, so put no name in it. Letter case and spaces do not make it another.
+	Reference string `json:"reference" validate:"required,max=100,text"`
+
+	// Renews As in an order.
+	Renews string `json:"renews,omitempty" validate:"omitempty,max=64"`
+}
+
+// Part defines model for Part.
+type Part struct {
+	// Access Whether this enrollment opens the part now.
+	Access      bool      `json:"access"`
+	AccessDays  int64     `json:"access_days,omitempty,omitzero"`
+	AccessUntil time.Time `json:"access_until,omitempty,omitzero"`
+	CourseID    string    `json:"course_id"`
+}
+
 // PaymentMethod How to pay. Left out, it means the provider's hosted page.
 type PaymentMethod struct {
 	// Bank A bank such as `bca`, in any letter case. For `virtual_account` only, which needs it.
@@ -1002,10 +1125,29 @@ type Posting struct {
 	SenderAccount string `json:"sender_account,omitempty"`
 }
 
+// Price defines model for Price.
+type Price struct {
+	PriceCents int64 `json:"price_cents"`
+
+	// Until The last second at which it applies.
+	Until time.Time `json:"until"`
+}
+
+// PriceRequest defines model for PriceRequest.
+type PriceRequest struct {
+	PriceCents *int64 `json:"price_cents" validate:"required,min=0,max=1000000000000"`
+
+	// Until The price's last day in the business's zone, or its last second as an RFC 3339 time.
+	Until string `json:"until" validate:"required"`
+}
+
 // Problem An RFC 9457 problem.
 type Problem struct {
 	// Code A stable name for the refusal. Each response lists its own.
 	Code string `json:"code"`
+
+	// CourseID With `course_full`, the part of a bundle that has no seat.
+	CourseID string `json:"course_id,omitempty"`
 
 	// Detail The cause in a sentence. Its wording may change.
 	Detail string `json:"detail"`
@@ -1051,7 +1193,7 @@ type Quote struct {
 	DiscountCents   int64  `json:"discount_cents"`
 	DiscountDisplay string `json:"discount_display"`
 
-	// PriceCents The price before any voucher.
+	// PriceCents The current price, before any voucher.
 	PriceCents   int64  `json:"price_cents"`
 	PriceDisplay string `json:"price_display"`
 
@@ -1449,6 +1591,9 @@ type From = string
 // IdempotencyKey defines model for IdempotencyKey.
 type IdempotencyKey = string
 
+// IfMatch defines model for IfMatch.
+type IfMatch = string
+
 // LearnerID defines model for LearnerID.
 type LearnerID = string
 
@@ -1512,6 +1657,9 @@ type KeyedRequestRejected = Problem
 // MalformedRequest An RFC 9457 problem.
 type MalformedRequest = Problem
 
+// MoveConflict An RFC 9457 problem.
+type MoveConflict = Problem
+
 // NotApplicable An RFC 9457 problem.
 type NotApplicable = Problem
 
@@ -1527,8 +1675,14 @@ type NotRefundable = Problem
 // NotificationConflict An RFC 9457 problem.
 type NotificationConflict = Problem
 
+// OfflinePaymentConflict An RFC 9457 problem.
+type OfflinePaymentConflict = Problem
+
 // PaymentRefused An RFC 9457 problem.
 type PaymentRefused = Problem
+
+// PreconditionFailed An RFC 9457 problem.
+type PreconditionFailed = Problem
 
 // ProviderNotConfigured An RFC 9457 problem.
 type ProviderNotConfigured = Problem
@@ -1590,6 +1744,18 @@ type ListCoursesParams struct {
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// PatchCourseParams defines parameters for PatchCourse.
+type PatchCourseParams struct {
+	// IfMatch The `ETag` of the course as it was read. If its terms have changed since, nothing is stored.
+	IfMatch IfMatch `json:"If-Match,omitempty"`
+}
+
+// PutCourseParams defines parameters for PutCourse.
+type PutCourseParams struct {
+	// IfMatch The `ETag` of the course as it was read. If its terms have changed since, nothing is stored.
+	IfMatch IfMatch `json:"If-Match,omitempty"`
+}
+
 // GetAccessParams defines parameters for GetAccess.
 type GetAccessParams struct {
 	// LearnerID The learner to ask about. Naming anyone but yourself needs a role.
@@ -1598,6 +1764,12 @@ type GetAccessParams struct {
 
 // GrantAccessParams defines parameters for GrantAccess.
 type GrantAccessParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// RecordOfflinePaymentParams defines parameters for RecordOfflinePayment.
+type RecordOfflinePaymentParams struct {
 	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
 	IdempotencyKey string `json:"Idempotency-Key"`
 }
@@ -1679,6 +1851,12 @@ type EnrollLearnerParams struct {
 
 // EndAccessParams defines parameters for EndAccess.
 type EndAccessParams struct {
+	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+	IdempotencyKey string `json:"Idempotency-Key"`
+}
+
+// MoveAccessParams defines parameters for MoveAccess.
+type MoveAccessParams struct {
 	// IdempotencyKey A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
 	IdempotencyKey string `json:"Idempotency-Key"`
 }
@@ -1970,11 +2148,17 @@ type VerifyWhatsAppParams struct {
 	HubChallenge string `form:"hub.challenge,omitempty" json:"hub.challenge,omitempty"`
 }
 
+// PatchCourseApplicationMergePatchPlusJSONRequestBody defines body for PatchCourse for application/merge-patch+json ContentType.
+type PatchCourseApplicationMergePatchPlusJSONRequestBody = CoursePatch
+
 // PutCourseJSONRequestBody defines body for PutCourse for application/json ContentType.
 type PutCourseJSONRequestBody = CourseRequest
 
 // GrantAccessJSONRequestBody defines body for GrantAccess for application/json ContentType.
 type GrantAccessJSONRequestBody = GrantRequest
+
+// RecordOfflinePaymentJSONRequestBody defines body for RecordOfflinePayment for application/json ContentType.
+type RecordOfflinePaymentJSONRequestBody = OfflinePaymentRequest
 
 // CloseDifferenceJSONRequestBody defines body for CloseDifference for application/json ContentType.
 type CloseDifferenceJSONRequestBody = ReasonRequest
@@ -1987,6 +2171,9 @@ type EnrollLearnerJSONRequestBody = EnrollmentRequest
 
 // EndAccessJSONRequestBody defines body for EndAccess for application/json ContentType.
 type EndAccessJSONRequestBody = ReasonRequest
+
+// MoveAccessJSONRequestBody defines body for MoveAccess for application/json ContentType.
+type MoveAccessJSONRequestBody = MoveAccessRequest
 
 // RefundEnrollmentJSONRequestBody defines body for RefundEnrollment for application/json ContentType.
 type RefundEnrollmentJSONRequestBody = RefundRequest

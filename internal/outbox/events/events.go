@@ -23,6 +23,7 @@ import (
 const (
 	AccessBegan     = "access.began"
 	AccessEnded     = "access.ended"
+	AccessExpiring  = "access.expiring"
 	RefundCompleted = "refund.completed"
 )
 
@@ -58,6 +59,8 @@ type Data struct {
 	LearnerID    string      `json:"learner_id"`
 	Email        string      `json:"email,omitempty"`
 	CourseID     string      `json:"course_id"`
+	BundleID     string      `json:"bundle_id,omitempty"`
+	AccessUntil  time.Time   `json:"access_until,omitzero"`
 	RefundID     string      `json:"refund_id,omitempty"`
 	Amount       money.Money `json:"-"`
 }
@@ -83,7 +86,7 @@ func (s *Sender) Message(kind string, data Data) []outbox.Message {
 	if data.Amount.Currency != "" {
 		body.Data.AmountCents, body.Data.Currency = &data.Amount.Cents, data.Amount.Currency
 	}
-	// Strings and integers always encode.
+	// Strings, integers and times up to the year 9999 always encode.
 	text, _ := json.Marshal(body)
 	m.EventType, m.EnrollmentID, m.Body = kind, data.EnrollmentID, string(text)
 	return []outbox.Message{m}

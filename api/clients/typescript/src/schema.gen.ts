@@ -437,6 +437,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/courses/{id}/offline-payments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Record a payment made outside a provider
+         * @description Needs the role `finance`. It enrolls the learner at the amount that came, in the
+         *     course's currency, even in a course that is not on sale. The movement's provider is
+         *     `offline`, and only a `manual` refund can return it.
+         */
+        post: operations["recordOfflinePayment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/enrollments/{id}/end-access": {
         parameters: {
             query?: never;
@@ -449,9 +471,31 @@ export interface paths {
         /**
          * End access by hand
          * @description Needs the role `support`. It frees the seat and moves no money, so
-         *     `payment_status` stays as it is.
+         *     `payment_status` stays as it is. A renewal of the enrollment then ends sooner, by
+         *     the days that were left.
          */
         post: operations["endAccess"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/enrollments/{id}/move-access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move the end of timed access
+         * @description Needs the role `support`. Renewals of the enrollment, and a bundle's parts, move by
+         *     as many days. Access that has run out begins again, if there is a seat.
+         */
+        post: operations["moveAccess"];
         delete?: never;
         options?: never;
         head?: never;
@@ -784,7 +828,7 @@ export interface paths {
          * Import past purchases
          * @description Needs the role `admin`. The body is a CSV or XLSX file of at most 64 MB and 500,000
          *     rows, with the columns `order_id`, `learner_id`, `course_id`, `amount` in rupiah and
-         *     `paid_at`, and optionally `email` and `currency`. Other columns are ignored.
+         *     `paid_at`, and optionally `email`, `currency` and `access_until`. Other columns are ignored.
          *
          *     The whole file is checked first, seats included. With any error the job fails and
          *     nothing is stored. An `order_id` is imported once, so a file can be sent again.
@@ -964,7 +1008,7 @@ export interface paths {
         };
         /**
          * List courses
-         * @description Needs no token.
+         * @description Needs no token. Only staff are shown the courses that have `listed: false`.
          */
         get: operations["listCourses"];
         put?: never;
@@ -990,19 +1034,27 @@ export interface paths {
         };
         /**
          * Read a course
-         * @description Needs no token.
+         * @description Needs no token. An admin's adds `history`.
          */
         get: operations["getCourse"];
         /**
          * Create or replace a course
-         * @description Needs the role `admin`. A field that is left out returns to its default. Seats already taken stay taken.
+         * @description Needs the role `admin`. Left out, `currency`, `seats`, `on_sale` and `repurchase` return
+         *     to their defaults. Every other term stays as it is, also when it is `null`: clear it
+         *     with `PATCH`, or with an empty list. A course that was read can be sent back. Seats
+         *     already taken stay taken, and orders keep their terms.
          */
         put: operations["putCourse"];
         post?: never;
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change some of a course's terms
+         * @description Needs the role `admin`. The body is a JSON merge patch, which may also be labelled
+         *     `application/json`. `null` returns a term to its default, and a list is replaced whole.
+         */
+        patch: operations["patchCourse"];
         trace?: never;
     };
     "/api/courses/{id}/quote": {
@@ -1122,6 +1174,8 @@ export interface components {
             payment_method?: components["schemas"]["PaymentMethod"];
             /** @description The id of the learner's own unpaid order for this course, which this one replaces. Send its `voucher_code` again to keep the discount. */
             replaces?: string;
+            /** @description The id of the learner's latest enrollment that opens this course, whose timed access this one extends. A course that is bought once needs it. With `replaces`, it is taken from that order. */
+            renews?: string;
             /** @description Where to send a WhatsApp receipt. Without `whatsapp_opt_in` it is neither checked nor stored. */
             phone?: string;
             /** @description The learner agreed to a receipt on WhatsApp. It needs `phone`. */
@@ -1168,15 +1222,29 @@ export interface components {
              * @description The end of the time to pay and of the hold on the seat. Present while `pending`.
              */
             expires_at?: string;
-            /** @description Whether this enrollment opens the course. */
+            /** @description Whether this enrollment opens the course now. */
             access: boolean;
+            /**
+             * Format: int64
+             * @description The days that it gives, if access is timed.
+             */
+            access_days?: number;
+            /**
+             * Format: date-time
+             * @description When its timed access is over. Absent until it is paid.
+             */
+            access_until?: string;
+            /** @description A bundle's parts, as they were when the order was opened. */
+            includes?: components["schemas"]["Part"][];
+            /** @description The enrollment that the request named, if any. */
+            renews?: string;
             /** @description The order that this one replaced, if any. */
             replaces?: string;
             /** @description The order that replaced this one, if any. */
             replaced_by?: string;
-            /** @description The provider that the payment began with, or `import`. Absent when there was nothing to pay. */
+            /** @description The provider that the payment began with, `offline` or `import`. Absent when there was nothing to pay. */
             provider?: string;
-            /** @description Sekali's name for the order, as the provider's dashboard shows it, or an imported `order_id`. */
+            /** @description Sekali's name for the order, as the provider's dashboard shows it, an offline payment's `reference` or an imported `order_id`. */
             provider_reference?: string;
             /**
              * Format: int64
@@ -1198,6 +1266,15 @@ export interface components {
             movements?: components["schemas"]["Movement"][];
             /** @description Staff only. What happened, oldest first. */
             history?: components["schemas"]["Event"][];
+        };
+        Part: {
+            course_id: string;
+            /** @description Whether this enrollment opens the part now. */
+            access: boolean;
+            /** Format: int64 */
+            access_days?: number;
+            /** Format: date-time */
+            access_until?: string;
         };
         Flag: {
             /** @enum {string} */
@@ -1227,7 +1304,7 @@ export interface components {
         Event: {
             /** Format: date-time */
             at: string;
-            /** @description A payment status, a flag's reason or a step such as `refund_requested`. */
+            /** @description A payment status, a flag's reason or a step such as `refund_requested`. For a course, `created` or the term that changed. */
             what: string;
             /** @description A user's id, `provider` or `system`. */
             by: string;
@@ -1280,6 +1357,31 @@ export interface components {
             learner_id: string;
             /** @description One line that says why. Staff see it beside your id. */
             reason: string;
+            /** @description A date, which lasts to its end in the business's zone, or an RFC 3339 time. It holds for a bundle's parts too. Left out, the course's `access_days` apply. */
+            access_until?: string;
+        };
+        MoveAccessRequest: {
+            /** @description A date, which lasts to its end in the business's zone, or an RFC 3339 time. It must be in the future. */
+            access_until: string;
+            /** @description One part of a bundle, to move that alone. */
+            course_id?: string;
+            /** @description One line that says why. Staff see it beside your id. */
+            reason: string;
+        };
+        OfflinePaymentRequest: {
+            /** @description The `sub` of the learner's tokens. */
+            learner_id: string;
+            /**
+             * Format: int64
+             * @description What came for this learner and course. It need not be the price.
+             */
+            amount_cents: number;
+            /** @description The bank's or the invoice's number. It is kept for ever, so put no name in it. Letter case and spaces do not make it another. */
+            reference: string;
+            /** @description When the money came, as a date or an RFC 3339 time. The default is now. It dates the movement; timed access counts from today. */
+            paid_at?: string;
+            /** @description As in an order. */
+            renews?: string;
         };
         ResolveRequest: {
             /** @description The flag's `reason`, such as `refund_due`. */
@@ -1334,7 +1436,7 @@ export interface components {
              * Format: int64
              * @description Left out, seats are unlimited.
              */
-            seats?: number;
+            seats?: number | null;
             /** @description The default is true. */
             on_sale?: boolean;
             /**
@@ -1342,6 +1444,73 @@ export interface components {
              * @enum {string}
              */
             repurchase?: "allowed" | "once";
+            /** @description The ids of the other courses that this one gives, which makes it a bundle. None may be a bundle. */
+            includes?: string[] | null;
+            /**
+             * Format: int64
+             * @description Access lasts to the end of the day that is this many after the day of payment. The default is for ever.
+             */
+            access_days?: number | null;
+            /** @description Prices by date, earliest first. The first whose `until` has not passed applies, and after the last, `price_cents`. */
+            prices?: components["schemas"]["PriceRequest"][] | null;
+            /** @description When sales open, as a date in the business's zone or an RFC 3339 time. */
+            sale_from?: string | null;
+            /** @description The last day of sales, or their last second as an RFC 3339 time. */
+            sale_until?: string | null;
+            /** @description With false the public list leaves the course out, though its id still sells. The default is true. */
+            listed?: boolean | null;
+            /** @description Ignored. */
+            id?: string;
+            /** @description Ignored. */
+            amount_display?: string;
+            /**
+             * Format: int64
+             * @description Ignored.
+             */
+            current_price_cents?: number;
+            /** @description Ignored. */
+            current_price_display?: string;
+            /**
+             * Format: int64
+             * @description Ignored.
+             */
+            seats_left?: number | null;
+            /** @description Ignored. */
+            history?: Record<string, never>[];
+        };
+        /** @description Any fields of `CourseRequest`, with the same limits. */
+        CoursePatch: {
+            title?: string;
+            /** Format: int64 */
+            price_cents?: number;
+            currency?: string;
+            /** Format: int64 */
+            seats?: number | null;
+            on_sale?: boolean;
+            /** @enum {string} */
+            repurchase?: "allowed" | "once";
+            includes?: string[] | null;
+            /** Format: int64 */
+            access_days?: number | null;
+            prices?: components["schemas"]["PriceRequest"][] | null;
+            sale_from?: string | null;
+            sale_until?: string | null;
+            listed?: boolean;
+        };
+        PriceRequest: {
+            /** Format: int64 */
+            price_cents: number;
+            /** @description The price's last day in the business's zone, or its last second as an RFC 3339 time. */
+            until: string;
+        };
+        Price: {
+            /** Format: int64 */
+            price_cents: number;
+            /**
+             * Format: date-time
+             * @description The last second at which it applies.
+             */
+            until: string;
         };
         Course: {
             id: string;
@@ -1349,8 +1518,14 @@ export interface components {
             /** Format: int64 */
             price_cents: number;
             currency: string;
-            /** @description The price as a buyer reads it. */
+            /** @description `price_cents` as a buyer reads it. */
             amount_display: string;
+            /**
+             * Format: int64
+             * @description What an order costs now, by `prices`.
+             */
+            current_price_cents: number;
+            current_price_display: string;
             /**
              * Format: int64
              * @description Null when unlimited.
@@ -1358,12 +1533,30 @@ export interface components {
             seats: number | null;
             /**
              * Format: int64
-             * @description Null when unlimited. A pending payment holds a seat.
+             * @description Null when unlimited. A pending payment holds a seat. A bundle's parts have their own.
              */
             seats_left: number | null;
             on_sale: boolean;
             /** @enum {string} */
             repurchase: "allowed" | "once";
+            /** @description Empty unless the course is a bundle. */
+            includes: string[];
+            /**
+             * Format: int64
+             * @description Null when access is for ever.
+             */
+            access_days: number | null;
+            prices: components["schemas"]["Price"][];
+            /** Format: date-time */
+            sale_from: string | null;
+            /**
+             * Format: date-time
+             * @description The last second of sales.
+             */
+            sale_until: string | null;
+            listed: boolean;
+            /** @description Only for an admin who reads this one course. The latest 100 changes, oldest first. */
+            history?: components["schemas"]["Event"][];
         };
         CourseList: {
             data: components["schemas"]["Course"][];
@@ -1374,7 +1567,7 @@ export interface components {
             course_id: string;
             /**
              * Format: int64
-             * @description The price before any voucher.
+             * @description The current price, before any voucher.
              */
             price_cents: number;
             price_display: string;
@@ -1869,10 +2062,22 @@ export interface components {
         };
         Access: {
             access: boolean;
+            /**
+             * Format: date-time
+             * @description When access is over, renewals included. Absent if it is for ever, or there is none.
+             */
+            access_until?: string;
+            /** @description The enrollment that lasts until then, for `renews` to name. */
+            enrollment_id?: string;
         };
         CourseAccess: {
             learner_id: string;
             course_id: string;
+            /**
+             * Format: date-time
+             * @description Absent if access is for ever.
+             */
+            access_until?: string;
         };
         AccessList: {
             data: components["schemas"]["CourseAccess"][];
@@ -2008,6 +2213,8 @@ export interface components {
             };
             /** @description The enrollment that the refusal is about. */
             enrollment_id?: string;
+            /** @description With `course_full`, the part of a bundle that has no seat. */
+            course_id?: string;
             /** @description Also in the `X-Request-Id` header and in the server's log. */
             request_id: string;
         };
@@ -2119,7 +2326,7 @@ export interface components {
         };
         /**
          * @description `course_full`, `course_not_on_sale`, `already_enrolled`, `already_replaced` or `too_many_open_orders`: nothing was opened, and the key is unspent.
-         *     - `already_enrolled`: `enrollment_id` is paid or, in a course that is bought once, is an unpaid order that `replaces` can name.
+         *     - `already_enrolled`: `enrollment_id` is paid or, in a course that is bought once, is an unpaid order that `replaces` can name. If its access is timed, `renews` can name it.
          *     - `already_replaced`: `enrollment_id` has replaced the order in `replaces`.
          *     - `too_many_open_orders`: `enrollment_id` is one of the learner's unpaid orders. Pay, cancel or replace one.
          */
@@ -2449,6 +2656,65 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
+        /** @description `reference_used`: `enrollment_id` has this reference for the learner and the course. `already_enrolled` or `course_full`, as for an order. Or `request_in_progress`. */
+        OfflinePaymentConflict: {
+            headers: {
+                "Retry-After": components["headers"]["RetryAfter"];
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Conflict",
+                 *       "status": 409,
+                 *       "code": "already_enrolled",
+                 *       "detail": "The learner already has access to this course.",
+                 *       "retry": "never",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description `not_applicable`: the access is for ever, was never given, or was taken away. `already_enrolled` or `course_full`: it has run out and cannot begin again. Or `request_in_progress`. */
+        MoveConflict: {
+            headers: {
+                "Retry-After": components["headers"]["RetryAfter"];
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Conflict",
+                 *       "status": 409,
+                 *       "code": "already_enrolled",
+                 *       "detail": "The learner already has access to this course.",
+                 *       "retry": "never",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description `precondition_failed`: the course is not as `If-Match` says. Read it again. */
+        PreconditionFailed: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                /**
+                 * @example {
+                 *       "title": "Precondition Failed",
+                 *       "status": 412,
+                 *       "code": "precondition_failed",
+                 *       "detail": "The course has changed since it was read.",
+                 *       "retry": "never",
+                 *       "request_id": "7K3QF2M5XW4TZ6HB"
+                 *     }
+                 */
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
         /** @description `voucher_code_taken`: nothing was stored and the key is unspent. `request_in_progress`: a request with this key is still running, so wait for `Retry-After`. */
         VoucherConflict: {
             headers: {
@@ -2685,6 +2951,8 @@ export interface components {
          * @example 146e191d-05af-4860-b744-3bc4c0ddd730
          */
         IdempotencyKey: string;
+        /** @description The `ETag` of the course as it was read. If its terms have changed since, nothing is stored. */
+        IfMatch: string;
         /**
          * @description The course's id, chosen by the business.
          * @example go-basics
@@ -2729,6 +2997,8 @@ export interface components {
     };
     requestBodies: never;
     headers: {
+        /** @description The version of the course's terms, for `If-Match`. A sale does not change it. */
+        ETag: string;
         /** @description The path where the record can be read. */
         Location: string;
         /** @description Present when the key had been seen before. */
@@ -3669,7 +3939,7 @@ export interface operations {
                 /**
                  * @example {
                  *       "learner_id": "learner-2",
-                 *       "reason": "Paid by bank transfer 20260116-0042"
+                 *       "reason": "Won the January quiz"
                  *     }
                  */
                 "application/json": components["schemas"]["GrantRequest"];
@@ -3692,6 +3962,62 @@ export interface operations {
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
             409: components["responses"]["GrantConflict"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    recordOfflinePayment: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 6a1f0d52-83be-4c79-b1e4-27d9c05a8f36
+                 */
+                "Idempotency-Key": string;
+            };
+            path: {
+                /**
+                 * @description The course's id, chosen by the business.
+                 * @example go-basics
+                 */
+                id: components["parameters"]["CourseID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "learner_id": "learner-3",
+                 *       "amount_cents": 20000000,
+                 *       "reference": "BCA-20260116-0042"
+                 *     }
+                 */
+                "application/json": components["schemas"]["OfflinePaymentRequest"];
+            };
+        };
+        responses: {
+            /** @description The new enrollment. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Enrollment"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["OfflinePaymentConflict"];
             413: components["responses"]["BodyTooLarge"];
             415: components["responses"]["UnsupportedMediaType"];
             422: components["responses"]["KeyedRequestRejected"];
@@ -3743,6 +4069,58 @@ export interface operations {
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
             409: components["responses"]["NotApplicable"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["KeyedRequestRejected"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    moveAccess: {
+        parameters: {
+            query?: never;
+            header: {
+                /**
+                 * @description A UUID, kept for ever for each user. A retry keeps it, and any other request needs another.
+                 * @example 9c4e7b18-05d3-4f6a-8e21-b3a7d6f04c95
+                 */
+                "Idempotency-Key": string;
+            };
+            path: {
+                /** @description The enrollment's id. */
+                id: components["parameters"]["EnrollmentID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "access_until": "2040-06-30",
+                 *       "reason": "Ill for two weeks"
+                 *     }
+                 */
+                "application/json": components["schemas"]["MoveAccessRequest"];
+            };
+        };
+        responses: {
+            /** @description The enrollment, with its new end. */
+            201: {
+                headers: {
+                    Location: components["headers"]["Location"];
+                    "X-Idempotency-Replay": components["headers"]["Replay"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Enrollment"];
+                };
+            };
+            400: components["responses"]["BadKeyOrBody"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            409: components["responses"]["MoveConflict"];
             413: components["responses"]["BodyTooLarge"];
             415: components["responses"]["UnsupportedMediaType"];
             422: components["responses"]["KeyedRequestRejected"];
@@ -4849,6 +5227,7 @@ export interface operations {
             /** @description The course. */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -4864,7 +5243,10 @@ export interface operations {
     putCourse: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `ETag` of the course as it was read. If its terms have changed since, nothing is stored. */
+                "If-Match"?: components["parameters"]["IfMatch"];
+            };
             path: {
                 /**
                  * @description The course's id, chosen by the business.
@@ -4889,6 +5271,7 @@ export interface operations {
             /** @description Replaced. */
             200: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -4898,6 +5281,7 @@ export interface operations {
             /** @description Created. */
             201: {
                 headers: {
+                    ETag: components["headers"]["ETag"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -4907,6 +5291,57 @@ export interface operations {
             400: components["responses"]["MalformedRequest"];
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Forbidden"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["BodyTooLarge"];
+            415: components["responses"]["UnsupportedMediaType"];
+            422: components["responses"]["ValidationFailed"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["InternalError"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    patchCourse: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The `ETag` of the course as it was read. If its terms have changed since, nothing is stored. */
+                "If-Match"?: components["parameters"]["IfMatch"];
+            };
+            path: {
+                /**
+                 * @description The course's id, chosen by the business.
+                 * @example go-basics
+                 */
+                id: components["parameters"]["CourseID"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /**
+                 * @example {
+                 *       "listed": true
+                 *     }
+                 */
+                "application/merge-patch+json": components["schemas"]["CoursePatch"];
+            };
+        };
+        responses: {
+            /** @description The course as it now is. */
+            200: {
+                headers: {
+                    ETag: components["headers"]["ETag"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Course"];
+                };
+            };
+            400: components["responses"]["MalformedRequest"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["BodyTooLarge"];
             415: components["responses"]["UnsupportedMediaType"];
             422: components["responses"]["ValidationFailed"];
@@ -4970,7 +5405,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Whether the learner holds a paid enrollment in the course. */
+            /** @description Whether any of the learner's enrollments opens the course now. */
             200: {
                 headers: {
                     [name: string]: unknown;
