@@ -70,6 +70,7 @@ func TestCatalogueIsOpenToAnyoneAndQuotesThePrice(t *testing.T) {
 	assert.Equal(t, sekali.Course{
 		ID: testkit.CourseID, Title: testkit.Terms().Title, PriceCents: testkit.Price, Currency: "IDR",
 		AmountDisplay: "Rp250.000", OnSale: true, Repurchase: sekali.CourseRepurchaseAllowed,
+		CurrentPriceCents: testkit.Price, CurrentPriceDisplay: "Rp250.000", Includes: []string{}, Prices: []sekali.Price{}, Listed: true,
 	}, first.Data[0])
 	second := page(first.NextCursor)
 	assert.Equal(t, new(int64(5)), second.Data[0].SeatsLeft)

@@ -94,7 +94,8 @@ func (p *past) beMessaged() {
 func (p *past) getHelp(e sekali.Enrollment) {
 	const reason = `{"reason": "%s"}`
 	p.API.Sell("gift", testkit.Terms())
-	p.post(p.admin(), "/api/courses/gift/grants", http.StatusCreated, `{"learner_id": "`+p.id+`", "reason": "%s"}`)
+	gift := p.post(p.admin(), "/api/courses/gift/grants", http.StatusCreated, `{"learner_id": "`+p.id+`", "access_until": "2090-01-31", "reason": "%s"}`).Paid(p.T)
+	p.post(p.admin(), "/api/enrollments/"+gift.ID+"/move-access", http.StatusCreated, `{"access_until": "2090-02-28", "reason": "%s"}`)
 	p.post(p.admin(), "/api/enrollments/"+e.ID+"/end-access", http.StatusCreated, reason)
 	p.beMessaged()
 	events := testkit.OK[sekali.NotificationList](p.T, p.admin().Send(http.MethodGet, "/api/notifications?channel=event&enrollment_id="+e.ID, "")).Data

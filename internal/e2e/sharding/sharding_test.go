@@ -32,6 +32,7 @@ func TestMoneyPathsHoldOnTwoShards(t *testing.T) {
 			"TestExpiryGivesTheSeatBack",
 		},
 		"imports":   {"TestAnOrderIsImportedOnce", "TestTwinsOnTwoInstancesImportEachRowOnce"},
+		"offers":    {"TestTwoBundlesRaceForALastSeat", "TestRacingRenewalsExtendOnce", "TestTheAccessListHasPartsAndEnds", "TestOneReferenceUnderManyKeysIsRecordedOnce"},
 		"reconcile": {"TestEachPlantedDifferenceIsFoundAndNoOther"},
 		"recovery":  {"TestRetriesAndWorkersRacingToRecoverChargeOnce"},
 		"refunds":   {"TestRacingRefundsNeverPassWhatWasPaid"},
@@ -51,7 +52,9 @@ func TestRecordsLandOnBothShardsAndShardingAgainChangesNothing(t *testing.T) {
 	const learners = 24
 	w := testkit.New(t)
 	api := w.Start()
-	api.Sell(testkit.CourseID, testkit.Terms())
+	timed := testkit.Terms()
+	timed.AccessDays = new(int64(30))
+	api.Sell(testkit.CourseID, timed)
 	order := testkit.Order()
 	order.PaymentMethod = &sekali.PaymentMethod{Type: sekali.PaymentMethodTypeBalance}
 	for i := range learners {
@@ -92,7 +95,7 @@ func countOnEachShard(t *testing.T, w *testkit.World, collection string) (counts
 }
 
 func TestEveryIndexedCollectionIsShardedOrKnownToStaySmall(t *testing.T) {
-	decided := []string{"courses", "vouchers", "voucher_guesses", "reconciliations", "differences", "job_input", "staff_keys", "imports", "erasures", "redeliveries"}
+	decided := []string{"courses", "course_history", "vouchers", "voucher_guesses", "reconciliations", "differences", "job_input", "staff_keys", "imports", "erasures", "redeliveries"}
 	for _, key := range app.ShardKeys {
 		decided = append(decided, key.Collection)
 	}
