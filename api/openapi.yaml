@@ -3624,7 +3624,7 @@ components:
             retry: same_key
             request_id: 7K3QF2M5XW4TZ6HB
     BodyTooLarge:
-      description: "`body_too_large`: the body is over 16 KiB, 1 MiB for a payment provider's webhook, or 3 MiB for WhatsApp's."
+      description: "`body_too_large`: the body is over 16 KiB, 2 MiB for a course, 1 MiB for a payment provider's webhook, or 3 MiB for WhatsApp's."
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}

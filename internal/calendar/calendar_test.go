@@ -46,3 +46,18 @@ func TestDateSpansItsWholeDayWhenTheClocksChange(t *testing.T) {
 		assert.Equal(t, []string{c.first, c.last}, []string{first.Format(time.RFC3339), last.Format(time.RFC3339)}, c)
 	}
 }
+
+func TestDaysAreCountedByTheCalendarWhenTheClocksChange(t *testing.T) {
+	for _, name := range []string{"Asia/Jakarta", "Europe/Berlin", "America/Santiago", "Asia/Beirut"} {
+		zone, err := time.LoadLocation(name)
+		require.NoError(t, err)
+		paid := time.Date(2024, time.January, 1, 0, 30, 0, 0, zone)
+		for days := range int64(366) {
+			_, last, err := ParseSpan("until", time.Date(2024, time.January, 1+int(days), 0, 0, 0, 0, time.UTC).Format(time.DateOnly), zone)
+			require.NoError(t, err)
+			require.Equal(t, last, EndOfDay(paid, days, zone), name)
+			require.Equal(t, days, DaysBetween(paid, last, zone), name)
+			require.Equal(t, last, AddDays(EndOfDay(paid, 400, zone), days-400, zone), name)
+		}
+	}
+}

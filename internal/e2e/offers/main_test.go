@@ -29,7 +29,10 @@ const (
 	ana, budi   = "ana", "budi"
 )
 
-var jakarta = time.FixedZone("WIB", 7*60*60)
+var (
+	jakarta = time.FixedZone("WIB", 7*60*60)
+	manual  = sekali.RefundRequest{Manual: new(true), Reason: new("Sent back by bank")}
+)
 
 // school sells whatever a test puts up. Its clock starts at 10:00 on day 0.
 type school struct {

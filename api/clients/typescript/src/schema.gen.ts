@@ -2348,7 +2348,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description `body_too_large`: the body is over 16 KiB, 1 MiB for a payment provider's webhook, or 3 MiB for WhatsApp's. */
+        /** @description `body_too_large`: the body is over 16 KiB, 2 MiB for a course, 1 MiB for a payment provider's webhook, or 3 MiB for WhatsApp's. */
         BodyTooLarge: {
             headers: {
                 [name: string]: unknown;
