@@ -23,6 +23,9 @@ func repeatable(request *http.Request, body []byte) bool {
 	switch {
 	case request.Method == http.MethodGet, request.Method == http.MethodPut:
 		return true
+	case request.Method == http.MethodPatch:
+		// A merge patch sets terms, and adds to none.
+		return true
 	case request.Header.Get("Idempotency-Key") != "":
 		return true
 	case strings.HasSuffix(path, "/api/enrollments"):

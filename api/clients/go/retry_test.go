@@ -190,6 +190,7 @@ func TestOnlyWhatIsSafeToRepeatIsRetried(t *testing.T) {
 	}{
 		{"GET", "wallet", "", 2},
 		{"PUT", "courses/go-101", `{}`, 2},
+		{"PATCH", "courses/go-101", `{}`, 2},
 		{"POST", "enrollments/1/cancel", "", 2},
 		{"POST", "enrollments/1/recheck", "", 2},
 		{"POST", "vouchers/HEMAT50/withdraw", "", 2},
