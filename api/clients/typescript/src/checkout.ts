@@ -1,4 +1,4 @@
-import { Drafts, keepingVoucher, withoutToken, type Draft } from './drafts.js'
+import { Drafts, isOtherRenewal, keepingTerms, withoutToken, type Draft } from './drafts.js'
 import { IDLE, Intent } from './intent.js'
 import type { Keys } from './keys.js'
 import type { Reply, Transport } from './transport.js'
@@ -25,12 +25,14 @@ interface Sent {
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b)
 
 /**
- * One user's purchase of one course. A paid key stays saved until `reset`, so
- * that a tab that missed the news gets a replay and not a second charge.
+ * One user's purchase of one course. A paid key stays saved until `reset` or a
+ * renewal, so that a tab that missed the news gets a replay and not a second charge.
  */
 export class Checkout extends Intent<CheckoutState> {
   private readonly drafts: Drafts
   private resuming?: Promise<CheckoutState>
+  /** Whether the latest run met an open payment, or another purchase in doubt. That outcome then answers a renewal too. */
+  private awaited = false
   private watch?: Watch
   private stopListening?: () => void
 
@@ -45,20 +47,30 @@ export class Checkout extends Intent<CheckoutState> {
 
   /** Buys the course, and resolves when the payment has ended or is interrupted. It never rejects. */
   async buy(purchase: Purchase): Promise<CheckoutState> {
+    const paidOtherwise = ({ status, enrollment }: CheckoutState) => status === 'paid' && isOtherRenewal(purchase, enrollment)
+    // A retry may name the very enrollment that its lost first try made, and must not renew that too.
+    const bygone = (state: CheckoutState) => paidOtherwise(state) && !this.awaited
     if (this.resuming) {
       // A click during the look-up still counts, unless the look-up finds a payment.
       const before = this.state
       const found = await this.resuming
-      if ((found.enrollment || found.status === 'declined') && found !== before) return found
+      if ((found.enrollment || found.status === 'declined') && found !== before && !bygone(found)) return found
     }
-    return this.run(() => this.send(purchase))
+    if (paidOtherwise(this.state)) void this.reset()
+    return this.run(async () => {
+      const state = await this.send(purchase)
+      if (!bygone(state)) return state
+      // The saved key had bought an earlier term, which this page had not looked up.
+      await this.dismiss(state.key)
+      return this.send(purchase)
+    })
   }
 
   /** Pays another way: Sekali closes the unpaid order, and only then opens this one. With no such order, it is `buy`. */
   replace(purchase: Purchase): Promise<CheckoutState> {
     const { key, enrollment } = this.state
     if (!key || enrollment?.payment_status !== 'pending') return this.buy(purchase)
-    const work = () => this.send(keepingVoucher(purchase, enrollment), { key, enrollment })
+    const work = () => this.send(keepingTerms(purchase, enrollment), { key, enrollment })
     if (this.watch) {
       this.watch.stop(work)
       this.set({ status: 'sending', key, purchase: withoutToken(purchase) })
@@ -142,9 +154,10 @@ export class Checkout extends Intent<CheckoutState> {
       key = old ? await this.drafts.keyToReplace(old.key, old.enrollment.id) : (key ?? (await this.keys.take(this.name)))
       const draft = await this.drafts.load(key)
       unanswered = draft?.unanswered ?? (interrupted ? before.purchase : undefined)
+      this.awaited = unanswered ? unanswered.renews !== request.renews : interrupted || !!old
       const order = old?.enrollment.id ?? request.replaces ?? (draft ? draft.order : unanswered?.replaces)
       // After a refusal, which may have been the voucher's, the buyer's own words stand.
-      const whole = { ...keepingVoucher(request, before.status === 'refused' ? undefined : unanswered), replaces: order }
+      const whole = { ...keepingTerms(request, before.status === 'refused' ? undefined : unanswered), replaces: order }
       body = JSON.stringify({ ...whole, course_id: this.courseId })
       purchase = withoutToken(whole)
       await this.drafts.save(key, { order, unanswered: purchase })
@@ -173,8 +186,13 @@ export class Checkout extends Intent<CheckoutState> {
     // The key already bought this course on other terms, so that enrollment is the outcome.
     if (named && problem.code === 'idempotency_key_reused') return this.follow(key, await readOrder(this.transport, named), { earlier: true })
     if (named && purchase.replaces && (problem.code === 'already_enrolled' || problem.code === 'already_replaced')) {
-      await this.drafts.settle(key, { order: named })
-      return this.borrow(key, named, { problem })
+      // A bundle or another term can stand in a renewal's way, and is not that renewal paid.
+      const check = purchase.renews && problem.code === 'already_enrolled' && named !== purchase.replaces
+      const blocker = check ? await readOrder(this.transport, named) : undefined
+      if (!blocker || (blocker.data && !isOtherRenewal(purchase, blocker.data))) {
+        await this.drafts.settle(key, { order: named })
+        return this.borrow(key, named, { problem })
+      }
     }
 
     const state = await this.failure(key, reply)
@@ -200,6 +218,7 @@ export class Checkout extends Intent<CheckoutState> {
     const path = `${ENROLLMENTS}?idempotency_key=${encodeURIComponent(key)}`
     const { data, problem, error } = await this.transport.send<{ data: Enrollment[] }>({ method: 'GET', path, expect: 'data' })
     const purchase = draft?.unanswered
+    this.awaited = before.status === 'interrupted' || !!purchase
     if (data?.data[0]) return this.follow(key, { data: data.data[0] }, { earlier: true })
     if (data && draft?.order) return this.borrow(key, draft.order, purchase ? { asked: 'replace', purchase } : {})
     if (data && before.status === 'refused') return before
@@ -220,6 +239,7 @@ export class Checkout extends Intent<CheckoutState> {
   private async follow(key: string, reply: Reply<Enrollment>, { borrowed, lastSeen, earlier, ...news }: Arrival): Promise<CheckoutState> {
     if (reply.data && !borrowed) await this.drafts.settle(key)
     const watch = new Watch(this.transport, (enrollment, offline) => {
+      this.awaited = true
       const shown = this.state.status === 'pending' && this.state.enrollment?.id === enrollment.id ? this.state : undefined
       const state = { status: 'pending', key, enrollment, nextAction: enrollment.next_action } as const
       const changed = !same(shown?.enrollment, enrollment)

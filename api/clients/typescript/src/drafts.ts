@@ -1,5 +1,5 @@
 import { newKey, type Keys } from './keys.js'
-import type { Purchase } from './types.js'
+import type { Enrollment, Purchase } from './types.js'
 
 /** What is known of a key that has made no order, as far as this device has heard. */
 export interface Draft {
@@ -50,12 +50,18 @@ export class Drafts {
 /** The purchase as it may be stored and shown. */
 export function withoutToken(purchase: Purchase): Purchase {
   const { type, bank, wallet } = purchase.payment_method ?? {}
-  const { amount_cents, voucher_code, replaces, phone, whatsapp_opt_in } = purchase
-  return { amount_cents, voucher_code, payment_method: type && { type, bank, wallet }, replaces, phone, whatsapp_opt_in }
+  const { amount_cents, voucher_code, replaces, renews, phone, whatsapp_opt_in } = purchase
+  return { amount_cents, voucher_code, payment_method: type && { type, bank, wallet }, replaces, renews, phone, whatsapp_opt_in }
 }
 
-/** A purchase that says nothing of a voucher keeps the one that the buyer had, and its total. */
-export function keepingVoucher(purchase: Purchase, had?: Pick<Purchase, 'amount_cents' | 'voucher_code'>): Purchase {
-  if (purchase.voucher_code !== undefined || !had?.voucher_code) return purchase
-  return { ...purchase, voucher_code: had.voucher_code, amount_cents: had.amount_cents }
+/** A purchase that says nothing of a renewal or a voucher keeps the one that the buyer had, and the voucher's total. */
+export function keepingTerms(purchase: Purchase, had?: Pick<Purchase, 'amount_cents' | 'voucher_code' | 'renews'>): Purchase {
+  const kept = { ...purchase, renews: purchase.renews ?? had?.renews }
+  if (purchase.voucher_code !== undefined || !had?.voucher_code) return kept
+  return { ...kept, voucher_code: had.voucher_code, amount_cents: had.amount_cents }
+}
+
+/** Whether the purchase is a renewal, and the order is not that renewal. Sekali trims an id and lowers its case. */
+export function isOtherRenewal({ renews }: Purchase, order?: Enrollment): boolean {
+  return !!renews && !!order && order.renews !== renews.trim().toLowerCase()
 }

@@ -38,8 +38,7 @@ export abstract class Intent<State extends IntentState> {
     // Any other refusal keeps its key: it says nothing of an earlier attempt whose reply was lost.
     const spent = status === 'paid' || problem?.code === 'idempotency_key_reused'
     // The drop is queued before anyone hears of `idle`, so the next purchase cannot take the old key.
-    const dropped = spent && key ? this.drop(key) : undefined
-    if (spent) this.dismissedKey = key
+    const dropped = spent ? this.dismiss(key) : undefined
     this.paidElsewhere = undefined
     this.set(IDLE as State)
     await dropped
@@ -102,6 +101,13 @@ export abstract class Intent<State extends IntentState> {
     if (problem && retryAfterMs) return { status: 'refused', key, problem, retryAfterMs } as State
     const unknown = !problem || status === 401 || isTransient(status, problem.code)
     return { status: unknown ? 'interrupted' : 'refused', key, problem, error } as State
+  }
+
+  /** Drops a spent key, and stops hearing of its payment from other tabs. */
+  protected async dismiss(key?: string): Promise<void> {
+    this.dismissedKey = key
+    this.paidElsewhere = undefined
+    if (key) await this.drop(key)
   }
 
   // A key that cannot be dropped is harmless: it replays its outcome, and is dropped then.

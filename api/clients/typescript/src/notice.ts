@@ -1,4 +1,5 @@
 import { formatAmount } from './amount.js'
+import { formatTime } from './time.js'
 import type { CheckoutState, Problem } from './types.js'
 
 const UNCHARGED = 'Nothing was charged.'
@@ -17,8 +18,7 @@ export function checkoutNotice(state: CheckoutState, currency?: string): string 
     case 'pending':
       return waiting(state, total, asked ?? total)
     case 'paid':
-      if (problem) return `You are already enrolled, for ${total}. Nothing more was charged.`
-      return enrollment?.amount_cents === 0 ? 'You are enrolled, with nothing to pay.' : `Paid ${total}. You are enrolled.`
+      return paid(state, total)
     case 'declined':
       return declined(state, total)
     case 'refused':
@@ -40,6 +40,18 @@ function waiting(state: CheckoutState, total: string, newTotal: string): string 
   if (offline) return `We cannot reach the shop just now. If you pay ${total}, it will show here once the connection is back.`
   if (!nextAction) return `We are confirming your payment of ${total}. Do not pay again.`
   return problem ? `You already have an unpaid order for ${total}. Pay it, or pay another way.` : `Waiting for your payment of ${total}.`
+}
+
+function paid({ enrollment, problem }: CheckoutState, total: string): string {
+  const free = enrollment?.amount_cents === 0
+  if (!enrollment?.access_until) {
+    if (problem) return `You are already enrolled, for ${total}. Nothing more was charged.`
+    return free ? 'You are enrolled, with nothing to pay.' : `Paid ${total}. You are enrolled.`
+  }
+  if (!enrollment.access) return 'The access from this order has ended.'
+  const end = formatTime(enrollment.access_until)
+  if (problem) return `You already have access until ${end}. Nothing more was charged.`
+  return free ? `You have access until ${end}, with nothing to pay.` : `Paid ${total}, for access until ${end}.`
 }
 
 function declined(state: CheckoutState, total: string): string {
@@ -82,17 +94,20 @@ function refused(problem: Problem, { purchase, retryAfterMs }: CheckoutState, to
       return purchase?.voucher_code ? ['Too many voucher codes were tried.', `${later}, or pay without a voucher.`] : ['There were too many tries.', `${later}.`]
     }
     case 'course_full':
-      return ['Every seat is taken.', 'Try again later, in case one is freed.']
+      return [problem.course_id ? 'Every seat is taken in one of the courses in this bundle.' : 'Every seat is taken.', 'Try again later, in case one is freed.']
     case 'course_not_on_sale':
       return ['This course is not on sale.', 'Choose another course.']
     case 'already_enrolled':
-      return ['You already have an order for this course.', 'Open that order to see where it stands.']
+      // The code does not tell an unpaid order from timed access or a bundle, and the detail is for developers.
+      if (purchase?.renews) return ['There is a newer order for this course, or its access has changed.', 'Check when your access ends before you renew.']
+      return ['You already have this course or an order for it, alone or in a bundle.', 'Open that order, or renew your access if it has an end.']
     case 'too_many_open_orders':
       return ['You have too many unpaid orders.', `Pay or cancel one${problem.enrollment_id ? '' : ' for another course'} first.`]
   }
   const fields = Object.keys(problem.errors ?? {})
   if (fields.some((field) => field.startsWith('payment_method'))) return ['This way to pay cannot be used for this order.', 'Choose another.']
   if (fields.includes('voucher_code')) return ['That is not a voucher code.', 'Correct it, or pay without it.']
+  if (fields.includes('renews')) return ['That access cannot be renewed.', 'Reload the page and try again.']
   if (fields.includes('phone')) return ['That phone number cannot be used.', 'Correct it, and pay again.']
   return ['The shop could not take this order.', 'Reload the page and try again.']
 }
