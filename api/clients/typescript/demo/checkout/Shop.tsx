@@ -34,12 +34,14 @@ export function Shop({ session, initial }: { session: Session; initial: { course
         </fieldset>
         <p className="muted">Your account number is <code data-testid="account">{wallet.account}</code>.</p>
       </div>
-      {course && <Checkout key={course.id} course={course} session={session} balance={wallet.amount_display} onOrder={refresh} />}
+      {course && <Checkout key={course.id} course={course} courses={courses} session={session} balance={wallet.amount_display} onOrder={refresh} />}
     </>
   )
 }
 
-function termsOf({ amount_display, seats_left, repurchase }: Course): string {
-  if (seats_left !== null) return `${amount_display} · ${seats_left}\u00a0left`
-  return repurchase === 'once' ? `${amount_display} · sold\u00a0once` : amount_display
+function termsOf({ current_price_display: price, seats_left, includes, access_days, repurchase }: Course): string {
+  if (seats_left !== null) return `${price} · ${seats_left}\u00a0left`
+  if (includes.length > 1) return `${price} · ${includes.length}\u00a0courses`
+  if (access_days) return `${price} · ${access_days}\u00a0days`
+  return repurchase === 'once' ? `${price} · sold\u00a0once` : price
 }

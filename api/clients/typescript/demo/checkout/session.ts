@@ -12,6 +12,7 @@ export interface Session {
 
 export type Course = components['schemas']['Course']
 export type Wallet = components['schemas']['Wallet']
+export type Access = components['schemas']['Access']
 type Quote = components['schemas']['Quote']
 
 async function get<T>(path: string, headers?: HeadersInit): Promise<T> {
@@ -35,11 +36,16 @@ export async function signIn(): Promise<Session> {
 
 export async function fetchCourses(): Promise<Course[]> {
   const { data } = await get<{ data: Course[] }>('/api/courses')
-  return data.sort((a, b) => a.price_cents - b.price_cents)
+  return data.sort((a, b) => a.current_price_cents - b.current_price_cents)
 }
 
 export function fetchWallet(session: Session): Promise<Wallet> {
   return getOwn(session, '/api/wallet')
+}
+
+/** The learner's access to each of the courses, by id. */
+export async function fetchAccess(session: Session, ids: string[]): Promise<Record<string, Access>> {
+  return Object.fromEntries(await Promise.all(ids.map(async (id) => [id, await getOwn(session, `/api/courses/${id}/access`)])))
 }
 
 export function fetchQuote(session: Session, courseId: string, code: string): Promise<Quote> {

@@ -125,7 +125,7 @@ test('a result takes the focus, and goes when the form changes', async () => {
 
 test('the shop lists its courses and the account, and takes payment from the balance', async () => {
   const { context, page, state } = await open()
-  expect(await page.getByRole('group', { name: 'Course' }).getByRole('radio').count()).toBe(4)
+  expect(await page.getByRole('group', { name: 'Course' }).getByRole('radio').count()).toBe(6)
   expect(await page.getByTestId('account').innerText()).toBe((await api(context, '/api/wallet')).account)
   await payWith(page, 'My balance')
   await reach(page, 'paid')

@@ -1,4 +1,5 @@
 // Runs the examples in Swagger UI as a newcomer would, typing only the printed token and ids from earlier replies.
+import { randomUUID } from 'node:crypto'
 import type { Page } from 'playwright-core'
 import { expect, inject, onTestFinished, test } from 'vitest'
 import { visit } from '../harness.js'
@@ -10,12 +11,14 @@ const COMMANDS = { run: ['--temporary'], demo: ['demo', '--assets', assets] }
 interface Choices {
   /** The path's parameter, where it has no example. */
   id?: string
+  /** Another Idempotency-Key, where the example's is spent. */
+  key?: string
   /** The summary of the example, where there are several. */
   example?: string
   edit?: (body: string) => string
 }
 
-async function execute(page: Page, operation: string, status: number, { id, example, edit }: Choices = {}) {
+async function execute(page: Page, operation: string, status: number, { id, key, example, edit }: Choices = {}) {
   const block = page.locator(`.opblock[id$="-${operation}"]`)
   const toggle = block.locator('.opblock-summary-control')
   await toggle.click()
@@ -24,6 +27,7 @@ async function execute(page: Page, operation: string, status: number, { id, exam
   if (await block.getByRole('button', { name: 'Try it out' }).count()) await block.getByRole('button', { name: 'Try it out' }).click()
   await block.locator('.execute').waitFor()
   if (id) await block.locator('[data-param-in=path] input').fill(id)
+  if (key) await block.locator('[data-param-name=Idempotency-Key] input').fill(key)
   if (example) for (const list of await block.locator('.opblock-section .examples-select select').all()) await list.selectOption({ label: example })
   if (edit) await block.locator('textarea').fill(edit(await block.locator('textarea').inputValue()))
   const [response] = await Promise.all([page.waitForResponse(/\/api\//), block.locator('.execute').click()])
@@ -77,5 +81,11 @@ test.each(Object.entries(COMMANDS))('/docs works as given on make %s', { timeout
   await run('grantAccess', 201)
   await run('endAccess', 201, { id: sales[1].id })
   await run('sendNotification', 201)
+
+  expect(await run('patchCourse')).toMatchObject({ id: 'go-basics', listed: true })
+  expect(await run('recordOfflinePayment', 201)).toMatchObject({ provider: 'offline', amount_display: 'Rp200.000', access: true })
+  // Only timed access has an end to move.
+  const timed = await run('grantAccess', 201, { id: 'study-club', key: randomUUID() })
+  expect((await run('moveAccess', 201, { id: timed.id })).access_until).toMatch(/^2040-06-30/)
   for (const operation of ['getQuote', 'getCourse', 'listCourses', 'listVouchers', 'listWalletEntries', 'listNotifications']) await run(operation)
 })
