@@ -14,7 +14,7 @@ info:
 
     Amounts are integers in ISO 4217 minor units. IDR has two, so `25000000` is
     Rp250.000. In a request, `null` or `""` for an optional field means the same
-    as leaving it out, except for the amount of a refund, and in a merge patch.
+    as leaving it out, except for the amount of a refund, and `null` in a merge patch.
 
     The examples run on `make run` and `make demo`. Press Authorize, and paste the
     admin's token that they print. Ids and account numbers come from earlier replies.

@@ -32,7 +32,7 @@ var Schema = mongodb.Schema{
 	{Version: 7, Name: "closing a month", Indexes: slices.Concat(journal.RecordedIndexes, wallet.LiabilityIndexes)},
 	{Version: 8, Name: "reconciliation", Indexes: slices.Concat(job.InputIndexes, reconcile.Indexes)},
 	{Version: 9, Name: "moving in", Indexes: slices.Concat(staffkey.Indexes, enrollment.AccessIndexes, outbox.RedeliveryIndexes, importer.Indexes, privacy.Indexes)},
-	{Version: 10, Name: "offers", Indexes: slices.Concat(course.Indexes, enrollment.PartIndexes, enrollment.ExpiryIndexes)},
+	{Version: 10, Name: "offers", Indexes: slices.Concat(course.Indexes, enrollment.PartIndexes, enrollment.ExpiryIndexes), Fill: enrollment.CreateLocks},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

@@ -65,6 +65,11 @@ func (t Entitlement) OpenAt(now time.Time) bool {
 // overdue reports whether access is over, and that has yet to be recorded.
 func (t Entitlement) overdue(now time.Time) bool { return t.Access && !t.OpenAt(now) }
 
+// extends reports whether t is open, and comes later in the run of an enrollment's entitlement.
+func (t Entitlement) extends(earlier Entitlement, enrollmentID string) bool {
+	return t.Access && t.Run == cmp.Or(earlier.Run, enrollmentID) && t.Place > earlier.Place
+}
+
 // runBetween gives access between two times, whatever else the learner has.
 func (t *Entitlement) runBetween(from, until time.Time, zone *time.Location) {
 	t.Days, t.Until = max(0, calendar.DaysBetween(from, until, zone)), until

@@ -18,6 +18,9 @@ import (
 // LocksCollection has a document for each learner whose holdings have been locked.
 const LocksCollection = "learner_locks"
 
+// CreateLocks is a migration's step. A transaction that spans shards cannot create a collection.
+func CreateLocks(ctx context.Context, db *mongodb.DB) error { return db.Create(ctx, LocksCollection) }
+
 // holdings are one learner's live enrollments: those with access, and the orders that
 // reserve a seat. They are complete only for the courses that they were read for.
 type holdings []Enrollment

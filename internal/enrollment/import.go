@@ -1,6 +1,7 @@
 package enrollment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -31,6 +32,8 @@ func (s *Service) Backdate(offered []Entitlement, paidAt, until, now time.Time) 
 		switch t.Access = true; {
 		case !until.IsZero():
 			t.runBetween(paidAt, until, s.cfg.Zone)
+			// The rest of a renewal's time was bought earlier, and its refund must not take that.
+			t.Days = min(t.Days, cmp.Or(offered[i].Days, t.Days))
 		case t.Timed():
 			t.runBetween(paidAt, calendar.EndOfDay(paidAt, t.Days, s.cfg.Zone), s.cfg.Zone)
 		}

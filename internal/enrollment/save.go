@@ -43,7 +43,7 @@ func (c change) oneWrite() bool { return len(c.rows)+len(c.messages)+len(c.field
 
 // save writes next over before, together with all that follows from the change.
 func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enrollment, err error) {
-	alone := !needsOthers(before, next) && before.holdsVoucher() == next.holdsVoucher() &&
+	alone := !needsOthers(before, next) && !mayFreeSeats(before, next) && before.holdsVoucher() == next.holdsVoucher() &&
 		!mayBePaidTwice(before, next) && !wentBack(before, next) && !s.mayPassOpenLimit(before, next)
 	if alone && !mongodb.InTransaction(ctx) {
 		o := s.weigh(before, &next, nil)
@@ -63,6 +63,12 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 // saveWithOthers also changes the seats, the voucher and the learner's other orders.
 // It runs in a transaction.
 func (s *Service) saveWithOthers(ctx context.Context, before, next Enrollment) (Enrollment, error) {
+	// Written last, a course that is selling would undo this transaction again and again.
+	if needsOthers(before, next) && mayFreeSeats(before, next) {
+		if _, err := s.cfg.Courses.Lock(ctx, next.courseIDs()); err != nil {
+			return next, err
+		}
+	}
 	for _, step := range []func(context.Context, Enrollment, *Enrollment) error{s.judgeLateMoney, s.flagIfPaidTwice, s.cancelIfOverOpenLimit} {
 		if err := step(ctx, before, &next); err != nil {
 			return next, err

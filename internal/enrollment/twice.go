@@ -8,6 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/history"
 	"github.com/sekali-dev/sekali/internal/payment"
 )
@@ -35,10 +36,32 @@ func (s *Service) flagIfPaidTwice(ctx context.Context, before Enrollment, next *
 		return err
 	}
 	first, err := s.claimFirstPayment(ctx, *next)
+	if first == "" && err == nil {
+		first, err = s.bundleThatCameFirst(ctx, *next)
+	}
 	if first != "" {
 		next.FlagDuplicate(first, s.stamp(history.System))
 	}
 	return err
+}
+
+// bundleThatCameFirst returns the id of any bundle that gave the learner e's course for
+// ever while e waited, if that course is bought once. Such a bundle has contested e.
+func (s *Service) bundleThatCameFirst(ctx context.Context, e Enrollment) (string, error) {
+	if !e.Contested {
+		return "", nil
+	}
+	live, err := s.lockHoldings(ctx, e.courseIDs(), e.LearnerID)
+	bundles := live[e.LearnerID].where(func(other Enrollment) bool { return other.CourseID != e.CourseID })
+	bundle, part := bundles.latest(e.CourseID, s.cfg.Now())
+	if bundle == nil || part.Timed() {
+		return "", err
+	}
+	c, err := s.cfg.Courses.Get(ctx, e.CourseID)
+	if c.Repurchase != course.RepurchaseOnce {
+		return "", err
+	}
+	return bundle.ID, nil
 }
 
 // reviewDuplicates clears the flags that named an order whose money has now gone back,
@@ -47,7 +70,7 @@ func (s *Service) reviewDuplicates(ctx context.Context, before, next Enrollment)
 	if !wentBack(before, next) {
 		return nil
 	}
-	duplicates, err := s.findOfLearners(ctx, next.othersInCourse(bson.M{"duplicate_of": next.ID, "flags.reason": payment.RefundDue}))
+	duplicates, err := s.findOfLearners(ctx, bson.M{"learner_id": next.LearnerID, "duplicate_of": next.ID, "flags.reason": payment.RefundDue})
 	for i := 0; i < len(duplicates) && err == nil; i++ {
 		_, err = s.update(ctx, duplicates[i], func(e *Enrollment) error {
 			first, err := s.claimFirstPayment(ctx, *e)

@@ -18,10 +18,20 @@ func changesHoldings(before, next Enrollment) bool {
 }
 
 // needsOthers reports whether a change has to be weighed beside the learner's other
-// enrollments. Most do not: a plain order that is paid keeps the seat that it has.
+// enrollments. Most do not: a plain order's seat is its own, whether it is paid or not.
 func needsOthers(before, next Enrollment) bool {
-	paidPlainly := before.reserves() && next.Access && next.plain() && !next.Contested
-	return changesHoldings(before, next) && !paidPlainly
+	return changesHoldings(before, next) && (!before.reserves() || !next.plain() || next.Contested)
+}
+
+// mayFreeSeats reports whether the enrollment stops holding any course.
+func mayFreeSeats(before, next Enrollment) bool {
+	is := next.entitlements()
+	for i, was := range before.entitlements() {
+		if (was.Access || before.reserves()) && !is[i].Access && !next.reserves() {
+			return true
+		}
+	}
+	return false
 }
 
 // outcome is what follows from a change to one enrollment.
@@ -48,7 +58,7 @@ func (s *Service) weigh(before Enrollment, next *Enrollment, others holdings) (o
 		all = append(all, other)
 	}
 	o.others = all
-	s.begin(next, o.others, at)
+	s.begin(before, next, o.others, at)
 	s.shift(before, next, o.others, at)
 	next.contest(o.others)
 	all = append(all, *next)
@@ -66,17 +76,21 @@ func (s *Service) weigh(before Enrollment, next *Enrollment, others holdings) (o
 }
 
 // begin dates timed access that has just been paid for: from the end of what the learner
-// has for a time, or else from today.
-func (s *Service) begin(e *Enrollment, others holdings, at history.Stamp) {
+// has for a time, or else from today. Access that came with its date counts only the days
+// that it adds, so that taking it away costs a later renewal no more.
+func (s *Service) begin(before Enrollment, e *Enrollment, others holdings, at history.Stamp) {
 	for _, t := range e.entitlements() {
-		if !t.Access || t.Days == 0 || !t.Until.IsZero() {
+		if was := before.entitlementTo(t.CourseID); !t.Access || !t.Timed() || was != nil && was.Access && was.Run == t.Run {
 			continue
 		}
-		from := at.Time
-		if owner, last := others.longest(t.CourseID, func(t Entitlement) bool { return t.Access && t.Timed() }); last != nil {
-			from, t.Run, t.Place = last.Until, cmp.Or(last.Run, owner.ID), last.Place+1
+		switch owner, last := others.longest(t.CourseID, func(t Entitlement) bool { return t.Access && t.Timed() }); {
+		case t.Until.IsZero() && last == nil:
+			t.Until = calendar.EndOfDay(at.Time, t.Days, s.cfg.Zone)
+		case t.Until.IsZero():
+			t.Until, t.Run, t.Place = calendar.EndOfDay(last.Until, t.Days, s.cfg.Zone), cmp.Or(last.Run, owner.ID), last.Place+1
+		case last != nil:
+			t.Days = max(0, calendar.DaysBetween(last.Until, t.Until, s.cfg.Zone))
 		}
-		t.Until = calendar.EndOfDay(from, t.Days, s.cfg.Zone)
 	}
 }
 
@@ -86,7 +100,7 @@ func (s *Service) shift(before Enrollment, next *Enrollment, others holdings, at
 		var moved []string
 		for _, t := range others[i].entitlements() {
 			was, is := before.entitlementTo(t.CourseID), next.entitlementTo(t.CourseID)
-			if was == nil || is.Days == was.Days || is.Run != was.Run || !t.Access || t.Run != cmp.Or(is.Run, next.ID) || t.Place <= is.Place {
+			if was == nil || is.Days == was.Days || is.Run != was.Run || !t.extends(*is, next.ID) {
 				continue
 			}
 			t.Until = calendar.AddDays(t.Until, is.Days-was.Days, s.cfg.Zone)

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"math/big"
 	"reflect"
@@ -68,7 +69,8 @@ func decodeValue(dec *jsontext.Decoder, target any) error {
 	case kind == '"' && field.Kind() == reflect.String:
 		token, err := dec.ReadToken()
 		if err == nil {
-			field.SetString(strings.TrimSpace(token.String()))
+			// A blank is as if left out, so in a patch it changes nothing.
+			field.SetString(cmp.Or(strings.TrimSpace(token.String()), field.String()))
 		}
 		return err
 	case kind == '"' && bytes.HasPrefix(bytes.TrimLeft(dec.UnreadBuffer(), ":, \t\r\n"), []byte(`""`)):

@@ -19,8 +19,8 @@ const maxTextBytes = 255
 var (
 	// missing is what databases, pandas and Excel write where there is no value.
 	missing = regexp.MustCompile(`(?i)^(null|nan|none|n/a|\\N|-|#+|#(n/a|ref!|value!|name\?|div/0!|null!|num!))$`)
-	// noDate is what MySQL and WordPress keep for an end that there is not.
-	noDate = regexp.MustCompile(`^0(000-00-00( 00:00:00)?)?$`)
+	// noEnd is what MySQL and WordPress keep for an end that there is not.
+	noEnd = regexp.MustCompile(`^0(000-00-00( 00:00:00)?)?$`)
 	// asFloat is a whole number from a column that had gaps in pandas, or decimals in Excel.
 	asFloat = regexp.MustCompile(`^(\d+)\.00?$`)
 	// oneMark is thousands in rupiah, and may be three decimals in another currency.
@@ -110,7 +110,7 @@ func (f file) readPaidAt(cells sheet.Row) (paidAt, monthFirst time.Time, err err
 // readAccessUntil takes midnight for a date, since that is how spreadsheets keep one, and
 // lets it last to the end of that day.
 func (f file) readAccessUntil(cells sheet.Row) (until, monthFirst time.Time, err error) {
-	if text := present(cells.Text(columnAccessUntil)); text == "" || noDate.MatchString(text) {
+	if text := present(cells.Text(columnAccessUntil)); text == "" || noEnd.MatchString(text) {
 		return until, monthFirst, nil
 	}
 	toEnd := func(t time.Time) time.Time {

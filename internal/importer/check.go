@@ -86,5 +86,11 @@ func (s *Service) refuseAmbiguous(w *Work, r row, column int, dayFirst, monthFir
 
 // gives goes by the time of the upload, so that the check and the store agree on what is over.
 func (s *Service) gives(t *turn, r row) []enrollment.Entitlement {
-	return s.cfg.Enrollments.Backdate(t.Work.course(r.Facts.CourseID).Gives, r.Facts.PaidAt, r.Facts.AccessUntil, t.CreatedAt)
+	offered := slices.Clone(t.Work.course(r.Facts.CourseID).Gives)
+	for i := range offered {
+		if r.Endless {
+			offered[i].Days = 0
+		}
+	}
+	return s.cfg.Enrollments.Backdate(offered, r.Facts.PaidAt, r.Facts.AccessUntil, t.CreatedAt)
 }

@@ -103,6 +103,7 @@ func (f file) readRow(cells sheet.Row) row {
 	r.Facts.Amount, errs[3] = readAmount(cells)
 	r.Facts.PaidAt, r.MonthFirst, errs[4] = f.readPaidAt(cells)
 	r.Facts.AccessUntil, r.UntilMonthFirst, errs[6] = f.readAccessUntil(cells)
+	r.Endless = noEnd.MatchString(cells.Text(columnAccessUntil))
 	r.Email, errs[5] = readEmail(cells)
 	for _, err := range errs {
 		// The value is left out. It may be an email, and the job is kept for ever.

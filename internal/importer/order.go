@@ -62,6 +62,8 @@ type row struct {
 	// MonthFirst and UntilMonthFirst are the other readings of dates such as 03/04/2025.
 	MonthFirst      time.Time `bson:"month_first,omitempty"`
 	UntilMonthFirst time.Time `bson:"until_month_first,omitempty"`
+	// Endless says that access is for ever, though the course be timed.
+	Endless bool `bson:"endless,omitempty"`
 	// Rivals are the learner's earlier orders of the course, if it is sold once.
 	Rivals []rival `bson:"rivals,omitempty"`
 }

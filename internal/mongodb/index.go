@@ -19,6 +19,7 @@ const (
 
 	codeNamespaceNotFound = 26
 	codeIndexNotFound     = 27
+	codeNamespaceExists   = 48
 )
 
 // Index is an ascending index that a feature needs.
@@ -33,6 +34,14 @@ type Index struct {
 	Partial bson.M
 	// Expires has the server delete a document once the indexed time has passed.
 	Expires bool
+}
+
+// Create makes a collection that no index would, unless it exists.
+func (db *DB) Create(ctx context.Context, collection string) error {
+	if err := db.CreateCollection(ctx, collection); err != nil && !hasCode(err, codeNamespaceExists) {
+		return fmt.Errorf("create %s: %w", collection, err)
+	}
+	return nil
 }
 
 func (i Index) create(ctx context.Context, db *DB) error {

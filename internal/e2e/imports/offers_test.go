@@ -81,3 +81,20 @@ func TestAnImportedBundleSharesItsPartsSeats(t *testing.T) {
 		assert.Equal(t, 6, m.SeatsLeft())
 	})
 }
+
+func TestATimedCoursesRowCanBeEndlessOrARenewal(t *testing.T) {
+	moving(t, func(t *testing.T, m *mover) {
+		terms := testkit.TermsWithSeats(9)
+		terms.AccessDays = new(int64(30))
+		m.API.Sell(testkit.CourseID, terms)
+		in := func(days int) string { return m.Clock.Now().AddDate(0, 0, days).Format(time.DateOnly) }
+		m.imports("", headerWithEnd+"endless,b,go-101,1000,2024-01-01,0\n"+
+			"first,learner-1,go-101,1000,"+in(-20)+","+in(10)+"\n"+"renewal,learner-1,go-101,1000,"+in(-5)+","+in(40)+"\n", 3, 0)
+		bought := m.Learner.Enroll(shop.Card()).Paid(t)
+
+		m.Refund(m.order("renewal"), sekali.RefundRequest{Manual: new(true), Reason: new("Sent back")})
+
+		assert.Equal(t, in(40), m.Read(bought).AccessUntil.Format(time.DateOnly))
+		assert.Equal(t, []any{true, (*time.Time)(nil)}, []any{m.order("endless").Access, m.order("endless").AccessUntil})
+	})
+}

@@ -268,3 +268,19 @@ func TestTheAccessListHasPartsAndEnds(t *testing.T) {
 	assert.Equal(t, []string{"b learner-2 11", "b learner-5 11"}, s.listed("course_id=b"))
 	assert.Len(t, s.listed(""), 4+4+2+1)
 }
+
+func TestAOncePartThatIsPaidAfterItsBundleHasARefundDue(t *testing.T) {
+	s := open(t)
+	s.offerBundle()
+	once, allowed := s.order(ana, qris("sql")).Pending(t), s.order(ana, qris("go")).Pending(t)
+	bundle := s.buy(ana, "both")
+
+	s.payAll(once, allowed)
+
+	require.Equal(t, []string{"refund_due"}, s.Flags(once))
+	assert.Equal(t, &bundle.ID, (*s.Read(once).Flags)[0].EnrollmentID)
+	assert.Empty(t, s.Flags(allowed))
+	s.Refund(bundle, shop.Everything)
+	assert.Empty(t, s.Flags(once))
+	assert.Equal(t, "no ever ever", s.until(ana, "both", "go", "sql"))
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/dev/testkit/shop"
 )
@@ -96,4 +97,29 @@ func TestOnlyTimedAccessThatWasGivenCanBeMoved(t *testing.T) {
 	assert.Equal(t, 9999, s.order(ana, renewing(card("club"), e.ID)).Paid(t).AccessUntil.Year(), "the last year is never passed")
 	s.Refund(e, shop.Everything)
 	movePart("club").Refused(t, http.StatusConflict, "not_applicable")
+}
+
+func TestTakingAwayDatedAccessLeavesTheDaysThatWerePaidFor(t *testing.T) {
+	for name, give := range map[string]func(*school, sekali.Enrollment) testkit.Reply{
+		"a grant": func(s *school, _ sekali.Enrollment) testkit.Reply {
+			return s.post("/api/courses/both/grants", `{"learner_id": "ana", "reason": "Prize", "access_until": %q}`, s.date(40))
+		},
+		"begun again": func(s *school, lapsed sekali.Enrollment) testkit.Reply { return s.move(lapsed.ID, 40) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := open(t)
+			s.offer("pass", `"access_days": 30`)
+			s.offer("both", `"includes": ["pass"], "access_days": 1`)
+			lapsed := s.buy(ana, "both")
+			s.API.WorkAfter(2 * day)
+			s.buy(ana, "pass")
+			given := give(s, lapsed).Paid(t)
+			s.buy(ana, "pass")
+			assert.Equal(t, "70", s.until(ana, "pass"))
+
+			s.post("/api/enrollments/"+given.ID+"/end-access", `{"reason": "By mistake"}`).Paid(t)
+
+			assert.Equal(t, "62", s.until(ana, "pass"))
+		})
+	}
 }

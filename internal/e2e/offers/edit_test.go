@@ -76,6 +76,7 @@ func TestPatchChangesOnlyWhatItMentions(t *testing.T) {
 
 	want.Title = "New"
 	assert.Equal(t, want, patch(sekali.CoursePatch{"title": "New"}))
+	assert.Equal(t, want, patch(sekali.CoursePatch{"repurchase": "", "sale_until": " ", "seats": "", "prices": ""}), "a form's untouched fields")
 	s.patch("all", `{"prices": [{"until": "2041-01-31"}]}`).Invalid(t, "prices[0].price_cents")
 
 	bare := s.offer("bare", ``)

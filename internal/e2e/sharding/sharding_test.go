@@ -105,3 +105,15 @@ func TestEveryIndexedCollectionIsShardedOrKnownToStaySmall(t *testing.T) {
 		}
 	}
 }
+
+// A release serves on a cluster before `sekali shard` is run again, and a transaction
+// that spans shards cannot create the collection that plain refunds and grants write.
+func TestMigratingAloneCreatesTheLearnersLocks(t *testing.T) {
+	w := testkit.Unmigrated(t)
+	require.NoError(t, app.Migrate(t.Context(), &mongodb.DB{Database: w.DB}))
+
+	names, err := w.DB.ListCollectionNames(t.Context(), bson.M{})
+
+	require.NoError(t, err)
+	assert.Contains(t, names, "learner_locks")
+}
