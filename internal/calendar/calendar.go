@@ -88,7 +88,8 @@ func ParseSpan(field, text string, zone *time.Location) (first, last time.Time, 
 // whole seconds of UTC. A date stays a date, so that a fingerprint outlasts a change of zone.
 func Normalize(text string) string {
 	text = strings.ToUpper(strings.TrimSpace(text))
-	if at, err := time.Parse(time.RFC3339, text); err == nil {
+	// Databases and Python write a space for the T.
+	if at, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "T", 1)); err == nil {
 		return at.UTC().Format(time.RFC3339)
 	}
 	return text

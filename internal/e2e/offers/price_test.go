@@ -22,7 +22,7 @@ func (s *school) quote(path string) testkit.Reply {
 
 func TestTheFirstPriceThatHasNotPassedApplies(t *testing.T) {
 	s := open(t)
-	s.offer("go", `"prices": [{"price_cents": 10000000, "until": %q}, {"price_cents": 20000000, "until": "%sT12:00:00+07:00"}]`, s.date(0), s.date(2))
+	s.offer("go", `"prices": [{"price_cents": 10000000, "until": %q}, {"price_cents": 20000000, "until": "%s 12:00:00+07:00"}]`, s.date(0), s.date(2))
 	testkit.Expect[sekali.Voucher](t, s.post("/api/vouchers", `{"code": "HALF", "percent_off": 50}`), http.StatusCreated)
 	expect := func(cents int64) {
 		t.Helper()
