@@ -47,28 +47,36 @@ func (e errand) follow(ctx context.Context, it *intent, a answer) {
 	switch roll := e.random.IntN(100); {
 	case a.PaymentStatus != "paid":
 	case roll < 5 && it.kind == byCard:
-		if e.providers[a.Provider].Reverse(reference(it.owner, it.key)) == nil {
-			e.effects.add("chargebacks", 1)
-		}
+		e.chargeBack(it, a)
 	case roll < 17:
 		// Two halves can both succeed. Of two wholes, only one may.
 		cents := it.cents / (1 + e.random.Int64N(2))
 		for range 1 + e.random.IntN(2) {
-			e.do(ctx, &intent{
-				kind: refund, owner: "finance-1", role: "finance", cents: cents, about: a.ID,
-				path: "/api/enrollments/" + a.ID + "/refunds", body: object{"amount_cents": cents},
-			})
+			e.refund(ctx, a.ID, cents)
 		}
 	}
 }
 
+func (e errand) chargeBack(it *intent, a answer) {
+	if e.providers[a.Provider].Reverse(reference(it.owner, it.key)) == nil {
+		e.effects.add("chargebacks", 1)
+	}
+}
+
+func (e errand) refund(ctx context.Context, id string, cents int64) {
+	e.do(ctx, &intent{
+		kind: refund, owner: "finance-1", role: "finance", cents: cents, about: id,
+		path: "/api/enrollments/" + id + "/refunds", body: object{"amount_cents": cents},
+	})
+}
+
 func (e errand) order(kind, owner string) *intent {
 	it := &intent{owner: owner, cents: priceCents, path: "/api/enrollments", body: object{"course_id": fmt.Sprint("open-", e.random.IntN(openCourses))}}
-	if offer := e.begun.Load() / offerSpan % offers; !e.Naive {
-		if e.chance(12) {
+	if offer := e.offer(); !e.Naive {
+		if e.chance(20) {
 			it.body["course_id"] = fmt.Sprint("limited-", offer)
 		}
-		if e.chance(12) {
+		if e.chance(20) {
 			it.body["voucher_code"], it.cents = fmt.Sprint("HALFOFF", offer), priceCents/2
 		}
 		if e.chance(5) {
@@ -116,20 +124,20 @@ func (e errand) decide(ctx context.Context, it *intent, a answer) {
 		e.do(ctx, &intent{kind: cancel, owner: it.owner, about: a.ID, path: "/api/enrollments/" + a.ID + "/cancel"})
 	}
 	switch roll := e.random.IntN(100); {
-	case roll < 45:
+	case roll < 35:
 		pay(false, paidInTime)
-	case roll < 53:
+	case roll < 43:
 		giveUp()
-	case roll < 60:
+	case roll < 50:
 		var payer sync.WaitGroup
 		payer.Go(func() { pay(false, "payers who paid while cancelling") })
 		giveUp()
 		payer.Wait()
-	case roll < 64:
+	case roll < 54:
 		giveUp()
 		pay(true, "payers who paid after cancelling")
-	case roll < 68, it.switches == maxSwitches:
-	case roll < 84:
+	case roll < 58, it.switches == maxSwitches:
+	case roll < 74:
 		e.replace(ctx, it, a, pay)
 	default:
 		cancelled, effect := e.chance(30), paidBesideAnOpen

@@ -7,6 +7,7 @@
 //   - The verdict comes from the simulators' journals, the clients' notes and
 //     documents read directly. Sekali is never its own witness.
 //   - A run that left some kind of fault or intent untried does not pass.
+//   - The report counts every case that a rule lets off.
 package chaos
 
 import (
@@ -129,6 +130,7 @@ func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
 	defer enough()
 	group.Go(func() error {
 		defer enough()
+		defer func() { w.healed = time.Now() }()
 		return faults.run(playing, func() bool { return r.loaded(clients, began) }, enough)
 	})
 	group.Go(func() error {
@@ -153,7 +155,9 @@ func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
 		return nil, err
 	}
 	result.count(found, faults.done.snapshot(), w.effects.snapshot())
-	result.violations = slices.Concat(check(found), unreconciled, w.audit(ctx), result.vacuous(w))
+	checked := check(found)
+	result.counts[rowExcused] = checked.excused
+	result.violations = slices.Concat(checked.violations, unreconciled, w.audit(ctx), result.vacuous(w))
 	return result, nil
 }
 
@@ -174,7 +178,7 @@ func (w *world) settle(ctx context.Context, intents []*intent) {
 		if busy, err := w.busy(ctx); busy || err != nil {
 			continue
 		}
-		if found, err := w.gather(ctx, intents); err == nil && len(check(found)) == 0 {
+		if found, err := w.gather(ctx, intents); err == nil && len(check(found).violations) == 0 {
 			return
 		}
 	}

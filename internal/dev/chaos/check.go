@@ -25,6 +25,9 @@ const (
 	refusalUntrue      = "refusal that had an effect"
 	wrongAnswer        = "answer outside the contract"
 	accessWrong        = "access and money disagree"
+	bundleSplit        = "bundle given in part"
+	expiryWrong        = "timed access not ended once, at its time"
+	daysWrong          = "end of access and days bought disagree"
 	oversold           = "oversold seat or voucher"
 	leaked             = "leaked seat or voucher"
 	ledgerUnbalanced   = "ledger out of balance"
@@ -32,10 +35,18 @@ const (
 	messageUnwitnessed = "message and bill disagree"
 	eventLost          = "event lost"
 	eventUnfounded     = "event without a cause"
+	eventsDisagree     = "events and access disagree"
 	unflagged          = "pending and not flagged"
 	booksDiffer        = "statement and records disagree"
 	auditFailed        = "sekali audit failed"
 	vacuousRun         = "vacuous run"
+)
+
+// The cases that the evidence cannot decide, and that a rule therefore lets off.
+const (
+	excusedRepeat   = "repeated plain purchases whose events are only bounded"
+	excusedLateSeat = "seats of late payments, counted only at the end"
+	excusedPastEnd  = "refusals of an end that had passed on the way"
 )
 
 type violation struct{ rule, detail string }
@@ -44,6 +55,8 @@ type violation struct{ rule, detail string }
 type checker struct {
 	*evidence
 	violations []violation
+	excused    map[string]int
+	held       map[pair][]holding
 	// fees are what payers gave beyond the price, or were let off, by key.
 	fees map[string]int64
 }
@@ -51,8 +64,8 @@ type checker struct {
 // due is what the payer had to give for the enrollment.
 func (c *checker) due(e enrollmentDoc) int64 { return e.Cents + c.fees[e.Key] }
 
-func check(ev *evidence) []violation {
-	c := &checker{evidence: ev, fees: map[string]int64{}}
+func check(ev *evidence) *checker {
+	c := &checker{evidence: ev, excused: map[string]int{}, held: ev.holdings(), fees: map[string]int64{}}
 	for _, it := range ev.intents {
 		c.fees[it.key] = it.feeCents
 	}
@@ -64,12 +77,13 @@ func check(ev *evidence) []violation {
 		c.standing(e)
 	}
 	if !c.naive {
+		c.access()
 		c.holds()
 		c.purchases()
 		c.announcements()
 	}
 	slices.SortFunc(c.violations, func(a, b violation) int { return strings.Compare(a.rule+a.detail, b.rule+b.detail) })
-	return c.violations
+	return c
 }
 
 func (c *checker) unless(ok bool, rule, format string, args ...any) {
@@ -146,9 +160,9 @@ func (c *checker) money() {
 
 // standing requires that access follows the money, and that staff see whatever is unfinished.
 func (c *checker) standing(e enrollmentDoc) {
-	var kept, paidBack, succeeded int64
+	var paidBack, succeeded int64
 	for _, m := range e.Movements {
-		if kept += m.Cents; m.Kind == sim.Refund {
+		if m.Kind == sim.Refund {
 			paidBack -= m.Cents
 		}
 	}
@@ -160,36 +174,12 @@ func (c *checker) standing(e enrollmentDoc) {
 	}
 	c.unless(succeeded == paidBack, recordUnwitnessed, "%v has refunds of %d cents, and movements for %d", e, succeeded, paidBack)
 	c.unless(e.Status != "pending" || e.flagged("unresolved"), unflagged, "%v", e)
-	c.unless(!e.Access || kept > 0 && kept+paidBack == c.due(e), accessWrong, "%v gives access for %d cents", e, kept)
-	c.unless(e.Access || kept == 0 || e.flagged("refund_due"), accessWrong, "%v keeps %d cents for nothing, unflagged", e, kept)
+	kept, ranOut := e.kept(), len(e.expiries(e.Course)) > 0
+	c.unless(!e.Access || e.granted() || kept > 0 && kept+paidBack == c.due(e), accessWrong, "%v gives access for %d cents", e, kept)
+	c.unless(e.Access || ranOut || kept == 0 || e.flagged("refund_due"), accessWrong, "%v keeps %d cents for nothing, unflagged", e, kept)
 }
 
 func (e enrollmentDoc) flagged(reason string) bool { return slices.Contains(e.Flags, flagDoc{reason}) }
-
-// holds recounts the seats and the vouchers' uses.
-func (c *checker) holds() {
-	seats, uses := map[string]int64{}, map[string]int64{}
-	for _, e := range c.enrollments {
-		if e.Status == "pending" || e.Access {
-			seats[e.Course]++
-		}
-		if e.Status == "pending" || !e.PaidAt.IsZero() {
-			uses[e.Voucher]++
-		}
-	}
-	compare := func(name string, held, counted int64, limit *int64) {
-		c.unless(held == counted, leaked, "%s counts %d, and %d enrollments hold it", name, counted, held)
-		if limit != nil {
-			c.unless(held <= *limit, oversold, "%s allows %d, and %d enrollments hold it", name, *limit, held)
-		}
-	}
-	for _, course := range c.courses {
-		compare("course "+course.ID, seats[course.ID], course.Taken, course.Seats)
-	}
-	for _, voucher := range c.vouchers {
-		compare("voucher "+voucher.Code, uses[voucher.Code], voucher.Uses, voucher.MaxUses)
-	}
-}
 
 // ledger requires two matching entries for each posting, and balances that are
 // the sum of their entries and were never negative.

@@ -34,7 +34,7 @@ func (c *checker) answers() {
 	}
 	for _, it := range c.intents {
 		for _, a := range it.answers {
-			expected := a.acknowledged() || a.unknown() || slices.Contains(expectedRefusals, a.Code)
+			expected := a.acknowledged() || a.unknown() || slices.Contains(expectedRefusals, a.Code) || c.tooLate(it, a, enrollments[it.about])
 			c.unless(expected && (it.path != "/api/enrollments" || a.Code != "request_in_progress"), wrongAnswer, "%v", it)
 		}
 		if it.kind == cancel {
@@ -51,6 +51,16 @@ func (c *checker) answers() {
 		}
 		c.judge(it, stored)
 	}
+}
+
+// tooLate reports whether a grant or a move was refused because its end had passed, or
+// because a refund had left nothing to move.
+func (c *checker) tooLate(it *intent, a answer, about enrollmentDoc) bool {
+	if a.Code == "validation_failed" && !it.until.IsZero() && !a.at.Before(it.until) {
+		c.excused[excusedPastEnd]++
+		return true
+	}
+	return a.Code == "not_applicable" && it.kind == move && !about.stands()
 }
 
 func (c *checker) judge(it *intent, stored effect) {
@@ -86,6 +96,14 @@ func (c *checker) effects() map[string][]effect {
 		charged[s.reference] = true
 	}
 	for _, e := range c.enrollments {
+		for _, line := range e.lines(lineGranted, lineMoved) {
+			note(line.Detail, e.ID, true, false, func(it *intent) bool {
+				return it.about == e.ID || it.body["learner_id"] == e.Learner && it.path == "/api/courses/"+e.Course+"/grants"
+			})
+		}
+		if e.granted() {
+			continue
+		}
 		note(e.Key, e.ID, !e.PaidAt.IsZero(), charged[reference(e.Learner, e.Key)], func(it *intent) bool {
 			return it.owner == e.Learner && it.cents == e.Cents && it.body["course_id"] == e.Course
 		})

@@ -12,15 +12,18 @@ func (c *checker) purchases() {
 		purchaseOf[it.key] = it.purchase
 		c.unless(!it.outlivedItsSuccessor, twoPayable, "%v", it)
 	}
-	type seat struct{ learner, course string }
-	unflagged, opened := map[*purchase][]enrollmentDoc{}, map[seat]int{}
+	// A course that is sold once is sold again only to extend an enrollment, and once for each.
+	type sale struct {
+		pair
+		renews string
+	}
+	unflagged, standing, opened := map[*purchase][]enrollmentDoc{}, map[pair]int{}, map[sale]int{}
 	for _, e := range c.enrollments {
 		if purchase := purchaseOf[e.Key]; kept[reference(e.Learner, e.Key)] > 0 && !e.flagged("refund_due") {
 			unflagged[purchase] = append(unflagged[purchase], e)
 		}
-		if e.Access {
-			opened[seat{e.Learner, e.Course}]++
-		}
+		standing[pair{e.Learner, e.Course}] += oneIf(e.stands())
+		opened[sale{pair{e.Learner, e.Course}, e.Renews}] += oneIf(e.Access)
 	}
 	for _, orders := range unflagged {
 		c.unless(len(orders) == 1, paidTwice, "%s paid %v", orders[0].Learner, orders)
@@ -30,9 +33,9 @@ func (c *checker) purchases() {
 		once[course.ID] = course.Repurchase == "once"
 	}
 	for _, e := range c.enrollments {
-		if n := opened[seat{e.Learner, e.Course}]; e.Access {
-			c.unless(n > 1 || !e.flagged("refund_due"), flagUnfounded, "%v", e)
-			c.unless(n == 1 || !once[e.Course], boughtTwice, "%v", e)
+		if p := (pair{e.Learner, e.Course}); e.stands() {
+			c.unless(standing[p] > 1 || !e.flagged("refund_due"), flagUnfounded, "%v", e)
+			c.unless(opened[sale{p, e.Renews}] <= 1 || !once[e.Course], boughtTwice, "%v", e)
 		}
 	}
 }

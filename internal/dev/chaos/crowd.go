@@ -38,6 +38,7 @@ type crowd struct {
 	lines    *semaphore.Weighted
 	accounts [wallets]string
 	begun    atomic.Int64
+	members  atomic.Int64
 
 	mu      sync.Mutex
 	intents []*intent
@@ -59,9 +60,12 @@ func repurchase(course int) string {
 	return "allowed"
 }
 
+// offer numbers the limited course, the voucher and the shelf that are on offer now.
+func (c *crowd) offer() int64 { return c.begun.Load() / offerSpan % offers }
+
 // prepare makes the courses, vouchers and wallets through the API.
 func (c *crowd) prepare(ctx context.Context) error {
-	setups, ctx := errgroup.WithContext(ctx)
+	var setups errgroup.Group
 	setups.SetLimit(maxSetups)
 	setUp := func(owner, role, method, path string, body object, account *string) {
 		setups.Go(func() error {
@@ -84,6 +88,18 @@ func (c *crowd) prepare(ctx context.Context) error {
 	for i := range wallets {
 		setUp(learner(i), "", http.MethodGet, "/api/wallet", nil, &c.accounts[i])
 	}
+	// A bundle's parts must exist before it does.
+	for _, courses := range []func(shelf) map[string]object{shelf.parts, shelf.bundles} {
+		if err := setups.Wait(); err != nil || c.Naive {
+			return err
+		}
+		for i := range int64(offers) {
+			for id, terms := range courses(shelfOf(i)) {
+				terms["title"], terms["price_cents"] = id, priceCents
+				admin(http.MethodPut, "/api/courses/"+id, terms)
+			}
+		}
+	}
 	return setups.Wait()
 }
 
@@ -95,7 +111,7 @@ func (c *crowd) run(ctx, loading context.Context) {
 		clients.Go(func() {
 			for loading.Err() == nil {
 				// An errand's choices depend on the seed and its number alone.
-				errand{c, rand.New(rand.NewPCG(c.seed, errands.Add(1)))}.run(ctx)
+				errand{c, rand.New(rand.NewPCG(c.seed, errands.Add(1)))}.run(ctx, loading)
 			}
 		})
 	}
@@ -110,27 +126,30 @@ type errand struct {
 
 func (e errand) chance(percent int) bool { return e.random.IntN(100) < percent }
 
-func (e errand) run(ctx context.Context) {
+func (e errand) run(ctx, loading context.Context) {
 	from := e.random.IntN(wallets)
 	to := e.accounts[(from+1+e.random.IntN(wallets-1))%wallets]
 	cents := (1 + e.random.Int64N(8)) * priceCents / 4
 	switch roll := e.random.IntN(100); {
-	case e.Naive, roll < 58:
+	case e.Naive, roll < 36:
 		e.buy(ctx, byCard, learner(e.random.IntN(learners)))
-	case roll < 70:
+	case roll < 45:
+		// A member makes many intents, so these few errands are about a third of the load.
+		e.join(ctx, loading)
+	case roll < 58:
 		e.buy(ctx, byPage, learner(e.random.IntN(learners)))
-	case roll < 77:
+	case roll < 66:
 		e.buy(ctx, byQRIS, learner(e.random.IntN(learners)))
-	case roll < 83:
+	case roll < 75:
 		e.buy(ctx, byBalance, learner(from))
-	case roll < 89:
+	case roll < 84:
 		// Wallets start empty, so credits are large enough for most spending to succeed.
 		cents *= 4
 		e.do(ctx, &intent{
 			kind: credit, owner: "finance-1", role: "finance", cents: cents, to: to,
 			path: "/api/wallets/" + to + "/credits", body: object{"amount_cents": cents, "reason": "Top-up"},
 		})
-	case roll < 98:
+	case roll < 97:
 		e.do(ctx, &intent{
 			kind: transfer, owner: learner(from), cents: cents, to: to,
 			path: "/api/transfers", body: object{"recipient_account": to, "amount_cents": cents},

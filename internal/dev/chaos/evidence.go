@@ -23,6 +23,8 @@ type evidence struct {
 	journals map[string][]sim.Entry
 	billed   []whatsappsim.Message
 	events   map[string]event
+	// dayEnd ends the day of every payment, and healed is when the last fault was over.
+	dayEnd, healed time.Time
 
 	enrollments []enrollmentDoc
 	courses     []courseDoc
@@ -44,6 +46,9 @@ type enrollmentDoc struct {
 	Status  string    `bson:"payment_status"`
 	Access  bool      `bson:"access"`
 	PaidAt  time.Time `bson:"paid_at"`
+	Until   time.Time `bson:"access_until"`
+	Renews  string    `bson:"renews"`
+	Parts   []partDoc `bson:"parts"`
 	Payment struct {
 		Gateway     string `bson:"gateway"`
 		CancelledBy string `bson:"cancelled_by"`
@@ -54,15 +59,22 @@ type enrollmentDoc struct {
 	History   []lineDoc     `bson:"history"`
 }
 
+type partDoc struct {
+	Course string    `bson:"course_id"`
+	Access bool      `bson:"access"`
+	Until  time.Time `bson:"access_until"`
+}
+
 type lineDoc struct {
-	What string    `bson:"what"`
-	At   time.Time `bson:"at"`
+	What   string    `bson:"what"`
+	At     time.Time `bson:"at"`
+	Detail string    `bson:"detail"`
 }
 
 func (l lineDoc) String() string { return l.What + "@" + l.At.Format("15:04:05.000") }
 
 func (e enrollmentDoc) String() string {
-	return fmt.Sprintf("enrollment %s (%s, %s, history %v)", e.ID, e.Payment.Gateway, e.Status, e.History)
+	return fmt.Sprintf("enrollment %s (%s, %s, %s, history %v)", e.ID, e.Course, e.Payment.Gateway, e.Status, e.History)
 }
 
 type movementDoc struct {
@@ -82,10 +94,12 @@ type flagDoc struct {
 }
 
 type courseDoc struct {
-	ID         string `bson:"_id"`
-	Seats      *int64 `bson:"seats"`
-	Taken      int64  `bson:"seats_taken"`
-	Repurchase string `bson:"repurchase"`
+	ID         string   `bson:"_id"`
+	Seats      *int64   `bson:"seats"`
+	Taken      int64    `bson:"seats_taken"`
+	Repurchase string   `bson:"repurchase"`
+	Includes   []string `bson:"includes"`
+	Days       int64    `bson:"access_days"`
 }
 
 type voucherDoc struct {
@@ -134,7 +148,7 @@ type messageDoc struct {
 func (w *world) gather(ctx context.Context, intents []*intent) (*evidence, error) {
 	ctx, stop := context.WithTimeout(ctx, readTimeout)
 	defer stop()
-	ev := &evidence{naive: w.Naive, intents: intents, journals: map[string][]sim.Entry{}}
+	ev := &evidence{naive: w.Naive, intents: intents, dayEnd: w.dayEnd, healed: w.healed, journals: map[string][]sim.Entry{}}
 	read := func(collection string, into any) error {
 		cursor, err := w.db.Collection(collection).Find(ctx, bson.M{})
 		if err == nil {

@@ -33,6 +33,8 @@ const (
 	credit    = "credit"
 	transfer  = "transfer"
 	message   = "message"
+	grant     = "grant"
+	move      = "move access"
 )
 
 type object = map[string]any
@@ -54,8 +56,10 @@ type intent struct {
 	switches int
 	// outlivedItsSuccessor says that the order could still be paid once it was replaced.
 	outlivedItsSuccessor bool
-	// about is the enrollment that a refund or a cancellation is for.
+	// about is the enrollment that a refund, a cancellation or a move is for.
 	about string
+	// until is the end of access that a grant or a move asks for.
+	until time.Time
 	// to is the account that a credit or a transfer is for.
 	to string
 	// twins sends it to two instances at once. A quitter tries once and walks away.
@@ -75,6 +79,9 @@ type answer struct {
 	Provider      string    `json:"provider"`
 	NextAction    *struct{} `json:"next_action"`
 	Account       string    `json:"account"`
+	EnrollmentID  string    `json:"enrollment_id"`
+	CourseID      string    `json:"course_id"`
+	at            time.Time
 }
 
 func (a answer) acknowledged() bool { return a.HTTP/100 == 2 }
@@ -171,6 +178,6 @@ func (c *crowd) send(ctx context.Context, it *intent, instances []*instance, tur
 	if json.NewDecoder(response.Body).Decode(&a) != nil {
 		return answer{}
 	}
-	a.HTTP = response.StatusCode
+	a.HTTP, a.at = response.StatusCode, time.Now()
 	return a
 }

@@ -16,6 +16,8 @@ type event struct {
 	Type string `json:"type"`
 	Data struct {
 		EnrollmentID string `json:"enrollment_id"`
+		LearnerID    string `json:"learner_id"`
+		CourseID     string `json:"course_id"`
 	} `json:"data"`
 }
 

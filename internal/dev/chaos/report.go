@@ -42,14 +42,16 @@ const (
 	rowEffects     = "Disturbances"
 	rowReplies     = "Replies"
 	rowEnrollments = "Enrollments"
+	rowOffers      = "Offers"
 	rowMoved       = "Money moved"
 	rowSent        = "Sent"
 	rowFlagged     = "Flagged"
 	rowWaiting     = "Waiting"
 	rowStatements  = "Reconciled"
+	rowExcused     = "Excused"
 )
 
-var rows = []string{rowIntents, rowFaults, rowEffects, rowReplies, rowEnrollments, rowMoved, rowSent, rowFlagged, rowWaiting, rowStatements}
+var rows = []string{rowIntents, rowFaults, rowEffects, rowReplies, rowEnrollments, rowOffers, rowMoved, rowSent, rowFlagged, rowWaiting, rowStatements, rowExcused}
 
 // report is the figures and the verdict of one seed, or of all.
 type report struct {
@@ -88,6 +90,7 @@ func (r *report) count(ev *evidence, faults, effects map[string]int) {
 			r.counts[rowFlagged][flag.Reason]++
 		}
 	}
+	countOffers(ev, r.counts[rowOffers])
 	for _, s := range ev.moved() {
 		r.counts[rowMoved][fmt.Sprint(s.provider, " ", s.Kind)]++
 	}
@@ -122,11 +125,12 @@ func (r *report) vacuous(w *world) (violations []violation) {
 		need(rowMoved, fmt.Sprint(in.gateway, " ", sim.Charge))
 	}
 	if !w.Naive {
-		need(rowIntents, byCard, byQRIS, byPage, byBalance, cancel, refund, credit, transfer, message)
+		need(rowIntents, byCard, byQRIS, byPage, byBalance, cancel, refund, credit, transfer, message, grant, move)
 		need(rowMoved, "balance payment", credit, transfer)
 		need(rowReplies, "409 course_full", "422 voucher_refused", "402 payment_declined")
 		need(rowEnrollments, "refunded", "cancelled", "reversed")
 		need(rowEffects, paidInTime, paidAFee, paidUnlisted, switched, paidAfterSwitch, paidBesideAnOpen, "intents sent as twins")
+		need(rowOffers, bundlesSold, ownedTwoWays, renewalsSold, runsShortened, expiriesSeen, expiriesInLoad)
 		need(rowFlagged, "refund_due")
 		need(rowSent, "events", "billed messages")
 		for name := range w.providers {

@@ -46,7 +46,9 @@ type world struct {
 	courier   courier
 	// effects counts the calls, connections and webhooks that faults really hit.
 	effects tally
-	closers []func()
+	// dayEnd is the end of today in the instances' zone, and healed is when the faults were over.
+	dayEnd, healed time.Time
+	closers        []func()
 }
 
 // instance is one API process, with its own path to MongoDB.
@@ -109,6 +111,7 @@ func (w *world) startSimulators() (map[string]string, error) {
 		"SEKALI_EVENTS_URL":    w.serve(w.platform.faults.Handle("event", w.platform.receive)),
 		"SEKALI_EVENTS_SECRET": "whsec_" + base64.StdEncoding.EncodeToString([]byte(tokens.Secret)),
 	}
+	settings["SEKALI_TIME_ZONE"], w.dayEnd = noonZone(time.Now())
 	maps.Copy(settings, w.whatsApp.Settings(w.serve(w.whatsApp)))
 	for _, name := range providers.Names {
 		provider, err := providers.New(name, time.Now)
