@@ -120,10 +120,6 @@ func (e *Enrollment) courseIDs() (ids []string) {
 	return ids
 }
 
-func (e *Enrollment) sharing() map[string]course.Sharing {
-	return Sharing(append([]Entitlement{e.Entitlement}, e.Parts...))
-}
-
 // plain reports whether the enrollment is for one course, for ever. Among their own
 // kind, those take a seat and are announced one by one, as format 1 has it.
 func (e *Enrollment) plain() bool { return len(e.Parts) == 0 && !e.Timed() }

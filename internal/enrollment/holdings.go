@@ -3,23 +3,13 @@ package enrollment
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/payment"
 )
-
-// LocksCollection has a document for each learner whose holdings have been locked.
-const LocksCollection = "learner_locks"
-
-// CreateLocks is a migration's step. A transaction that spans shards cannot create a collection.
-func CreateLocks(ctx context.Context, db *mongodb.DB) error { return db.Create(ctx, LocksCollection) }
 
 // holdings are one learner's live enrollments: those with access, and the orders that
 // reserve a seat. They are complete only for the courses that they were read for.
@@ -48,23 +38,6 @@ func (s *Service) readHoldings(ctx context.Context, states bson.A, courseIDs []s
 		live[e.LearnerID] = append(live[e.LearnerID], e)
 	}
 	return live, err
-}
-
-// lockHoldings reads all that is live, for a transaction whose change depends on it. A read
-// locks nothing, so it writes a document that any other such transaction would write too.
-func (s *Service) lockHoldings(ctx context.Context, courseIDs []string, learners ...string) (map[string]holdings, error) {
-	learners = slices.Compact(slices.Sorted(slices.Values(learners)))
-	writes := make([]mongo.WriteModel, len(learners))
-	for i, id := range learners {
-		writes[i] = mongo.NewUpdateOneModel().SetFilter(bson.M{"_id": id}).SetUpdate(bson.M{"$inc": bson.M{"locks": int64(1)}}).SetUpsert(true)
-	}
-	switch _, err := s.locks.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(true)); {
-	case mongo.IsDuplicateKeyError(err):
-		return nil, mongodb.ErrRestart
-	case err != nil:
-		return nil, fmt.Errorf("lock a learner's enrollments: %w", err)
-	}
-	return s.readHoldings(ctx, liveStates(), courseIDs, learners...)
 }
 
 // where returns, in a new list, the enrollments that pass.

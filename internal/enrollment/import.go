@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sekali-dev/sekali/internal/calendar"
+	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
@@ -48,7 +49,7 @@ func (s *Service) Backdate(offered []Entitlement, paidAt, until, now time.Time) 
 // that keeps an order from coming twice, has marked the courses that they share, and has
 // taken a seat for each access that they give. It returns the seats that they use, by course.
 func (s *Service) Import(ctx context.Context, purchases []Past, by, importID string) (seats map[string]int, err error) {
-	enrollments, learners := make([]Enrollment, len(purchases)), make([]string, len(purchases))
+	enrollments := make([]Enrollment, len(purchases))
 	var courseIDs []string
 	for i, past := range purchases {
 		id, e := mongodb.NewID(), &enrollments[i]
@@ -61,9 +62,9 @@ func (s *Service) Import(ctx context.Context, purchases []Past, by, importID str
 		e.History.Note(s.stamp(by), "imported", importID)
 		// This gives no row, only the mark that none is missing.
 		e.journalRows(0, past.PaidAt)
-		learners[i], courseIDs = e.LearnerID, append(courseIDs, e.courseIDs()...)
+		courseIDs = append(courseIDs, e.courseIDs()...)
 	}
-	if seats, err = s.fitAmongOthers(ctx, enrollments, slices.Compact(slices.Sorted(slices.Values(courseIDs))), learners); err != nil {
+	if seats, err = s.fitAmongOthers(ctx, enrollments, slices.Compact(slices.Sorted(slices.Values(courseIDs)))); err != nil {
 		return nil, err
 	}
 	if _, err := s.enrollments.InsertMany(ctx, enrollments); err != nil {
@@ -73,14 +74,21 @@ func (s *Service) Import(ctx context.Context, purchases []Past, by, importID str
 }
 
 // fitAmongOthers is the part of weigh that an import needs, since its dates are given.
-func (s *Service) fitAmongOthers(ctx context.Context, imported []Enrollment, courseIDs, learners []string) (map[string]int, error) {
-	live, err := s.lockHoldings(ctx, courseIDs, learners...)
+func (s *Service) fitAmongOthers(ctx context.Context, imported []Enrollment, courseIDs []string) (map[string]int, error) {
+	courses, err := s.cfg.Courses.Find(ctx, courseIDs)
 	if err != nil {
 		return nil, err
 	}
-	added, seats := map[string]holdings{}, map[string]int{}
+	added, seats, locked := map[string]holdings{}, map[string]int{}, []string{sharingLock}
 	for _, e := range imported {
 		added[e.LearnerID] = append(added[e.LearnerID], e)
+		if slices.ContainsFunc(e.courseIDs(), func(id string) bool { return courses[id].Sharing != course.NotShared }) {
+			locked = append(locked, e.LearnerID)
+		}
+	}
+	live, err := s.lockHoldings(ctx, courseIDs, locked...)
+	if err != nil {
+		return nil, err
 	}
 	for learnerID, theirs := range added {
 		before := live[learnerID]

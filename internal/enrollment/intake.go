@@ -54,7 +54,7 @@ func (in *intake) blank() Enrollment {
 
 // take adds an enrollment that has passed every rule, in place of any that it replaces.
 func (s *Service) take(ctx context.Context, in *intake, e *Enrollment) error {
-	if err := s.cfg.Courses.Share(ctx, in.courses, e.sharing()); err != nil {
+	if err := s.share(ctx, in.courses, e); err != nil {
 		return err
 	}
 	before := in.live[e.LearnerID]

@@ -104,5 +104,5 @@ func (s *Service) checkReopening(ctx context.Context, e *Enrollment, was Entitle
 		return err
 	}
 	// An import that was over when it came has marked no course.
-	return s.cfg.Courses.Share(ctx, courses, e.sharing())
+	return s.share(ctx, courses, e)
 }

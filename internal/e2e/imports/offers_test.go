@@ -3,6 +3,7 @@ package imports
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -96,5 +97,29 @@ func TestATimedCoursesRowCanBeEndlessOrARenewal(t *testing.T) {
 
 		assert.Equal(t, in(40), m.Read(bought).AccessUntil.Format(time.DateOnly))
 		assert.Equal(t, []any{true, (*time.Time)(nil)}, []any{m.order("endless").Access, m.order("endless").AccessUntil})
+	})
+}
+
+func TestACoursesFirstBundleSoldDuringAnImportSharesItsSeat(t *testing.T) {
+	moving(t, func(t *testing.T, m *mover) {
+		bundle, order := testkit.Terms(), shop.Card()
+		bundle.Includes, order.CourseID = &[]string{testkit.CourseID}, "bundle"
+		m.API.Sell("bundle", bundle)
+		seller := m.Another(testkit.Fragile)
+		endsTransaction := func(steps []string) bool {
+			return slices.Contains([]string{"after commitTransaction", "after abortTransaction"}, steps[len(steps)-1])
+		}
+
+		// The sale has one try while the row is inserted and not yet committed.
+		job := m.kill(header+"1,learner-1,go-101,1000,2025-04-30\n", func(steps []string) bool {
+			if steps[len(steps)-1] == "after insert enrollments" {
+				seller.KillWhen(endsTransaction, func() { seller.As("learner-1").Enroll(order) })
+			}
+			return slices.Contains(steps, "after insert enrollments") && endsTransaction(steps)
+		})
+		m.expect(m.end(job), 1, 0)
+		m.Learner.Enroll(order).Paid(t)
+
+		assert.Equal(t, shop.Seats-1, m.SeatsLeft())
 	})
 }
