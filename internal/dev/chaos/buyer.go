@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"sync"
@@ -186,7 +187,7 @@ func (e errand) inAnyOrder(first, second func()) {
 type payment func(late bool, effect string) bool
 
 func (e errand) payer(it *intent, a answer) payment {
-	provider, how := e.providers[a.Provider], sim.Payment{}
+	provider, how := e.providers[a.Provider], sim.Payment{URL: a.NextAction.URL}
 	if channels := provider.Shared().Channels; it.kind == byPage {
 		how.Channel = channels[e.random.IntN(len(channels))]
 		// Midtrans's quirks come often enough for a short run to meet them.
@@ -200,7 +201,10 @@ func (e errand) payer(it *intent, a answer) payment {
 	return func(late bool, effect string) bool {
 		how.Late = late
 		// The order may have closed meanwhile, and then the payer is turned away.
-		if provider.Pay(reference(it.owner, it.key), how) != nil {
+		if err := provider.Pay(reference(it.owner, it.key), how); err != nil {
+			if errors.Is(err, sim.ErrVoidURL) {
+				e.effects.add("payers whose page or code a delayed charge had displaced", 1)
+			}
 			return false
 		}
 		it.purchase.paid = true

@@ -4,13 +4,16 @@ package chaos
 // at most one keeps money with no refund due. Which orders those are is the buyer's
 // word, and what they keep is the providers'.
 func (c *checker) purchases() {
-	kept, purchaseOf := map[string]int64{}, map[string]*purchase{}
+	kept, purchaseOf, stored := map[string]int64{}, map[string]*purchase{}, map[string]enrollmentDoc{}
 	for _, s := range c.moved() {
 		kept[s.reference] += s.Cents
 	}
+	for _, e := range c.enrollments {
+		stored[e.Key] = e
+	}
 	for _, it := range c.intents {
 		purchaseOf[it.key] = it.purchase
-		c.unless(!it.outlivedItsSuccessor, twoPayable, "%v", it)
+		c.unless(!it.outlivedItsSuccessor, twoPayable, "%v: %v", it, stored[it.key])
 	}
 	// A course that is sold once is sold again only to extend an enrollment, and once for each.
 	type sale struct {

@@ -71,17 +71,21 @@ type intent struct {
 
 // answer is one reply. Its HTTP status is zero if none came.
 type answer struct {
-	HTTP          int       `json:"-"`
-	ID            string    `json:"id"`
-	Code          string    `json:"code"`
-	Retry         string    `json:"retry"`
-	PaymentStatus string    `json:"payment_status"`
-	Provider      string    `json:"provider"`
-	NextAction    *struct{} `json:"next_action"`
-	Account       string    `json:"account"`
-	EnrollmentID  string    `json:"enrollment_id"`
-	CourseID      string    `json:"course_id"`
+	HTTP          int     `json:"-"`
+	ID            string  `json:"id"`
+	Code          string  `json:"code"`
+	Retry         string  `json:"retry"`
+	PaymentStatus string  `json:"payment_status"`
+	Provider      string  `json:"provider"`
+	NextAction    *action `json:"next_action"`
+	Account       string  `json:"account"`
+	EnrollmentID  string  `json:"enrollment_id"`
+	CourseID      string  `json:"course_id"`
 	at            time.Time
+}
+
+type action struct {
+	URL string `json:"url"`
 }
 
 func (a answer) acknowledged() bool { return a.HTTP/100 == 2 }

@@ -26,6 +26,7 @@ const (
 var (
 	ErrNoSuchOrder = errors.New("the provider has no such order")
 	ErrWrongState  = errors.New("the order's state does not allow that")
+	ErrVoidURL     = errors.New("a later charge has taken the place of the one that the payer was sent to")
 	ErrUnsupported = errors.New("this provider does not do that")
 )
 
@@ -66,6 +67,9 @@ type Payment struct {
 	Late bool
 	// Again pays an order that is already paid.
 	Again bool
+	// URL is the page or the QR image that the payer was given, and all that they can pay.
+	// It matters where a second charge can take the first one's place. Empty pays whichever stands.
+	URL string
 	// Channel is the one of Core.Channels that the payer picks on a hosted page.
 	Channel string
 	// FeeCents is what the account adds to the payer's sum or, if negative, what a

@@ -293,6 +293,20 @@ func TestCancelClosesTheSnapPageAndItsTransaction(t *testing.T) {
 	assert.ErrorIs(t, r.pay(), sim.ErrWrongState)
 }
 
+func TestAChargeThatArrivesAfterTheCancelReopensNothingThatThePayerHas(t *testing.T) {
+	for _, method := range []gateway.Method{hosted, qris} {
+		r := newRig(t, method)
+		delayed := r.payment
+		given := r.charge().NextAction.URL
+		require.Equal(t, gateway.Closed, r.cancel().Status)
+		unseen, err := r.Charge(t.Context(), delayed)
+		require.NoError(t, err)
+		assert.ErrorIs(t, r.sim.Pay(r.payment.Reference(), sim.Payment{URL: given}), sim.ErrVoidURL)
+		assert.NoError(t, r.sim.Pay(r.payment.Reference(), sim.Payment{URL: unseen.NextAction.URL}))
+		assert.Equal(t, gateway.Paid, r.lookup().Status)
+	}
+}
+
 func TestCancelLeavesAQuickerPayerPaid(t *testing.T) {
 	for _, method := range []gateway.Method{hosted, {Type: gateway.Card, Token: sim.TokenChallenge}} {
 		r := newRig(t, method)

@@ -30,6 +30,8 @@ func (s *Simulator) Pay(reference string, how sim.Payment) error {
 		switch paid := o.taken() && !open; {
 		case paid && !how.Again, !paid && !open && !how.Late:
 			return sim.ErrWrongState
+		case how.URL != "" && !o.isAt(how.URL):
+			return sim.ErrVoidURL
 		case paid:
 			t = s.begin(o, t.channel, t.amount, t.expiresAt)
 		case o.page != nil && !o.taken():

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -70,6 +71,14 @@ func (o *order) open(now time.Time) bool {
 		return o.latest.status == "pending" || o.latest.challenged()
 	}
 	return o.page != nil && o.page.live(now)
+}
+
+// isAt reports whether a payer's URL leads to the order's newest page or transaction.
+func (o *order) isAt(url string) bool {
+	if o.page != nil {
+		return strings.Contains(url, o.page.token)
+	}
+	return strings.Contains(url, o.latest.id)
 }
 
 // order returns the order as it stands now, or a blank one that is not stored.
