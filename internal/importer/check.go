@@ -18,7 +18,7 @@ const soldOnceAdvice = `The course is sold once. Delete this row, or set the cou
 // check judges a batch against the rest of its file and against what is stored. After
 // the last, it judges the seats.
 func (s *Service) check(ctx context.Context, t *turn) error {
-	b, err := s.nextBatch(ctx, t)
+	b, err := s.nextBatch(ctx, t, 0)
 	w := &t.Work
 	if err != nil {
 		return err

@@ -94,10 +94,11 @@ type batch struct {
 }
 
 // nextBatch has no groups at the end of the file.
-func (s *Service) nextBatch(ctx context.Context, t *turn) (b batch, err error) {
+func (s *Service) nextBatch(ctx context.Context, t *turn, halvings int) (b batch, err error) {
 	if b.groups, err = s.rows.Read(ctx, t.ID, t.Work.After); len(b.groups) == 0 {
 		return b, err
 	}
+	b.groups = b.groups[:min(len(b.groups), job.StepItems>>halvings)]
 	b.end = b.groups[len(b.groups)-1].Position
 	slices.SortFunc(b.groups, func(a, b job.Group[row]) int { return cmp.Compare(a.Items[0].Number, b.Items[0].Number) })
 	var ids []string

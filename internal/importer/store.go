@@ -8,10 +8,15 @@ import (
 	"github.com/sekali-dev/sekali/internal/job"
 )
 
+// maxHalvings leave about 60 rows to a step.
+const maxHalvings = 4
+
 // store commits a batch's new orders and their enrollments with the job's progress, so
 // the counts and the seats are exact whenever it is killed.
 func (s *Service) store(ctx context.Context, t *turn) (job.Outcome, error) {
-	b, err := s.nextBatch(ctx, t)
+	// A batch that a slow database cannot commit in time would fail at every attempt.
+	halvings := min(max(t.Work.Halvings, t.Attempts-1), maxHalvings)
+	b, err := s.nextBatch(ctx, t, halvings)
 	if err != nil {
 		return job.Finished, err
 	}
@@ -35,6 +40,7 @@ func (s *Service) store(ctx context.Context, t *turn) (job.Outcome, error) {
 	}
 	return job.More, t.Commit(ctx, func(ctx context.Context, w *Work) error {
 		w.After, w.Done, w.Created = b.end, w.Done+b.rows, w.Created+int64(len(orders))
+		w.Halvings = halvings
 		if len(orders) == 0 {
 			return nil
 		}

@@ -38,6 +38,8 @@ type Work struct {
 	// After is the position in the input, and Done the rows up to it.
 	After string `bson:"after"`
 	Done  int64  `bson:"done"`
+	// Halvings is how often a step's rows have been halved.
+	Halvings int `bson:"halvings,omitempty"`
 
 	Rows int64 `bson:"rows"`
 	// Created is what has been stored or, once a dry run is done, what would be.

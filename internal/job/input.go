@@ -21,13 +21,14 @@ import (
 // InputCollection holds what running jobs have yet to work through.
 const InputCollection = "job_input"
 
+// StepItems is how many items Read gathers before it stops at the end of a shelf.
+const StepItems = 1000
+
 const (
 	// inputLife is for input whose job was never stored, or ended without dropping it.
 	inputLife = 7 * 24 * time.Hour
 	// bufferedItems is the most that a Writer holds.
 	bufferedItems = 20_000
-	// stepItems is how many items Read gathers before it stops at the end of a shelf.
-	stepItems = 1000
 	// partsPerBatch is small, since a part may be a whole step's items.
 	partsPerBatch = 4
 	// maxShelfItems bounds a step's memory. Only very many items with one key reach it.
@@ -102,7 +103,7 @@ func (in *Input[T]) Upload(ctx context.Context, jobID string, read func(keep fun
 	w, shelves := in.Writer(jobID), map[digest]uint16{}
 	w.shelfOf = func(key digest) uint16 {
 		if _, seen := shelves[key]; !seen {
-			shelves[key] = uint16(len(shelves) / stepItems)
+			shelves[key] = uint16(len(shelves) / StepItems)
 		}
 		return shelves[key]
 	}
@@ -170,7 +171,7 @@ func (in *Input[T]) Read(ctx context.Context, jobID, after string) ([]Group[T], 
 	// The server ends by itself a cursor that cannot be closed.
 	defer func() { _ = cursor.Close(ctx) }()
 	byPosition, shelf, read := map[string][]T{}, "", 0
-	for cursor.Next(ctx) && (read < stepItems || cursor.Current.Lookup("shelf").StringValue() == shelf) {
+	for cursor.Next(ctx) && (read < StepItems || cursor.Current.Lookup("shelf").StringValue() == shelf) {
 		var p part[T]
 		if err := cursor.Decode(&p); err != nil {
 			return nil, fmt.Errorf("read a job's input: %w", err)

@@ -29,7 +29,11 @@ func (m *mover) workOn(in *testkit.Instance) func() {
 
 // kill begins an import on an instance that dies at a step, and lets its lease run out.
 func (m *mover) kill(file string, fatal func(steps []string) bool) sekali.Import {
-	begun, victim := m.start("", file), m.Another(testkit.Fragile)
+	return m.killNextWorker(m.start("", file), fatal)
+}
+
+func (m *mover) killNextWorker(begun sekali.Import, fatal func(steps []string) bool) sekali.Import {
+	victim := m.Another(testkit.Fragile)
 	var dead atomic.Bool
 	victim.KillWhen(func(steps []string) bool {
 		dead.Store(fatal(steps))
@@ -45,6 +49,11 @@ func (m *mover) kill(file string, fatal func(steps []string) bool) sekali.Import
 	})
 	m.Clock.Advance(testkit.Lease)
 	return m.read(begun)
+}
+
+func (m *mover) setAttempts(of sekali.Import, attempts int) {
+	_, err := m.DB.Collection("imports").UpdateByID(m.T.Context(), of.ID, bson.M{"$set": bson.M{"attempts": attempts}})
+	require.NoError(m.T, err)
 }
 
 // committing picks the first commit that follows a step.
@@ -86,10 +95,15 @@ func TestKilledHalfWayItFinishesWithEachRowOnce(t *testing.T) {
 	moving(t, func(t *testing.T, m *mover) {
 		const rows = 1500
 		m.Sell(rows + 1)
+		killed := m.kill(purchases("a", rows, testkit.CourseID), func(steps []string) bool {
+			return slices.Contains(steps, "before insert imported_orders")
+		})
+		// Each failed attempt halves the step, so this one ends in the middle of what was read.
+		m.setAttempts(killed, 2)
 
-		killed := m.kill(purchases("a", rows, testkit.CourseID), committing("after insert enrollments"))
+		killed = m.killNextWorker(killed, committing("after insert enrollments"))
 
-		require.Equal(t, []any{sekali.JobStatusRunning, "storing", int64(1000)}, []any{killed.Status, killed.Progress.Stage, killed.Created})
+		require.Equal(t, []any{sekali.JobStatusRunning, "storing", int64(job.StepItems / 4)}, []any{killed.Status, killed.Progress.Stage, killed.Created})
 		m.RequireCleanAudit()
 		m.Learner.Enroll(shop.Card()).Paid(t)
 		m.Learner.Enroll(shop.Card()).Refused(t, http.StatusConflict, "course_full")
@@ -125,8 +139,7 @@ func TestAnImportThatCanNeverFinishGivesItsSeatsBack(t *testing.T) {
 		file := purchases("a", 5, testkit.CourseID)
 		killed := m.kill(file, committing("after findAndModify courses"))
 		require.Equal(t, shop.Seats-5, m.SeatsLeft())
-		_, err := m.DB.Collection("imports").UpdateByID(t.Context(), killed.ID, bson.M{"$set": bson.M{"attempts": job.MaxAttempts}})
-		require.NoError(t, err)
+		m.setAttempts(killed, job.MaxAttempts)
 
 		require.Equal(t, sekali.JobStatusFailed, m.end(killed).Status)
 
