@@ -14,6 +14,7 @@ const (
 	// labelOverloaded marks an operation that the server shed, as Atlas does under load.
 	labelOverloaded = "SystemOverloadedError"
 
+	codeOutOfTime     = 50
 	codeWriteConflict = 112
 	codeOutOfMemory   = 292
 )
@@ -40,7 +41,8 @@ func IsUnavailable(err error) bool {
 	if pool, ok := errors.AsType[poolError](err); ok && pool.Retryable() {
 		return true
 	}
-	return hasCode(err, failoverCodes...)
+	// The driver's IsTimeout misses a bulk write that ran out of time.
+	return hasCode(err, codeOutOfTime) || hasCode(err, failoverCodes...)
 }
 
 // ErrContended means that a record kept changing under a bounded retry loop.

@@ -11,6 +11,7 @@ import (
 
 	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
+	"github.com/sekali-dev/sekali/internal/dev/testkit/shop"
 )
 
 // The ways in which MongoDB is made to fail a command.
@@ -56,6 +57,18 @@ func TestInjectedErrorsEndInOneCharge(t *testing.T) {
 			w.RequirePaidOnce(t)
 		})
 	}
+}
+
+func TestACancellationThatIsNotConfirmedInTimeIsUnavailable(t *testing.T) {
+	shop.On(t, shop.OnlyMidtrans, func(t *testing.T, s *shop.Shop) {
+		open := s.Open()
+
+		s.API.FailCommand("update", 1, confirmTimeout, func() { s.Learner.Cancel(open.ID).Unavailable(t) })
+
+		s.API.WorkAfter(testkit.Lease)
+		testkit.OK[sekali.Enrollment](t, s.Learner.Cancel(open.ID))
+		s.Expect(open, shop.Cancelled)
+	})
 }
 
 func TestServiceResumesByItselfAfterAnOutage(t *testing.T) {
