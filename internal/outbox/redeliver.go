@@ -17,8 +17,8 @@ import (
 const (
 	redeliveriesCollection = "redeliveries"
 	// requeueBatch is more than a worker sends in one pass, so that sending never
-	// waits for a redelivery to get further.
-	requeueBatch = 1000
+	// waits for a redelivery to get further, and few enough for a busy database to write in time.
+	requeueBatch = 300
 )
 
 // RedeliveryIndexes has a migration make the collection, which a transaction that

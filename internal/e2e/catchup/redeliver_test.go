@@ -229,13 +229,13 @@ func TestKilledAtAnyStepOfARedelivery(t *testing.T) {
 
 func TestWorkersFinishALargeRedelivery(t *testing.T) {
 	t.Parallel()
-	const events = 2500
+	const events = 750
 	s := newShop(t)
 	s.plantFailed(outbox.ChannelEvent, events)
 	// The platform's pause keeps the test from sending them all.
 	s.answer(http.StatusTooManyRequests, nil)
 	s.requireRedelivered(testkit.NewKey(), events)
-	assert.Equal(t, 1000, s.count(bson.M{"status": outbox.Queued}))
+	assert.Equal(t, 300, s.count(bson.M{"status": outbox.Queued}))
 
 	s.api.Work()
 	s.another().Work()
