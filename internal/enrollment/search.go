@@ -11,6 +11,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/payment"
+	"github.com/sekali-dev/sekali/internal/voucher"
 )
 
 // IsFlagged matches the enrollments that need a person.
@@ -23,6 +24,13 @@ var SearchIndexes = []mongodb.Index{
 	{Collection: Collection, Name: "by_status", Keys: []string{"payment_status", "_id"}},
 	{Collection: Collection, Name: "by_date", Keys: []string{"paid_at", "created_at"}},
 	{Collection: Collection, Name: "by_flag", Keys: []string{"flags.reason"}, Partial: IsFlagged},
+}
+
+// ConsoleIndexes serve WithVoucher and Flagged, which scan without them. A sale that has
+// no voucher and no flag is in neither.
+var ConsoleIndexes = []mongodb.Index{
+	{Collection: Collection, Name: "by_voucher", Keys: []string{"voucher_code", "_id"}, Partial: bson.M{"voucher_code": bson.M{"$exists": true}}},
+	{Collection: Collection, Name: "by_flag_time", Keys: []string{"flags.at", "_id"}, Partial: IsFlagged},
 }
 
 // MovementIndexes belong to a released migration, and serve the reports of format 1.
@@ -69,6 +77,20 @@ func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) 
 		return mongodb.Page[Enrollment]{Items: found}, err
 	}
 	return mongodb.FindPage(ctx, s.enrollments, bson.M{"$and": all}, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
+}
+
+// Flagged returns up to limit enrollments that need a person, by the time of their
+// oldest flag, and how many there are. The total stops at mongodb.MaxQueueCount.
+func (s *Service) Flagged(ctx context.Context, limit int) (oldest []Enrollment, total int64, err error) {
+	// In ascending order, a list sorts by its least element.
+	return mongodb.FindHead[Enrollment](ctx, s.enrollments, IsFlagged, limit, "flags.at", "_id")
+}
+
+// WithVoucher returns the enrollments that were opened with a code, newest first. One
+// that ended unpaid is among them, though it has given its use back.
+func (s *Service) WithVoucher(ctx context.Context, code string, page mongodb.PageRequest) (mongodb.Page[Enrollment], error) {
+	filter := bson.M{"voucher_code": voucher.NormalizeCode(code)}
+	return mongodb.FindPage(ctx, s.enrollments, filter, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
 }
 
 // knownAs matches whichever name a learner quotes, since support cannot tell the id on

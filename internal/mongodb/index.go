@@ -44,13 +44,16 @@ func (db *DB) Create(ctx context.Context, collection string) error {
 	return nil
 }
 
+func ascending(keys []string) (pattern bson.D) {
+	for _, key := range keys {
+		pattern = append(pattern, bson.E{Key: key, Value: 1})
+	}
+	return pattern
+}
+
 func (i Index) create(ctx context.Context, db *DB) error {
 	ctx, cancel := context.WithTimeout(ctx, indexTimeout)
 	defer cancel()
-	var keys bson.D
-	for _, key := range i.Keys {
-		keys = append(keys, bson.E{Key: key, Value: 1})
-	}
 	opts := options.Index().SetName(i.Name).SetUnique(i.Unique)
 	if i.Partial != nil {
 		opts.SetPartialFilterExpression(i.Partial)
@@ -58,7 +61,7 @@ func (i Index) create(ctx context.Context, db *DB) error {
 	if i.Expires {
 		opts.SetExpireAfterSeconds(0)
 	}
-	if _, err := db.Collection(i.Collection).Indexes().CreateOne(ctx, mongo.IndexModel{Keys: keys, Options: opts}); err != nil {
+	if _, err := db.Collection(i.Collection).Indexes().CreateOne(ctx, mongo.IndexModel{Keys: ascending(i.Keys), Options: opts}); err != nil {
 		return fmt.Errorf("create index %s on %s: %w", i.Name, i.Collection, err)
 	}
 	return nil

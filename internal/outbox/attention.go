@@ -21,6 +21,12 @@ const (
 	Resolved    = "resolved"
 )
 
+// Flagged returns up to limit messages that need a person, by the time of their flag,
+// and how many there are. The total stops at mongodb.MaxQueueCount.
+func (o *Outbox) Flagged(ctx context.Context, limit int) (oldest []Message, total int64, err error) {
+	return mongodb.FindHead[Message](ctx, o.messages, bson.M{"needs_attention": true}, limit, "attempted_at", "_id")
+}
+
 // StaffRequest is support's intent to act on a message.
 type StaffRequest struct {
 	idempotency.Caller

@@ -176,6 +176,12 @@ func (s *Service) Differences(ctx context.Context, runID string, status Status, 
 	return mongodb.FindPage(ctx, s.differences, filter, mongodb.Ascending, page, func(d Difference) string { return d.ID })
 }
 
+// Flagged returns up to limit open differences, oldest first, and how many there are.
+// The total stops at mongodb.MaxQueueCount.
+func (s *Service) Flagged(ctx context.Context, limit int) (oldest []Difference, total int64, err error) {
+	return mongodb.FindHead[Difference](ctx, s.differences, bson.M{"status": Open}, limit, "_id")
+}
+
 // Backlogs describe the open differences.
 func (s *Service) Backlogs() []mongodb.Backlog {
 	return []mongodb.Backlog{{Kind: "differences", Collection: s.differences, Match: bson.M{"status": Open}, OrderedBy: statusIndex, Since: "$created_at"}}

@@ -28,15 +28,16 @@ type Reports struct {
 	journal     *journal.Journal
 	enrollments *enrollment.Service
 	wallets     *wallet.Ledger
+	now         func() time.Time
 	zone        *time.Location
 
 	exports, summaries *semaphore.Weighted
 }
 
 // New returns Reports whose days and times are those of zone.
-func New(j *journal.Journal, enrollments *enrollment.Service, wallets *wallet.Ledger, zone *time.Location) *Reports {
+func New(j *journal.Journal, enrollments *enrollment.Service, wallets *wallet.Ledger, now func() time.Time, zone *time.Location) *Reports {
 	return &Reports{
-		journal: j, enrollments: enrollments, wallets: wallets, zone: zone,
+		journal: j, enrollments: enrollments, wallets: wallets, now: now, zone: zone,
 		exports: semaphore.NewWeighted(MaxExports), summaries: semaphore.NewWeighted(MaxSummaries),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -61,14 +62,29 @@ func (b *Book) Issue(ctx context.Context, r IssueRequest) (vouchers []Voucher, r
 	if err != nil {
 		return nil, false, err
 	}
-	issued := bson.M{"_id": bson.M{"$gte": voucherID(id, 0), "$lt": voucherID(id, r.Count)}}
-	if vouchers, err = mongodb.FindAll[Voucher](ctx, b.vouchers, issued, options.Find().SetSort(bson.M{"_id": 1})); err != nil {
+	if vouchers, err = b.issued(ctx, id); err != nil {
 		return nil, false, err
 	}
 	if len(vouchers) != r.Count {
 		return nil, false, fmt.Errorf("issue %s has %d of its %d vouchers", id, len(vouchers), r.Count)
 	}
 	return vouchers, replayed, nil
+}
+
+// Batch returns the vouchers that were issued together with a code, in their order and
+// as they stand now, or a NotFound refusal. There are at most MaxCount.
+func (b *Book) Batch(ctx context.Context, code string) ([]Voucher, error) {
+	v, err := b.Get(ctx, code)
+	if err != nil {
+		return nil, err
+	}
+	issueID, _, _ := strings.Cut(v.ID, "/")
+	return b.issued(ctx, issueID)
+}
+
+func (b *Book) issued(ctx context.Context, issueID string) ([]Voucher, error) {
+	ids := bson.M{"$gte": voucherID(issueID, 0), "$lt": voucherID(issueID, MaxCount)}
+	return mongodb.FindAll[Voucher](ctx, b.vouchers, bson.M{"_id": ids}, options.Find().SetSort(bson.M{"_id": 1}))
 }
 
 func (b *Book) insert(ctx context.Context, issueID string, r IssueRequest) error {

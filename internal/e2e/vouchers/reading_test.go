@@ -1,0 +1,34 @@
+package vouchers
+
+import (
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sekali-dev/sekali/internal/dev/testkit"
+)
+
+func TestAnyCodeOfABulkIssueFindsAllOfItAndNoOther(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.issue(halfOff())
+	codes := codesOf(t, s.issueMany(s.admin, uuid.NewString(), bulk(3)))
+	s.issueMany(s.admin, uuid.NewString(), bulk(2))
+	s.learner.Enroll(with(testkit.Order(), codes[2], half)).Paid(t)
+
+	batch, err := s.api.App.Vouchers.Batch(t.Context(), codes[1])
+
+	require.NoError(t, err)
+	require.Len(t, batch, len(codes))
+	for i, uses := range []int64{0, 0, 1} {
+		assert.Equal(t, codes[i], batch[i].Code)
+		assert.Equal(t, uses, batch[i].Uses)
+	}
+	alone, err := s.api.App.Vouchers.Batch(t.Context(), " hemat50")
+	require.NoError(t, err)
+	assert.Len(t, alone, 1)
+	_, err = s.api.App.Vouchers.Batch(t.Context(), "UNKNOWN")
+	assert.ErrorContains(t, err, "no such voucher")
+}
