@@ -7,14 +7,14 @@ var messages = rows{
 		"This message has already been sent again. Resolve it, and follow its copy.",
 		"Pesan ini sudah dikirim ulang. Tandai selesai, lalu pantau salinannya."},
 	"This event is still queued.": {
-		"This message is still waiting to be sent.",
-		"Pesan ini masih dalam antrean pengiriman."},
+		"This event is still waiting to be sent.",
+		"Event ini masih dalam antrean pengiriman."},
 	"This notification does not need attention.": {
 		"This message does not need attention.",
 		"Pesan ini tidak perlu ditangani."},
 	"Events are not set up on this server.": {
-		"Messages to the learning platform are not set up. Ask whoever runs the service.",
-		"Pesan ke platform belajar belum diatur. Hubungi pengelola sistem."},
+		"Events for your platform are not set up. Ask whoever runs the service.",
+		"Event untuk platform Anda belum diatur. Hubungi pengelola sistem."},
 	"WhatsApp is not set up on this server.": {
 		"WhatsApp is not set up. Ask whoever runs the service.",
 		"WhatsApp belum diatur. Hubungi pengelola sistem."},
