@@ -62,7 +62,7 @@ func (a *App) wireFeatures(s Settings, options Options) (err error) {
 		Zone:          a.zone,
 		ExpiringDays:  s.ExpiringDays,
 	})
-	a.reports = report.New(movements, a.Enrollments, a.Wallets, options.Now, a.zone)
+	a.reports = report.New(a.DB, movements, a.Enrollments, a.Wallets, options.Now, a.zone)
 	a.Reconciliations = reconcile.New(reconcile.Config{
 		DB: a.DB, Enrollments: a.Enrollments, Journal: movements, Gateways: options.Gateways, Zone: a.zone, Config: leases,
 	})

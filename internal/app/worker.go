@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"time"
+
+	"github.com/sekali-dev/sekali/internal/report"
 )
 
 const (
@@ -39,6 +41,7 @@ func (a *App) newWorkers(s Settings) (workers []worker) {
 		worker{name: "access", pause: pause, runOnce: a.Enrollments.ExpireAccess},
 		worker{name: "events", pause: pause, runOnce: a.Events.RunOnce},
 		worker{name: "messages", pause: pause, runOnce: a.WhatsApp.RunOnce},
+		worker{name: "totals", pause: report.TotalsPause, runOnce: a.reports.KeepTotals},
 		worker{name: "journal", pause: journalPause, runOnce: a.Enrollments.CatchUpJournal})
 }
 

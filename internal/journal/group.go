@@ -56,10 +56,7 @@ var grouping = bson.M{
 
 // Sum has the database add the rows up, and gives visit the groups in no order.
 func (j *Journal) Sum(ctx context.Context, s Selection, visit func(Group) error) error {
-	// Without the disk, the server's 100 MB bound the groups. With it, a debug build of
-	// MongoDB, such as conda-forge's, spills on purpose and takes four times as long.
-	inMemory := options.Aggregate().SetHint(s.index().Name).SetBatchSize(BatchRows).SetAllowDiskUse(false)
-	cursor, err := j.rows.Aggregate(ctx, bson.A{bson.M{"$match": s.filter()}, bson.M{"$group": grouping}}, inMemory)
+	cursor, err := j.rows.Aggregate(ctx, bson.A{bson.M{"$match": s.filter()}, bson.M{"$group": grouping}}, inMemory(s))
 	if mongodb.IsOutOfMemory(err) {
 		return ErrTooManyGroups
 	}
@@ -67,4 +64,10 @@ func (j *Journal) Sum(ctx context.Context, s Selection, visit func(Group) error)
 		return fmt.Errorf("sum the journal: %w", err)
 	}
 	return visitAll(ctx, cursor, visit)
+}
+
+// inMemory has the server's 100 MB bound the groups. With the disk, a debug build of
+// MongoDB, such as conda-forge's, spills on purpose and takes four times as long.
+func inMemory(s Selection) *options.AggregateOptionsBuilder {
+	return options.Aggregate().SetHint(s.index().Name).SetBatchSize(BatchRows).SetAllowDiskUse(false)
 }

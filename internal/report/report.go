@@ -5,6 +5,7 @@
 //   - A movement recorded before an export began is in it exactly once.
 //   - On the recorded basis a row is as it was stored, so a past period's file stays the same.
 //   - A summary adds up the rows that an export of its period and basis has.
+//   - Stored totals only spare reading rows again. The journal is what counts.
 //   - No cell of text is a formula or a number to a spreadsheet.
 package report
 
@@ -12,11 +13,13 @@ import (
 	"context"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/mongo"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/journal"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
 
@@ -30,14 +33,15 @@ type Reports struct {
 	wallets     *wallet.Ledger
 	now         func() time.Time
 	zone        *time.Location
+	totals      *mongo.Collection
 
 	exports, summaries *semaphore.Weighted
 }
 
 // New returns Reports whose days and times are those of zone.
-func New(j *journal.Journal, enrollments *enrollment.Service, wallets *wallet.Ledger, now func() time.Time, zone *time.Location) *Reports {
+func New(db *mongodb.DB, j *journal.Journal, enrollments *enrollment.Service, wallets *wallet.Ledger, now func() time.Time, zone *time.Location) *Reports {
 	return &Reports{
-		journal: j, enrollments: enrollments, wallets: wallets, now: now, zone: zone,
+		journal: j, enrollments: enrollments, wallets: wallets, now: now, zone: zone, totals: db.Collection(TotalsCollection),
 		exports: semaphore.NewWeighted(MaxExports), summaries: semaphore.NewWeighted(MaxSummaries),
 	}
 }
