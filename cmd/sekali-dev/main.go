@@ -14,12 +14,12 @@ import (
 
 const description = `Runs Sekali on a developer's machine. It moves no real money.
 
-With no command, or only --gateway NAME or --temporary, it starts the sandbox.
+With no command, or only --gateway NAME, --temporary or --no-sales, it starts the sandbox.
 
 ` + sandboxHelp
 
 type commands struct {
-	Sandbox sandboxCommand `cmd:"" default:"withargs" help:"Start MongoDB and the API with sample courses."`
+	Sandbox sandboxCommand `cmd:"" default:"withargs" help:"Start MongoDB and the API with sample courses and sales."`
 	Bench   benchCommand   `cmd:"" help:"Measure Sekali beside the naive design."`
 	Chaos   chaosCommand   `cmd:"" help:"Check the promise under load and faults."`
 	Demo    demoCommand    `cmd:"" help:"Serve the pages that make demo builds."`

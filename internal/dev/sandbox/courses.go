@@ -13,9 +13,9 @@ import (
 // may be bought again, so that request works on every run.
 const featuredID = "go-basics"
 
-// samples has one course for each rule that a client has to handle.
+// sampleCourses has one course for each rule that a client has to handle.
 // A bundle comes after its parts.
-var samples = []course.Course{
+var sampleCourses = []course.Course{
 	{ID: featuredID, Terms: course.Terms{Title: "Go Basics", Price: money.Rupiah(250_000), OnSale: true, Repurchase: course.RepurchaseAllowed}},
 	{ID: "live-workshop", Terms: course.Terms{Title: "Live Workshop", Price: money.Rupiah(750_000), Seats: new(int64(3)), OnSale: true, Repurchase: course.RepurchaseAllowed}},
 	{ID: "certification", Terms: course.Terms{Title: "Certification", Price: money.Rupiah(1_500_000), OnSale: true, Repurchase: course.RepurchaseOnce}},
@@ -28,16 +28,16 @@ var samples = []course.Course{
 }
 
 // addSampleCourses creates the missing ones only, so that a developer's edits
-// survive a restart. It returns the featured course as it now stands.
-func addSampleCourses(ctx context.Context, catalog *course.Catalog) (course.Course, error) {
-	for _, sample := range samples {
+// survive a restart.
+func addSampleCourses(ctx context.Context, catalog *course.Catalog) error {
+	for _, sample := range sampleCourses {
 		_, err := catalog.Get(ctx, sample.ID)
 		if fault.CodeOf(err) == fault.NotFound {
 			_, _, err = catalog.Save(ctx, course.Edit{ID: sample.ID, By: history.System, Create: true, Terms: func(course.Terms) (course.Terms, error) { return sample.Terms, nil }})
 		}
 		if err != nil {
-			return course.Course{}, err
+			return err
 		}
 	}
-	return catalog.Get(ctx, featuredID)
+	return nil
 }

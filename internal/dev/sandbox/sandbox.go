@@ -32,6 +32,8 @@ type Options struct {
 	// Gateway names a provider whose real adapter runs against its simulator.
 	// Empty means the sandbox gateway, which pays at once.
 	Gateway string
+	// Sales adds a month of sample sales, once for each database.
+	Sales bool
 	// Environ supplies the address to listen on and other tuning settings.
 	Environ map[string]string
 	// Out gets the tokens and the request to try; Log gets progress and the API's log.
@@ -109,17 +111,20 @@ func Run(ctx context.Context, opts Options) error {
 		}()
 	}
 
-	featured, err := addSampleCourses(ctx, api.Courses)
-	if err != nil {
-		return fmt.Errorf("add the sample courses: %w", err)
+	if opts.Sales {
+		addSampleSales(ctx, settings, logger)
 	}
-	if err := addSampleVoucher(ctx, api.Vouchers); err != nil {
-		return fmt.Errorf("add the sample voucher: %w", err)
+	if err := stock(ctx, api); err != nil {
+		return err
+	}
+	featured, err := api.Courses.Get(ctx, featuredID)
+	if err != nil {
+		return err
 	}
 	if opts.Ready != nil {
 		err = opts.Ready(api, issuer, baseURL(listener.Addr()))
 	} else {
-		err = welcome(opts.Out, listener.Addr(), opts.Dir, issuer, featured, simulated)
+		err = welcome(opts, listener.Addr(), issuer, featured, simulated)
 	}
 	if err != nil {
 		return err

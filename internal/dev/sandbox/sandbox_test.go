@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -31,20 +32,30 @@ func (t terminal) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func start(t *testing.T, dir, gateway string) (_ printed, stop func()) {
+// runInBackground serves on a free port until stop is called or the test ends.
+func runInBackground(t *testing.T, opts Options) (stopped <-chan struct{}, stop func()) {
 	t.Helper()
 	// On a server given by URI, this would edit the developer's own sandbox.
 	if strings.Contains(os.Getenv(launch.ChoiceVariable), "://") {
 		t.Setenv(launch.ChoiceVariable, "")
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	out, done := make(terminal, 1), make(chan struct{})
+	done := make(chan struct{})
+	opts.Environ, opts.Log = map[string]string{"SEKALI_LISTEN": "127.0.0.1:0"}, cmp.Or(opts.Log, io.Discard)
 	go func() {
 		defer close(done)
-		assert.NoError(t, Run(ctx, Options{Dir: dir, Gateway: gateway, Environ: map[string]string{"SEKALI_LISTEN": "127.0.0.1:0"}, Out: out, Log: io.Discard}))
+		assert.NoError(t, Run(ctx, opts))
 	}()
 	stop = func() { cancel(); <-done }
 	t.Cleanup(stop)
+	return done, stop
+}
+
+func start(t *testing.T, opts Options) (_ printed, stop func()) {
+	t.Helper()
+	out := make(terminal, 1)
+	opts.Out = out
+	done, stop := runInBackground(t, opts)
 
 	var text string
 	select {
@@ -78,14 +89,14 @@ func (p printed) enroll(t *testing.T, base string) map[string]any {
 
 func TestThePrintedRequestEnrollsOnceAcrossRestarts(t *testing.T) {
 	dir := t.TempDir()
-	first, stop := start(t, dir, "")
+	first, stop := start(t, Options{Dir: dir})
 	enrollment := first.enroll(t, first.base)
 	require.Equal(t, "paid", enrollment["payment_status"])
 	require.Equal(t, enrollment, first.enroll(t, first.base))
 	send(t, http.MethodPut, first.base+"/api/courses/"+featuredID, first.admin, `{"title": "Edited", "price_cents": 9900}`, http.StatusOK)
 	stop()
 
-	second, _ := start(t, dir, "")
+	second, _ := start(t, Options{Dir: dir})
 	require.Equal(t, enrollment, first.enroll(t, second.base), "the old token and the old enrollment are kept")
 	require.EqualValues(t, 9900, second.enroll(t, second.base)["amount_cents"], "the edited price is kept and printed")
 	quote := send(t, http.MethodGet, second.base+"/api/courses/certification/quote?voucher_code="+sampleVoucher, second.learner, "", http.StatusOK)
@@ -93,7 +104,7 @@ func TestThePrintedRequestEnrollsOnceAcrossRestarts(t *testing.T) {
 }
 
 func TestThePrintedRequestsPayASimulatedOrder(t *testing.T) {
-	p, _ := start(t, t.TempDir(), "midtrans")
+	p, _ := start(t, Options{Dir: t.TempDir(), Gateway: "midtrans"})
 	pending := send(t, http.MethodPost, p.base+"/api/enrollments", p.learner, p.body, http.StatusAccepted)
 	require.Equal(t, []any{pending["provider_reference"]}, send(t, http.MethodGet, p.orders, "", "", http.StatusOK)["open"])
 

@@ -22,6 +22,7 @@ const database = "sekali_sandbox"
 // is allowed, so a provider's key added later is ignored without a change here.
 var tunable = []string{
 	"SEKALI_LISTEN",
+	"SEKALI_CONSOLE",
 	"SEKALI_CORS_ORIGINS",
 	"SEKALI_GATEWAY_TIMEOUT",
 	"SEKALI_IDEMPOTENCY_TTL",

@@ -3,8 +3,8 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -22,7 +22,7 @@ const (
 
 const welcomeText = `
 Sekali is running at %[1]s with %[8]s: no real money moves.
-API reference: %[1]s/docs
+%[11]sAPI reference: %[1]s/docs
 Data: %[2]s
 The voucher %[10]s halves any price. WhatsApp messages go to a simulator.
 
@@ -36,6 +36,9 @@ curl -sS '%[1]s/api/enrollments' \
 %[9]s
 Ctrl-C stops the API and MongoDB.
 `
+
+// consoleText has the token in the fragment, which a browser sends to no server or log.
+const consoleText = "Console, signed in as the admin: %s/console/sign-in#token=%s\n"
 
 const tokensText = `Learner's token (learner-1):
 %s
@@ -55,13 +58,16 @@ curl -sS -X POST '%[1]s/%[2]s/pay'
 // Tokens mints a learner's token and an admin's. It returns them as they are
 // printed, and the learner's alone.
 func Tokens(issuer token.Issuer) (text, learner string) {
-	expires := time.Now().Add(tokenLifetime)
-	learner = issuer.Mint(learnerID, expires)
-	return fmt.Sprintf(tokensText, learner, issuer.Mint("admin-1", expires, "admin")), learner
+	learner = issuer.Mint(learnerID, time.Now().Add(tokenLifetime))
+	return fmt.Sprintf(tokensText, learner, adminToken(issuer)), learner
+}
+
+func adminToken(issuer token.Issuer) string {
+	return issuer.Mint("admin-1", time.Now().Add(tokenLifetime), "admin")
 }
 
 // welcome quotes the course's stored price, which an admin may have changed.
-func welcome(out io.Writer, address net.Addr, dir string, issuer token.Issuer, featured course.Course, simulated *simulator) error {
+func welcome(opts Options, address net.Addr, issuer token.Issuer, featured course.Course, simulated *simulator) error {
 	key := idempotency.Key(uuid.NewString())
 	tokens, learner := Tokens(issuer)
 	provider, howToPay := "the sandbox gateway", ""
@@ -69,8 +75,12 @@ func welcome(out io.Writer, address net.Addr, dir string, issuer token.Issuer, f
 		provider = "a simulator of " + simulated.name
 		howToPay = fmt.Sprintf(payerText, simulated.url+ordersPath, gateway.Payment{LearnerID: learnerID, Key: key}.Reference())
 	}
-	_, err := fmt.Fprintf(out, welcomeText, baseURL(address), cmp.Or(dir, "temporary"), learner, tokens,
-		featured.ID, featured.PriceAt(time.Now()).Cents, key, provider, howToPay, sampleVoucher)
+	console := ""
+	if !strings.EqualFold(opts.Environ["SEKALI_CONSOLE"], "off") {
+		console = fmt.Sprintf(consoleText, baseURL(address), adminToken(issuer))
+	}
+	_, err := fmt.Fprintf(opts.Out, welcomeText, baseURL(address), cmp.Or(opts.Dir, "temporary"), learner, tokens,
+		featured.ID, featured.PriceAt(time.Now()).Cents, key, provider, howToPay, sampleVoucher, console)
 	return err
 }
 

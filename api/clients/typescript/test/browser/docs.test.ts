@@ -6,7 +6,7 @@ import { visit } from '../harness.js'
 import { serve } from '../setup.js'
 
 const { program, assets } = inject('built')
-const COMMANDS = { run: ['--temporary'], demo: ['demo', '--assets', assets] }
+const COMMANDS = { run: ['--temporary', '--no-sales'], demo: ['demo', '--assets', assets] }
 
 interface Choices {
   /** The path's parameter, where it has no example. */
