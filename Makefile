@@ -45,11 +45,12 @@ lint: ## Check the code and its formatting
 lint-web: $(web)/node_modules ## Run ESLint, the type checker and Redocly
 	for check in lint typecheck lint:openapi; do npm --prefix $(web) run --silent $$check || exit; done
 
-generate: ## Regenerate the server's types and the Go client from api/openapi.yaml
+generate: ## Regenerate the server's types, the Go client and the console's templates
 	@mkdir -p .bin
 	go run ./internal/dev/validatetags api/openapi.yaml >.bin/openapi.tagged.json
 	$(call tool,oapi-codegen) -config api/server.codegen.yaml .bin/openapi.tagged.json
 	$(call tool,oapi-codegen) -config api/client.codegen.yaml api/openapi.yaml
+	$(call tool,templ) generate -path internal/console -log-level warn
 
 generate-web: $(web)/node_modules ## Regenerate the TypeScript client's types
 	npm --prefix $(web) run --silent generate

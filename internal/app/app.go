@@ -91,13 +91,17 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 		a.Close()
 		return nil, err
 	}
-	a.server = a.newServer(settings, options)
+	api := a.newServer(settings, options)
+	if isOn(settings.Console) {
+		a.addConsole(api, settings, options)
+	}
+	a.server = api.Server
 	a.Handler = a.server.Handler
 	a.workers = a.newWorkers(settings)
 	return a, nil
 }
 
-func (a *App) newServer(settings Settings, options Options) *http.Server {
+func (a *App) newServer(settings Settings, options Options) *httpapi.Server {
 	if options.Enroll == nil {
 		options.Enroll = a.Enrollments.EnrollLearner
 	}

@@ -46,13 +46,21 @@ func Doctor(ctx context.Context, environ map[string]string, payments bool, out i
 	}
 	c := checkup{doctor.New(out, s.GatewayTimeout), s, found}
 	c.settings(environ)
+	if err := c.run(ctx, payments); err != nil {
+		return err
+	}
+	return c.Finish()
+}
+
+// run checks what the settings name.
+func (c checkup) run(ctx context.Context, payments bool) error {
 	providers := func(ctx context.Context) { c.providers(ctx, payments) }
 	for _, check := range []func(context.Context){c.mongoDB, c.redis, c.tokens, providers, c.events, c.whatsApp} {
 		if check(ctx); ctx.Err() != nil {
 			return errors.New("interrupted, so the last line may be wrong and some checks were not made")
 		}
 	}
-	return c.Finish()
+	return nil
 }
 
 func (c checkup) settings(environ map[string]string) {

@@ -15,6 +15,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/payment/processor"
 	"github.com/sekali-dev/sekali/internal/privacy"
 	"github.com/sekali-dev/sekali/internal/reconcile"
+	"github.com/sekali-dev/sekali/internal/session"
 	"github.com/sekali-dev/sekali/internal/staffkey"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
@@ -33,6 +34,7 @@ var Schema = mongodb.Schema{
 	{Version: 8, Name: "reconciliation", Indexes: slices.Concat(job.InputIndexes, reconcile.Indexes)},
 	{Version: 9, Name: "moving in", Indexes: slices.Concat(staffkey.Indexes, enrollment.AccessIndexes, outbox.RedeliveryIndexes, importer.Indexes, privacy.Indexes)},
 	{Version: 10, Name: "offers", Indexes: slices.Concat(course.Indexes, enrollment.PartIndexes, enrollment.ExpiryIndexes), Fill: enrollment.CreateLocks},
+	{Version: 11, Name: "the console", Indexes: session.Indexes},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

@@ -45,6 +45,7 @@ type Settings struct {
 	MetricsListen string   `env:"METRICS_LISTEN"`
 	CORSOrigins   []string `env:"CORS_ORIGINS"`
 	RateLimit     float64  `env:"RATE_LIMIT" envDefault:"50"`
+	Console       string   `env:"CONSOLE" envDefault:"on"`
 
 	Gateway        string        `env:"GATEWAY"`
 	GatewayTimeout time.Duration `env:"GATEWAY_TIMEOUT" envDefault:"10s"`
@@ -152,6 +153,7 @@ func (s Settings) checkHTTP(found *mistakes) {
 	found.unless(s.MetricsListen == "" || isAddress(s.MetricsListen), "METRICS_LISTEN", "must be a host and a port, such as 127.0.0.1:9464 or :9464")
 	found.unless(s.RateLimit >= 0 && s.RateLimit <= maxRateLimit,
 		"RATE_LIMIT", fmt.Sprintf("must be from 0 (off) to %d requests a second", maxRateLimit))
+	found.unless(isOn(s.Console) || strings.EqualFold(s.Console, "off"), "CONSOLE", "must be on or off")
 	for i, origin := range s.CORSOrigins {
 		found.unless(originPattern.MatchString(origin),
 			"CORS_ORIGINS", fmt.Sprintf("entry %d must be * or an origin with a scheme and no path, such as https://shop.example.com", i+1))

@@ -33,8 +33,17 @@ const (
 // ErrFailed is the outcome of a run in which a check failed.
 var ErrFailed = errors.New("a check failed")
 
+// Line is the outcome of one check.
+type Line struct {
+	Verdict         Verdict
+	Subject, Detail string
+}
+
 // Doctor prints each line as soon as its check ends.
 type Doctor struct {
+	// Lines are those that have been printed.
+	Lines []Line
+
 	out io.Writer
 	// timeout bounds one call to a provider, WhatsApp or the identity provider.
 	timeout   time.Duration
@@ -50,7 +59,9 @@ func New(out io.Writer, timeout time.Duration) *Doctor {
 // Say prints the line of one check.
 func (d *Doctor) Say(verdict Verdict, subject, format string, args ...any) {
 	d.counts[verdict]++
-	d.print("%-4s  %-22s  %s\n", verdict, subject, strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " "))
+	line := Line{verdict, subject, strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")}
+	d.Lines = append(d.Lines, line)
+	d.print("%-4s  %-22s  %s\n", line.Verdict, line.Subject, line.Detail)
 }
 
 func (d *Doctor) print(format string, args ...any) {

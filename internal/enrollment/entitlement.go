@@ -102,6 +102,11 @@ func (e *Enrollment) entitlements() []*Entitlement {
 	return all
 }
 
+// Entitlements are the enrollment's own and then its parts'.
+func (e Enrollment) Entitlements() []Entitlement {
+	return append([]Entitlement{e.Entitlement}, e.Parts...)
+}
+
 // entitlementTo returns nil for a course that the enrollment has nothing to do with.
 func (e *Enrollment) entitlementTo(courseID string) *Entitlement {
 	if e.CourseID == courseID {

@@ -56,6 +56,16 @@ func (s *Service) MoveAccess(ctx context.Context, r MoveRequest) (Enrollment, bo
 	return e, replayed, err
 }
 
+// Movable lists the entitlements whose end MoveAccess can move.
+func (e Enrollment) Movable() (movable []Entitlement) {
+	for _, t := range e.entitlements() {
+		if e.checkMovable(t) == nil {
+			movable = append(movable, *t)
+		}
+	}
+	return movable
+}
+
 func (e *Enrollment) checkMovable(t *Entitlement) error {
 	switch {
 	case t == nil:

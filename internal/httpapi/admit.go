@@ -47,10 +47,8 @@ func (s *server) admit(c echo.Context, needed roles) (caller, error) {
 	if err != nil {
 		return caller{}, err
 	}
-	c.Set(userKey, who.id)
-	// A service asks on behalf of every learner, so one user's rate cannot fit it.
-	if who.roles&service == 0 && !s.limiter.allow(who.id) {
-		return caller{}, fault.New(fault.RateLimited, "Too many requests. Wait a second and send it again.")
+	if err := s.count(c, who.id, who.roles); err != nil {
+		return caller{}, err
 	}
 	switch {
 	case who.is(needed):
@@ -59,6 +57,16 @@ func (s *server) admit(c echo.Context, needed roles) (caller, error) {
 		return caller{}, fault.New(fault.Forbidden, "This needs a learner's token. A key or a machine cannot buy, transfer or own a wallet.")
 	}
 	return caller{}, fault.New(fault.Forbidden, "This needs the role %s.", needed|admin)
+}
+
+// count puts a request down to its user, in the log and against their rate.
+func (s *server) count(c echo.Context, user string, held roles) error {
+	c.Set(userKey, user)
+	// A service asks on behalf of every learner, so one user's rate cannot fit it.
+	if held&service == 0 && !s.limiter.Allow(user) {
+		return fault.New(fault.RateLimited, "Too many requests. Wait a second and send it again.")
+	}
+	return nil
 }
 
 // visitor is the caller of an open route. Without a good token that is nobody, and no

@@ -100,8 +100,8 @@ func (s *server) enrollmentToActOn(c *call) (enrollment.Enrollment, error) {
 		return enrollment.Enrollment{}, err
 	}
 	e, err := s.visibleEnrollment(c)
-	if err == nil && e.LearnerID != c.caller.id && !c.caller.is(support) {
-		err = fault.New(fault.Forbidden, "Doing this for another learner needs the role %s.", support|admin)
+	if err == nil && e.LearnerID != c.caller.id && !c.caller.is(c.others) {
+		err = fault.New(fault.Forbidden, "Doing this for another learner needs the role %s.", c.others|admin)
 	}
 	return e, err
 }
@@ -125,7 +125,7 @@ func (s *server) recheckEnrollment(c *call) error {
 	if err != nil {
 		return err
 	}
-	if c.caller.is(support) || s.rechecks.allow(c.caller.id) {
+	if c.caller.is(support) || s.rechecks.Allow(c.caller.id) {
 		if e, err = s.Enrollments.Payments.Recheck(c.ctx, e); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -100,8 +101,9 @@ func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 
 func allowOrigins(origins []string) echo.MiddlewareFunc {
 	// With AllowHeaders empty, a preflight is granted the headers it asks for.
-	// That is safe because no cookie carries authority here.
+	// That is safe because no cookie carries authority outside the console.
 	return middleware.CORSWithConfig(middleware.CORSConfig{
+		Skipper:       func(c echo.Context) bool { return strings.HasPrefix(c.Request().URL.Path, ConsolePath) },
 		AllowOrigins:  origins,
 		AllowMethods:  []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch},
 		ExposeHeaders: []string{headerReplay, headerETag, echo.HeaderLocation, echo.HeaderRetryAfter, echo.HeaderXRequestID},

@@ -21,7 +21,7 @@ func (c *call) pathLearner() (string, error) {
 }
 
 func (s *server) exportLearner(c *call) error {
-	if own := c.id() == c.caller.id && c.caller.is(learner); !own && !c.caller.is(admin) {
+	if own := c.id() == c.caller.id && c.caller.is(learner); !own && !c.caller.is(c.others) {
 		return fault.New(fault.NotFound, "There is no such learner.")
 	}
 	id, err := c.pathLearner()

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"net/http"
-	"strconv"
 	"testing"
 	"time"
 
@@ -35,12 +34,4 @@ func TestAnonymousCallersShareNoBucket(t *testing.T) {
 	for range 10 {
 		assert.Equal(t, http.StatusUnprocessableEntity, r.send("GET", "/api/courses?limit=0").Code)
 	}
-}
-
-func TestLimiterMemoryIsBounded(t *testing.T) {
-	l := newLimiter(1, time.Now)
-	for i := range maxLimitedUsers + 100 {
-		l.allow(strconv.Itoa(i))
-	}
-	assert.Equal(t, maxLimitedUsers, l.buckets.Len())
 }

@@ -19,8 +19,7 @@ const (
 	// stallTimeout is a client's time to take each piece of a download.
 	stallTimeout = 30 * time.Second
 
-	typeCSV  = "text/csv; charset=utf-8"
-	typeXLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	typeCSV = "text/csv; charset=utf-8"
 )
 
 func (s *server) getMovementsReport(c *call) error {
@@ -46,7 +45,7 @@ func (s *server) getMovementsWorkbook(c *call) error {
 	if err != nil {
 		return err
 	}
-	return s.sendFile(c, "movements.xlsx", typeXLSX, func(ctx context.Context, file io.Writer) error {
+	return s.sendFile(c, "movements.xlsx", sheet.TypeXLSX, func(ctx context.Context, file io.Writer) error {
 		return s.Reports.XLSX(ctx, file, selection)
 	})
 }

@@ -15,7 +15,9 @@ import (
 type route struct {
 	method, path string
 	// who may call it. The zero value admits only admins.
-	who    roles
+	who roles
+	// others, if set, is who may call it about another learner's record.
+	others roles
 	handle func(*call) error
 	// query lists the parameters that the route takes. Any other is refused.
 	query []string
@@ -32,8 +34,8 @@ func (s *server) routes() []route {
 		{method: post, path: "/api/enrollments", who: learner, handle: s.enrollLearner, callsGateway: true},
 		{method: get, path: "/api/enrollments", who: anyRole, handle: s.listEnrollments, query: searchParameters},
 		{method: get, path: "/api/enrollments/:id", who: anyRole, handle: s.getEnrollment},
-		{method: post, path: "/api/enrollments/:id/cancel", who: anyRole, handle: s.cancelEnrollment, callsGateway: true},
-		{method: post, path: "/api/enrollments/:id/recheck", who: anyRole, handle: s.recheckEnrollment, callsGateway: true},
+		{method: post, path: "/api/enrollments/:id/cancel", who: anyRole, others: support, handle: s.cancelEnrollment, callsGateway: true},
+		{method: post, path: "/api/enrollments/:id/recheck", who: anyRole, others: support, handle: s.recheckEnrollment, callsGateway: true},
 		{method: post, path: "/api/enrollments/:id/refunds", who: finance, handle: s.refundEnrollment, callsGateway: true},
 
 		{method: get, path: "/api/wallet", who: learner, handle: s.getWallet},
@@ -85,7 +87,7 @@ func (s *server) routes() []route {
 		{method: get, path: "/api/keys", who: admin, handle: s.listKeys, query: []string{"limit", "cursor"}},
 		{method: post, path: "/api/keys/:name/revoke", who: admin, handle: s.revokeKey},
 
-		{method: get, path: "/api/learners/:id/export", who: anyRole, handle: s.exportLearner},
+		{method: get, path: "/api/learners/:id/export", who: anyRole, others: admin, handle: s.exportLearner},
 		{method: post, path: "/api/learners/:id/erase", who: admin, handle: s.eraseLearner},
 
 		{method: post, path: "/webhooks/whatsapp", who: anyone, handle: s.receiveWhatsApp, anyQuery: true},
@@ -114,8 +116,14 @@ type call struct {
 	// ctx ends when the client hangs up or the route's time is over.
 	ctx    context.Context
 	caller caller
+	// others is the route's.
+	others roles
 	query  url.Values
 	now    func() time.Time
+}
+
+func errTooBusy() error {
+	return fault.New(fault.Unavailable, "The server is too busy. It is safe to send the request again unchanged.")
 }
 
 // guard applies a route's rules before its handler runs.
@@ -128,7 +136,7 @@ func (s *server) guard(r route) echo.HandlerFunc {
 		defer s.inFlight.Add(-1)
 		// A busy instance is still alive, and must not be restarted for being busy.
 		if s.inFlight.Add(1) > maxInFlight && r.path != "/healthz" {
-			return fault.New(fault.Unavailable, "The server is too busy. It is safe to send the request again unchanged.")
+			return errTooBusy()
 		}
 		who, err := s.admit(c, r.who)
 		if err != nil {
@@ -142,6 +150,6 @@ func (s *server) guard(r route) echo.HandlerFunc {
 		}
 		ctx, cancel := context.WithTimeout(c.Request().Context(), timeout)
 		defer cancel()
-		return r.handle(&call{Context: c, ctx: ctx, caller: who, query: query, now: s.Now})
+		return r.handle(&call{Context: c, ctx: ctx, caller: who, others: r.others, query: query, now: s.Now})
 	}
 }

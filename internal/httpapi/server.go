@@ -1,4 +1,4 @@
-// Package httpapi is everything that knows HTTP and Echo.
+// Package httpapi is the JSON door.
 //
 // Every route is in one table that says who may call it. A handler sees only
 // input that has been bound and validated, and every error leaves as a problem
@@ -9,6 +9,7 @@ package httpapi
 import (
 	"context"
 	"log/slog"
+	"math"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -25,6 +26,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/outbox/whatsapp"
 	"github.com/sekali-dev/sekali/internal/privacy"
+	"github.com/sekali-dev/sekali/internal/ratelimit"
 	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/staffkey"
@@ -50,6 +52,13 @@ const (
 	// idleTimeout outlasts the 60 s of common load balancers, so that they do
 	// not reuse a connection just as we close it.
 	idleTimeout = 2 * time.Minute
+
+	// burstSeconds is how many seconds of their rate a user may spend at once.
+	burstSeconds = 2
+	// A learner may have a provider asked recheckBurst times at once, and then once
+	// in each recheckInterval.
+	recheckBurst    = 5
+	recheckInterval = 5 * time.Second
 )
 
 // EnrollFunc is the action behind POST /api/enrollments: EnrollLearner.
@@ -95,8 +104,8 @@ type server struct {
 	Config
 	binder   binder
 	tokens   *auth.Verifier
-	limiter  *limiter
-	rechecks *limiter
+	limiter  *ratelimit.Limiter
+	rechecks *ratelimit.Limiter
 	inFlight atomic.Int64
 }
 
@@ -111,7 +120,7 @@ func NewRouter() *echo.Echo {
 
 // NewServer returns the API with its size and time limits set. Its
 // WriteTimeout is the longest that any request can last.
-func NewServer(config Config) *http.Server {
+func NewServer(config Config) *Server {
 	if config.Metrics == nil {
 		config.Metrics = metrics.New()
 	}
@@ -119,8 +128,8 @@ func NewServer(config Config) *http.Server {
 		Config:   config,
 		binder:   newBinder(),
 		tokens:   auth.NewVerifier(config.Auth, config.Now),
-		limiter:  newLimiter(config.RateLimit, config.Now),
-		rechecks: newBurstLimiter(1/recheckInterval.Seconds(), recheckBurst, config.Now),
+		limiter:  ratelimit.New(config.RateLimit, int(math.Ceil(config.RateLimit*burstSeconds)), config.Now),
+		rechecks: ratelimit.New(1/recheckInterval.Seconds(), recheckBurst, config.Now),
 	}
 	s.Enroll = s.countEnrollments(config.Enroll)
 
@@ -130,7 +139,9 @@ func NewServer(config Config) *http.Server {
 	if len(config.CORSOrigins) > 0 {
 		e.Use(allowOrigins(config.CORSOrigins))
 	}
+	table := map[string]route{}
 	for _, r := range s.routes() {
+		table[r.method+" "+r.path] = r
 		s.addSeries(r)
 		e.Add(r.method, r.path, s.guard(r))
 		if r.method == http.MethodGet {
@@ -138,7 +149,7 @@ func NewServer(config Config) *http.Server {
 		}
 	}
 
-	return &http.Server{
+	return &Server{api: s, router: e, table: table, Server: &http.Server{
 		Handler:           e,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: readHeaderTimeout,
@@ -146,5 +157,5 @@ func NewServer(config Config) *http.Server {
 		WriteTimeout:      readTimeout + workTimeout + gatewayTime(config.GatewayTimeout) + replyTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(config.Logger.Handler(), slog.LevelWarn),
-	}
+	}}
 }

@@ -78,11 +78,19 @@ func (s *server) resolveFlag(c *call) error {
 		Flag: history.Reason(body.Flag), Reason: body.Reason,
 		RefundID: body.RefundID, RefundStatus: gateway.RefundStatus(body.RefundStatus), ProviderRefundID: body.ProviderRefundID,
 	}
-	// Every other flag is about money that the business has or owes.
-	if request.Flag != payment.Unresolved && !c.caller.is(finance) {
-		return fault.New(fault.Forbidden, "Resolving %s needs the role %s.", request.Flag, finance|admin)
+	if needed := RolesToResolve(request.Flag); !c.caller.is(needed) {
+		return fault.New(fault.Forbidden, "Resolving %s needs the role %s.", request.Flag, needed|admin)
 	}
 	return once(s, c, request, s.Enrollments.Resolve, c.answerEnrollment)
+}
+
+// RolesToResolve are those who may resolve a flag. All but one flag are about money
+// that the business has or owes.
+func RolesToResolve(flag history.Reason) auth.Roles {
+	if flag == payment.Unresolved {
+		return support | finance
+	}
+	return finance
 }
 
 func (c *call) answerEnrollment(e enrollment.Enrollment) error {

@@ -71,6 +71,12 @@ func Once(ctx context.Context, db *mongodb.DB, caller Caller, fingerprint string
 	return recordID, replayed, err
 }
 
+// Spent returns the record that a key has made, and what its request was about.
+func Spent(ctx context.Context, db *mongodb.DB, caller Caller) (recordID, subjectID string, spent bool, err error) {
+	key, spent, err := mongodb.FindOne[spentKey](ctx, db.Collection(IntentsCollection), bson.M{"owner": caller.Owner, "idempotency_key": caller.Key})
+	return key.RecordID, key.SubjectID, spent, err
+}
+
 // Reused is the refusal of a key that was already used for something else.
 func Reused() *fault.Error {
 	return fault.New(fault.IdempotencyKeyReused, "This key was already used for a different request.").At("idempotency_key")

@@ -19,6 +19,8 @@ var layers = [][]string{
 	{"cmd", "e2e", "layout"},
 	{"dev"},
 	{"app", "cli"},
+	{"console"},
+	{"console/wording"},
 	{"httpapi"},
 	{"privacy"},
 	{"audit"},
@@ -26,7 +28,7 @@ var layers = [][]string{
 	{"enrollment"},
 	{"payment/processor"},
 	{"payment"},
-	{"course", "voucher", "wallet", "journal", "staffkey"},
+	{"course", "voucher", "wallet", "journal", "staffkey", "session"},
 	{"auth"},
 	{"outbox/events", "outbox/whatsapp"},
 	{"outbox"},
@@ -37,7 +39,7 @@ var layers = [][]string{
 	{"idempotency", "lease"},
 	{"sheet"},
 	{"mongodb"},
-	{"money", "calendar", "history", "metrics", "api"},
+	{"money", "calendar", "history", "metrics", "ratelimit", "api"},
 	{"fault"},
 }
 
@@ -77,7 +79,7 @@ func objection(importer, imported string) string {
 	switch {
 	case slices.ContainsFunc(forbidden[from], func(root string) bool { return within(short(imported), root) }):
 		return "is forbidden to it"
-	case within(imported, echo) && from != "httpapi" && from != "dev":
+	case within(imported, echo) && from != "httpapi" && from != "console" && from != "dev":
 		return "is only for the doors"
 	case strings.HasPrefix(imported, module) && from != to && toLayer <= fromLayer:
 		return "is not beneath it"

@@ -1,6 +1,8 @@
 package payment
 
 import (
+	"time"
+
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/history"
@@ -41,6 +43,26 @@ func (p *Payment) ReserveRefund(order RefundOrder, at history.Stamp) error {
 		refund.Reference = gateway.RefundReference(at.By, order.Key)
 	}
 	return nil
+}
+
+// RefundPreview is what a refund would come to, once it and those that are pending succeed.
+type RefundPreview struct {
+	Amount money.Money
+	// GoesBack says that the payment would then be refunded in full.
+	GoesBack bool
+}
+
+// PreviewRefund tries a refund on a copy, so it refuses what ReserveRefund would.
+// Cents is nil for all that is left.
+func (p Payment) PreviewRefund(cents *int64, now time.Time) (RefundPreview, error) {
+	id, after, at := "preview", p.Clone(), history.Stamp{Time: now}
+	if err := after.ReserveRefund(RefundOrder{ID: id, AmountCents: cents, Manual: true}, at); err != nil {
+		return RefundPreview{}, err
+	}
+	for r := after.refund(Refund.pending); r != nil; r = after.refund(Refund.pending) {
+		after.completeRefund(r, now, at)
+	}
+	return RefundPreview{Amount: after.RefundByID(id).Amount, GoesBack: after.WentBackSince(p)}, nil
 }
 
 // MarkRefundSent names the holder that is about to send a refund for the first

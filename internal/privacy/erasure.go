@@ -55,7 +55,7 @@ func (s *Service) Erase(ctx context.Context, r EraseRequest) (e Erasure, replaye
 	if err != nil {
 		return e, false, err
 	}
-	e, found, err := mongodb.FindSurely[Erasure](ctx, s.erasures, bson.M{"_id": id})
+	e, found, err := s.Erasure(ctx, id)
 	if err == nil && !found {
 		err = fmt.Errorf("erasure %s is gone, though its key is spent", id)
 	}
@@ -67,6 +67,11 @@ func (s *Service) Erase(ctx context.Context, r EraseRequest) (e Erasure, replaye
 	}
 	e, _, err = mongodb.Modify[Erasure](ctx, s.erasures, bson.M{"_id": id}, bson.M{"$set": bson.M{"finished": true}})
 	return e, replayed, err
+}
+
+// Erasure returns one, finished or not, and whether there is one.
+func (s *Service) Erasure(ctx context.Context, id string) (Erasure, bool, error) {
+	return mongodb.FindSurely[Erasure](ctx, s.erasures, bson.M{"_id": id})
 }
 
 func (s *Service) erasuresOf(ctx context.Context, learnerID string, page mongodb.PageRequest) (mongodb.Page[Erasure], error) {

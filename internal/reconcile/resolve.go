@@ -47,7 +47,7 @@ func (s *Service) Close(ctx context.Context, r CloseRequest) (Difference, bool, 
 // for as long as the difference is open.
 func (s *Service) Link(ctx context.Context, r LinkRequest) (Difference, bool, error) {
 	d, replayed, err := s.updateOnce(ctx, StaffRequest(r), r.Fingerprint(), Open, "link_confirmed", func(d Difference) error {
-		if d.Kind != Unrecorded || d.Line.Kind != gateway.LinePayment || d.Line.SumID == "" {
+		if !d.Linkable() {
 			return fault.New(fault.NotApplicable, "Only an unrecorded payment whose row has a transaction id can be linked.")
 		}
 		return nil
@@ -77,6 +77,11 @@ func (s *Service) Link(ctx context.Context, r LinkRequest) (Difference, bool, er
 	}
 	d, err = s.Difference(ctx, d.ID)
 	return d, replayed, err
+}
+
+// Linkable reports whether a difference is of the kind that Link takes.
+func (d Difference) Linkable() bool {
+	return d.Kind == Unrecorded && d.Line.Kind == gateway.LinePayment && d.Line.SumID != ""
 }
 
 // updateOnce gives an open difference a status and a line of history, once for each

@@ -42,6 +42,12 @@ func (r Row) Cents(column int) (int64, error) {
 	return cents, nil
 }
 
+// ParseRupiah reads an amount that a person typed, as a cell's text is read.
+func ParseRupiah(text string) (cents int64, ok bool) {
+	cents, wrong := textCents(trim(text))
+	return cents, wrong == ""
+}
+
 func numberCents(number float64) (int64, problem) {
 	// noise is more than binary fractions are off by at money.MaxCents, and far
 	// less than a third decimal.

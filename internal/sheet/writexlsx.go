@@ -39,6 +39,9 @@ type writerXLSX struct {
 	err         error
 }
 
+// TypeXLSX is a workbook's media type.
+const TypeXLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
 // NewXLSX returns a Writer of a workbook with one sheet, whose first row is a header.
 // The file holds no time of its own, so the same cells give the same bytes.
 func NewXLSX(out io.Writer) Writer {

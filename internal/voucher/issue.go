@@ -62,7 +62,7 @@ func (b *Book) Issue(ctx context.Context, r IssueRequest) (vouchers []Voucher, r
 	if err != nil {
 		return nil, false, err
 	}
-	if vouchers, err = b.issued(ctx, id); err != nil {
+	if vouchers, err = b.OfIssue(ctx, id); err != nil {
 		return nil, false, err
 	}
 	if len(vouchers) != r.Count {
@@ -71,18 +71,9 @@ func (b *Book) Issue(ctx context.Context, r IssueRequest) (vouchers []Voucher, r
 	return vouchers, replayed, nil
 }
 
-// Batch returns the vouchers that were issued together with a code, in their order and
-// as they stand now, or a NotFound refusal. There are at most MaxCount.
-func (b *Book) Batch(ctx context.Context, code string) ([]Voucher, error) {
-	v, err := b.Get(ctx, code)
-	if err != nil {
-		return nil, err
-	}
-	issueID, _, _ := strings.Cut(v.ID, "/")
-	return b.issued(ctx, issueID)
-}
-
-func (b *Book) issued(ctx context.Context, issueID string) ([]Voucher, error) {
+// OfIssue returns the vouchers that were issued together, in their order and as they
+// stand now. There are at most MaxCount.
+func (b *Book) OfIssue(ctx context.Context, issueID string) ([]Voucher, error) {
 	ids := bson.M{"$gte": voucherID(issueID, 0), "$lt": voucherID(issueID, MaxCount)}
 	return mongodb.FindAll[Voucher](ctx, b.vouchers, bson.M{"_id": ids}, options.Find().SetSort(bson.M{"_id": 1}))
 }
@@ -115,3 +106,9 @@ func (b *Book) insert(ctx context.Context, issueID string, r IssueRequest) error
 
 // voucherID makes the vouchers of one issue a range of ids, in their order.
 func voucherID(issueID string, place int) string { return fmt.Sprintf("%s/%06d", issueID, place) }
+
+// IssueID names the request that issued the voucher.
+func (v Voucher) IssueID() string {
+	id, _, _ := strings.Cut(v.ID, "/")
+	return id
+}

@@ -48,7 +48,7 @@ func (b *Book) Discount(ctx context.Context, use Use, price money.Money) (Discou
 }
 
 func (b *Book) checkNewUse(ctx context.Context, v Voucher, learnerID string) error {
-	if err := v.checkAvailable(b.now()); err != nil || v.MaxUsesPerLearner == nil {
+	if err := v.CheckAvailable(b.now()); err != nil || v.MaxUsesPerLearner == nil {
 		return err
 	}
 	held, _, err := mongodb.FindOne[learnerUses](ctx, b.uses, v.usesOf(learnerID))

@@ -39,8 +39,8 @@ type Voucher struct {
 	WithdrawnAt       time.Time `bson:"withdrawn_at,omitempty"`
 }
 
-// checkAvailable refuses a new use, whoever makes it.
-func (v Voucher) checkAvailable(now time.Time) error {
+// CheckAvailable refuses a new use, whoever makes it.
+func (v Voucher) CheckAvailable(now time.Time) error {
 	switch {
 	case !v.WithdrawnAt.IsZero():
 		return refuse("This voucher has been withdrawn.")

@@ -84,9 +84,14 @@ func (l *Ledger) postOnce(ctx context.Context, p Posting, fingerprint string, pa
 	if err != nil {
 		return Posting{}, false, err
 	}
-	stored, found, err := mongodb.FindSurely[Posting](ctx, l.postings, bson.M{"owner": p.Owner, "_id": id})
+	stored, found, err := l.Posting(ctx, p.Owner, id)
 	if err == nil && !found {
 		err = fmt.Errorf("posting %s is gone from the ledger", id)
 	}
 	return stored, replayed, err
+}
+
+// Posting returns one that a user made, and whether there is one.
+func (l *Ledger) Posting(ctx context.Context, owner, id string) (Posting, bool, error) {
+	return mongodb.FindSurely[Posting](ctx, l.postings, bson.M{"owner": owner, "_id": id})
 }

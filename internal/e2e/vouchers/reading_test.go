@@ -17,8 +17,10 @@ func TestAnyCodeOfABulkIssueFindsAllOfItAndNoOther(t *testing.T) {
 	codes := codesOf(t, s.issueMany(s.admin, uuid.NewString(), bulk(3)))
 	s.issueMany(s.admin, uuid.NewString(), bulk(2))
 	s.learner.Enroll(with(testkit.Order(), codes[2], half)).Paid(t)
+	one, err := s.api.App.Vouchers.Get(t.Context(), codes[1])
+	require.NoError(t, err)
 
-	batch, err := s.api.App.Vouchers.Batch(t.Context(), codes[1])
+	batch, err := s.api.App.Vouchers.OfIssue(t.Context(), one.IssueID())
 
 	require.NoError(t, err)
 	require.Len(t, batch, len(codes))
@@ -26,9 +28,4 @@ func TestAnyCodeOfABulkIssueFindsAllOfItAndNoOther(t *testing.T) {
 		assert.Equal(t, codes[i], batch[i].Code)
 		assert.Equal(t, uses, batch[i].Uses)
 	}
-	alone, err := s.api.App.Vouchers.Batch(t.Context(), " hemat50")
-	require.NoError(t, err)
-	assert.Len(t, alone, 1)
-	_, err = s.api.App.Vouchers.Batch(t.Context(), "UNKNOWN")
-	assert.ErrorContains(t, err, "no such voucher")
 }
