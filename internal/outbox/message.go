@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -33,6 +34,13 @@ var Indexes = []mongodb.Index{
 
 // SearchIndexes let support find an enrollment's messages.
 var SearchIndexes = []mongodb.Index{{Collection: Collection, Name: "enrollment", Keys: []string{"enrollment_id", "_id"}}}
+
+// ConsoleIndexes serve Flagged, and find WhatsApp's messages of a status among the many
+// events that have it too. An event that is delivered is in neither.
+var ConsoleIndexes = []mongodb.Index{
+	{Collection: Collection, Name: "flag_time", Keys: []string{"attempted_at", "_id"}, Partial: bson.M{"needs_attention": true}},
+	{Collection: Collection, Name: "whatsapp_status", Keys: []string{"channel", "status", "_id"}, Partial: bson.M{"channel": ChannelWhatsApp}},
+}
 
 // The channels, each of which has a sender of its own.
 const (
@@ -134,6 +142,10 @@ func (o *Outbox) List(ctx context.Context, f Filter, page mongodb.PageRequest) (
 	}
 	if f.Status != "" {
 		filter["status"] = f.Status
+	}
+	if f.Channel == ChannelEvent && slices.Contains([]string{Unknown, Sent, Read}, f.Status) {
+		// No event has these, and finding that out would read every message that does.
+		filter["status"] = bson.M{"$in": bson.A{}}
 	}
 	if f.EnrollmentID != "" {
 		filter["enrollment_id"] = f.EnrollmentID

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
 func TestAnyCodeOfABulkIssueFindsAllOfItAndNoOther(t *testing.T) {
@@ -28,4 +29,23 @@ func TestAnyCodeOfABulkIssueFindsAllOfItAndNoOther(t *testing.T) {
 		assert.Equal(t, codes[i], batch[i].Code)
 		assert.Equal(t, uses, batch[i].Uses)
 	}
+}
+
+func TestAVouchersPurchasesAreListedNewestFirst(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.issue(halfOff())
+	first := s.buyer(1).Enroll(halved(testkit.Order())).Paid(t)
+	s.buyer(2).Enroll(testkit.Order()).Paid(t)
+	second := s.buyer(3).Enroll(halved(testkit.QRISOrder())).Pending(t)
+
+	request := mongodb.PageRequest{Limit: 1}
+	for _, id := range []string{second.ID, first.ID} {
+		page, err := s.api.App.Enrollments.WithVoucher(t.Context(), "hemat50", request)
+		require.NoError(t, err)
+		require.Len(t, page.Items, 1)
+		assert.Equal(t, id, page.Items[0].ID)
+		request.Cursor = page.NextCursor
+	}
+	assert.Empty(t, request.Cursor)
 }
