@@ -10,7 +10,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-// maxCourseOptions bounds a list to choose from. A course beyond it is reached from its own page.
+// maxCourseOptions bounds a list to choose from. Beyond it, a course's own page leads to
+// its forms, and only the API can put it in a bundle or a voucher.
 const maxCourseOptions = 2000
 
 // courseOptions lists the courses by title, always with those that are chosen.
@@ -78,8 +79,10 @@ func (v *visit) course() (err error) {
 
 func (v *visit) lasts(t course.Terms) string {
 	switch {
+	case t.AccessDays == 1:
+		return v.t("1 day", "1 hari")
 	case t.AccessDays > 0:
-		return v.t("Days of access: %s", "Lama akses: %s hari", v.number(t.AccessDays))
+		return v.t("%s days", "%s hari", v.number(t.AccessDays))
 	case len(t.Includes) > 0:
 		return v.t("As long as each part gives", "Mengikuti masa akses tiap kursus")
 	}

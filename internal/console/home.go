@@ -19,8 +19,10 @@ const homeRows = 5
 type overview struct {
 	sales   []report.Currency
 	courses map[string]course.Course
-	queue   backlog
-	latest  mongodb.Page[enrollment.Enrollment]
+	// salesErr hides only the sales, since the queue matters most when something is wrong.
+	salesErr error
+	queue    backlog
+	latest   mongodb.Page[enrollment.Enrollment]
 }
 
 func (v *visit) home() error {
@@ -35,22 +37,26 @@ func (v *visit) home() error {
 		return err
 	})
 	if v.can(summaryPath) {
-		reads.Go(func() (err error) {
-			if o.sales, err = v.Reports.Recent(v.ctx); err != nil {
-				return err
-			}
-			for i := range o.sales {
-				best := bestFirst(o.sales[i].ByCourse)
-				o.sales[i].ByCourse = best[:min(len(best), homeRows)]
-			}
-			o.courses, err = v.coursesOf(o.sales)
-			return err
-		})
+		o.salesErr = v.readSales(&o)
 	}
 	if err := reads.Wait(); err != nil {
 		return err
 	}
-	return v.show(v.homePage(o))
+	return cmp.Or(v.show(v.homePage(o)), o.salesErr)
+}
+
+func (v *visit) readSales(o *overview) error {
+	sales, err := v.Reports.Recent(v.ctx)
+	if err != nil {
+		return err
+	}
+	for i := range sales {
+		best := bestFirst(sales[i].ByCourse)
+		sales[i].ByCourse = best[:min(len(best), homeRows)]
+	}
+	o.sales = sales
+	o.courses, err = v.coursesOf(sales)
+	return err
 }
 
 func bestFirst(lines []report.Line) []report.Line {

@@ -77,7 +77,7 @@ var stages = labels{
 var differenceStatuses = labels{
 	"open":   {wording.T("Open", "Terbuka"), waiting},
 	"closed": {wording.T("Closed", "Ditutup"), neutral},
-	"gone":   {wording.T("Gone", "Sudah cocok"), good},
+	"gone":   {wording.T("Gone", "Tidak ada lagi"), neutral},
 }
 
 var differenceKinds = labels{

@@ -66,7 +66,7 @@ func (v *visit) learnerPage(p profile) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = v.heading(cmp.Or(p.email, p.id), v.t("Learner %s", "Peserta %s", p.id)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = v.heading(cmp.Or(p.email, p.id), v.t("Learner's id: %s", "ID peserta: %s", p.id)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

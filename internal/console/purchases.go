@@ -3,10 +3,12 @@ package console
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
 	"github.com/sekali-dev/sekali/internal/payment"
@@ -112,6 +114,10 @@ func (v *visit) about(e enrollment.Enrollment) []fact {
 
 func (v *visit) paymentFacts(e enrollment.Enrollment) []fact {
 	other := func(label, id string) fact { return fact{label, id, at(purchasePath, id)} }
+	var next gateway.NextAction
+	if e.Status == payment.Pending && e.NextAction != nil {
+		next = *e.NextAction
+	}
 	return []fact{
 		v.learnerFact(e),
 		{label: v.t("Price paid", "Harga dibayar"), value: only(!e.PaidAt.IsZero(), e.Collected().String())},
@@ -120,6 +126,8 @@ func (v *visit) paymentFacts(e enrollment.Enrollment) []fact {
 		{label: v.t("Way to pay", "Cara bayar"), value: v.way(cmp.Or(e.Channel(), string(e.Charge.Method.Type)))},
 		{label: v.t("Provider", "Penyedia"), value: only(e.AtProvider(), v.way(e.Charge.Gateway))},
 		{label: v.t("Pay by", "Batas bayar"), value: only(e.Status == payment.Pending, v.when(e.ExpiresAt))},
+		{label: v.t("Pay to account", "Bayar ke nomor"), value: strings.TrimSpace(next.BillerCode + " " + next.AccountNumber)},
+		{label: v.t("Page to pay on", "Halaman untuk membayar"), value: next.URL},
 		{label: v.t("Id on the receipt", "ID di tanda terima"), value: e.ID},
 		{label: v.t("Order id", "ID pesanan"), value: e.Charge.Reference},
 		{label: v.t("Provider's id", "ID di penyedia"), value: e.Charge.ProviderID},

@@ -21,8 +21,8 @@ const maxQueuePages = 50
 
 // task is one thing that needs a person.
 type task struct {
-	since            time.Time
-	headline, advice string
+	since                    time.Time
+	headline, detail, advice string
 	// about names the record, and link leads to it.
 	about, link string
 	// remedies are those that the caller may take, the likeliest first.
@@ -66,7 +66,7 @@ var flags = map[history.Reason]flagAdvice{
 	},
 	payment.RefundDue: {
 		wording.T("Money is owed back to the learner", "Ada uang yang harus dikembalikan ke peserta"),
-		wording.T("They paid twice, or too late for a seat or a voucher. Refund the sum that bought nothing.", "Peserta membayar dua kali, atau terlambat untuk kursi atau voucher. Refund uang yang tidak membeli apa pun."),
+		wording.T("Refund the sum that bought nothing.", "Refund uang yang tidak membeli apa pun."),
 		wording.T("The business keeps the money. Do this only if the learner has agreed, or has been repaid in another way.", "Uangnya tetap di bisnis. Lakukan hanya jika peserta setuju, atau sudah diganti dengan cara lain."),
 		refundPath,
 	},
@@ -149,7 +149,7 @@ func olderFlag(a, b history.Flag) int { return a.At.Compare(b.At) }
 func (v *visit) flagTask(e enrollment.Enrollment, flag history.Flag) task {
 	words := flags[flag.Reason]
 	t := task{
-		since: flag.At, headline: cmp.Or(words.headline.In(v.language), string(flag.Reason)), advice: words.advice.In(v.language),
+		since: flag.At, headline: cmp.Or(words.headline.In(v.language), string(flag.Reason)), detail: v.causeOf(e, flag.Reason), advice: words.advice.In(v.language),
 		about: learnerOf(e) + " · " + e.CourseTitle + " · " + e.Amount.String(), link: at(purchasePath, e.ID),
 	}
 	if flag.Reason == payment.Reinstated {
@@ -162,6 +162,19 @@ func (v *visit) flagTask(e enrollment.Enrollment, flag history.Flag) task {
 		t.remedies = append(t.remedies, v.remedy(resolvePath, e.ID, string(flag.Reason))...)
 	}
 	return t
+}
+
+// causeOf has the sums, where a flag's headline does not say all.
+func (v *visit) causeOf(e enrollment.Enrollment, flag history.Reason) (cause string) {
+	if flag == payment.RefundDue && e.FlaggedAsDuplicate() {
+		return v.t("They paid twice for one purchase, and this is the later payment.", "Peserta membayar dua kali untuk satu pembelian, dan ini pembayaran yang terakhir.")
+	}
+	for _, event := range e.History {
+		if event.What == string(flag) && slices.Contains([]history.Reason{payment.AmountMismatch, payment.RefundDue, payment.RefundFailed}, flag) {
+			cause = v.sentence(event.Detail)
+		}
+	}
+	return cause
 }
 
 func (v *visit) mayResolve(flag history.Reason) bool {

@@ -60,13 +60,13 @@ func (v *visit) summaryFilters() []field {
 	}})
 }
 
-// periodOf is a month's name, or else two dates.
+// periodOf is a month's name, or else its first and last days.
 func (v *visit) periodOf(p calendar.Period) string {
 	last := p.Until.Add(-time.Second)
 	if month := v.monthOf(p.From, 0); month[1] == v.isoDate(p.From) && month[3] == v.isoDate(last) {
 		return v.month(p.From)
 	}
-	return v.date(p.From) + " – " + v.date(last)
+	return v.date(p.From) + only(v.date(last) != v.date(p.From), " – "+v.date(last))
 }
 
 // selected is the summary's period and basis, for a link to a download.

@@ -39,8 +39,8 @@ var details = rows{
 		"Part of the first payment is left, and the second covers the price.",
 		"Sebagian pembayaran pertama masih tersisa, dan pembayaran kedua sudah menutup harganya."},
 	"%s did not reach the learner. %s": {
-		"{1} did not reach the learner. {2:sentence}",
-		"{1} tidak sampai ke peserta. {2:sentence}"},
+		"{1} did not reach the learner (cause: {2:sentence}).",
+		"{1} tidak sampai ke peserta (penyebab: {2:sentence})."},
 	"%s came back after a reversal.": {
 		"{1} came back after the bank had taken it.",
 		"{1} kembali setelah sempat ditarik bank."},

@@ -58,7 +58,7 @@ var events = rows{
 	"reinstated_resolved":        {"Resolved: money returned by the bank", "Diselesaikan: dana dikembalikan bank"},
 	"found_by_reconciliation":    {"Found by a reconciliation", "Ditemukan lewat rekonsiliasi"},
 	"found":                      {"Found", "Ditemukan"},
-	"gone":                       {"No longer a difference", "Sudah cocok"},
+	"gone":                       {"No longer a difference", "Tidak ada lagi"},
 	"closed":                     {"Closed", "Ditutup"},
 	"link_confirmed":             {"Link confirmed", "Penautan dikonfirmasi"},
 	"linked":                     {"Linked to the purchase", "Ditautkan ke pembelian"},

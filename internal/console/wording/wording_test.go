@@ -31,7 +31,7 @@ func TestSentencesAreSaidWithTheirArguments(t *testing.T) {
 		"The payment came too late. This voucher has been used up.": {
 			"The payment came too late. This voucher has been used up.", "Pembayaran masuk terlambat. Kuota voucher ini sudah habis."},
 		"Rp250.000 did not reach the learner. ACCOUNT_CLOSED": {
-			"Rp250.000 did not reach the learner. ACCOUNT_CLOSED", "Rp250.000 tidak sampai ke peserta. ACCOUNT_CLOSED"},
+			"Rp250.000 did not reach the learner (cause: ACCOUNT_CLOSED).", "Rp250.000 tidak sampai ke peserta (penyebab: ACCOUNT_CLOSED)."},
 		"With enrollment e1: go by +3 days, sql by -2 days.": {
 			"Along with purchase e1: go by +3 days, sql by -2 days.", "Mengikuti pembelian e1: go bergeser +3 hari, sql bergeser -2 hari."},
 		"go: 2027-01-31T18:00:00+07:00 → 2027-03-01T18:00:00+07:00": {
