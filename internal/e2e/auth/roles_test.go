@@ -106,12 +106,16 @@ var keyAnswers = map[string]int{
 	"GET /api/courses/{id}/access": 422,
 }
 
-// servedRoutes names the router's routes as answers does. HEAD goes under GET.
+// servedRoutes names the API's routes as answers does. HEAD goes under GET. The
+// console's have a table of their own, in its tests.
 func servedRoutes(t *testing.T, api *testkit.Instance) []string {
 	router, ok := api.App.Handler.(*echo.Echo)
 	require.True(t, ok, "the handler is not the router")
 	parameter, routes := regexp.MustCompile(`:(\w+)`), map[string]bool{}
 	for _, r := range router.Routes() {
+		if r.Path == "/console" || strings.HasPrefix(r.Path, "/console/") {
+			continue
+		}
 		routes[strings.Replace(r.Method, http.MethodHead, http.MethodGet, 1)+" "+parameter.ReplaceAllString(r.Path, "{$1}")] = true
 	}
 	return slices.Collect(maps.Keys(routes))

@@ -117,7 +117,10 @@ func TestMetricsHaveEverySeriesFromTheStart(t *testing.T) {
 	user := api.As(testkit.Learner(1))
 	user.Enroll(testkit.CardOrder(sandbox.TokenDeclined)).Refused(t, http.StatusPaymentRequired, "payment_declined")
 	user.Enrollment(user.Enroll(testkit.Order()).Paid(t).ID)
-	for _, line := range []string{"GET /metrics", "GET /api/enrollments/1/2/3", "BREW /healthz", "DELETE /api/courses/x", "HEAD /healthz", "POST /webhooks/nobody"} {
+	for _, line := range []string{
+		"GET /metrics", "GET /api/enrollments/1/2/3", "BREW /healthz", "DELETE /api/courses/x", "HEAD /healthz", "POST /webhooks/nobody",
+		"GET /console/sign-in", "GET /console/purchases/1", "GET /console/1/2/3", "POST /console/new/grant", "DELETE /console/keys",
+	} {
 		method, path, _ := strings.Cut(line, " ")
 		api.App.Handler.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), method, path, nil))
 	}
@@ -128,6 +131,7 @@ func TestMetricsHaveEverySeriesFromTheStart(t *testing.T) {
 	assert.Equal(t, samples{
 		"PUT /api/courses/:id 2xx": 1, "POST /api/enrollments 4xx": 1, "POST /api/enrollments 2xx": 1, "GET /api/enrollments/:id 2xx": 1,
 		"GET /healthz 2xx": 1, "POST /webhooks/:provider 4xx": 1, "other unmatched 4xx": 4,
+		"GET /console/* 2xx": 1, "GET /console/* 3xx": 2, "POST /console/* 3xx": 1, "other unmatched 3xx": 1,
 	}, after.nonZero("sekali_http_requests_total"))
 }
 

@@ -95,7 +95,7 @@ func countOnEachShard(t *testing.T, w *testkit.World, collection string) (counts
 }
 
 func TestEveryIndexedCollectionIsShardedOrKnownToStaySmall(t *testing.T) {
-	decided := []string{"courses", "course_history", "vouchers", "voucher_guesses", "reconciliations", "differences", "job_input", "staff_keys", "imports", "erasures", "redeliveries"}
+	decided := []string{"courses", "course_history", "vouchers", "voucher_guesses", "reconciliations", "differences", "job_input", "staff_keys", "imports", "erasures", "redeliveries", "console_sessions"}
 	for _, key := range app.ShardKeys {
 		decided = append(decided, key.Collection)
 	}
