@@ -49,6 +49,8 @@ func (v *visit) editCourseForm() (*form, error) {
 func (v *visit) courseForm(c course.Course) (*form, error) {
 	parts, err := v.courseOptions(c.Includes...)
 	parts = slices.DeleteFunc(parts, func(o option) bool { return o.value == c.ID })
+	// A browser sends ticks in the order shown, and a bundle's parts must keep theirs.
+	slices.SortStableFunc(parts, func(a, b option) int { return placeIn(c.Includes, a.value) - placeIn(c.Includes, b.value) })
 	yes := func(on bool) []string { return only(on, []string{"yes"}) }
 	seats := field{name: "seats", label: v.t("Seats", "Kursi"), kind: count, half: true, hint: v.t("Empty for no limit.", "Kosongkan jika tanpa batas.")}
 	if c.Seats != nil {
@@ -77,6 +79,14 @@ func (v *visit) courseForm(c course.Course) (*form, error) {
 	f.send = func(c call) (reply, error) { return v.saveCourse(c, rows) }
 	f.next = func(saved reply) error { return v.reporting("save", coursePath, saved.ID)(saved) }
 	return f, err
+}
+
+// placeIn puts what a list lacks after all that it has.
+func placeIn(list []string, item string) int {
+	if i := slices.Index(list, item); i >= 0 {
+		return i
+	}
+	return len(list)
 }
 
 func priceField(row int, name string) string { return fmt.Sprintf("prices[%d].%s", row, name) }

@@ -87,8 +87,10 @@ func (f *form) initial(query url.Values) url.Values {
 // value is allowed is for the API to say.
 func (v *visit) parse(f *form, typed url.Values) (body, error) {
 	entered, refused := body{}, v.refuse(http.StatusUnprocessableEntity, "")
+	// A review passes on only the form's own fields, so no other may change what it shows.
+	asked := only(slices.ContainsFunc(f.fields, func(f field) bool { return f.name == "currency" }), typed.Get("currency"))
 	for _, field := range f.fields {
-		field.currency = strings.ToUpper(cmp.Or(strings.TrimSpace(typed.Get("currency")), field.currency, money.IDR))
+		field.currency = strings.ToUpper(cmp.Or(strings.TrimSpace(asked), field.currency, money.IDR))
 		value, wrong := v.read(field, typed[field.name])
 		if field.required && wrong == "" && (value == nil || value == false) {
 			wrong = v.t("Fill this in.", "Wajib diisi.")

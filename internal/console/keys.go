@@ -1,5 +1,7 @@
 package console
 
+import "github.com/sekali-dev/sekali/internal/fault"
+
 func (v *visit) keys() error {
 	page, err := v.Keys.List(v.ctx, v.page())
 	if err != nil {
@@ -10,7 +12,7 @@ func (v *visit) keys() error {
 
 // newKeyForm answers with the key itself, and not with a redirect, since it is stored nowhere.
 func (v *visit) newKeyForm() (*form, error) {
-	return &form{
+	f := &form{
 		back: at(keysPath), button: v.t("Make the key", "Buat kunci"),
 		intro: v.t("Give each person and each service a key of their own, so that the history says who did what.", "Beri tiap orang dan tiap layanan kuncinya sendiri, agar riwayat mencatat siapa melakukan apa."),
 		fields: []field{
@@ -19,7 +21,12 @@ func (v *visit) newKeyForm() (*form, error) {
 			{name: "expires_at", label: v.t("Last day", "Hari terakhir"), kind: moment, hint: v.t("Empty for a key that does not expire.", "Kosongkan agar kunci tidak kedaluwarsa.")},
 		},
 		next: func(made reply) error { return v.show(v.newKeyPage(made.Key)) },
-	}, nil
+	}
+	f.send = func(c call) (reply, error) {
+		made, err := v.send(c)
+		return made, v.blame(f, "name", err, fault.KeyNameTaken)
+	}
+	return f, nil
 }
 
 func (v *visit) revokeForm() (*form, error) {

@@ -30,6 +30,9 @@ func (v *visit) refundForm() (*form, error) {
 		},
 	}
 	f.review = func(b body) ([]fact, error) {
+		if b["manual"] != true && !e.AtProvider() {
+			return nil, v.invalid("manual", v.t("No provider took this payment. Send the money back yourself, and tick this.", "Pembayaran ini tidak lewat penyedia. Kembalikan uangnya sendiri, lalu centang ini."))
+		}
 		preview, err := e.PreviewRefund(new(b.number("amount_cents")), v.Now())
 		how := v.t("Sekali sends it back through %s.", "Sekali mengembalikannya lewat %s.", v.way(e.Charge.Gateway))
 		if b["manual"] == true {

@@ -3,6 +3,7 @@ package console
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/sekali-dev/sekali/internal/console/wording"
@@ -62,6 +63,18 @@ func (v *visit) refusalOf(err error) *refusal {
 	refused := &refusal{status: status, message: say(cause.Message), fields: map[string]string{}, cause: cause}
 	for name, messages := range cause.Fields {
 		refused.fields[name] = strings.Join(each(messages, say), " ")
+	}
+	return refused
+}
+
+// blame puts a refusal with one of the codes beside a field, unless it is beside one already.
+func (v *visit) blame(f *form, field string, err error, codes ...fault.Code) error {
+	if !slices.Contains(codes, fault.CodeOf(err)) {
+		return err
+	}
+	refused := v.refusalOf(err)
+	if !refused.beside(f) {
+		refused.fields[field] = refused.message
 	}
 	return refused
 }

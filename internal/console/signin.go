@@ -3,6 +3,7 @@ package console
 import (
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
 	"time"
 
@@ -37,8 +38,9 @@ func (v *visit) signIn() error {
 		}
 		return err
 	}
-	// Any other place could be another site.
-	if next := v.query("next"); strings.HasPrefix(next, root+"/") && !strings.Contains(next, "..") {
+	// Any other place could be another site. A browser climbs out by dots that are escaped, too.
+	next := v.query("next")
+	if to, err := url.Parse(next); err == nil && strings.HasPrefix(next, root+"/") && !strings.Contains(to.Path, "..") {
 		return v.redirect(next)
 	}
 	return v.redirect(root)

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/reconcile"
 )
 
@@ -30,19 +31,19 @@ func (v *visit) statement() error {
 
 // jobForm starts a job, whose route takes its fields in the query and any file as the body.
 func (v *visit) jobForm(list, job, intro string, fields ...field) *form {
-	return &form{
-		intro: intro, fields: fields, back: at(list),
-		send: func(c call) (reply, error) {
-			c.body.take(fileField)
-			c.query = url.Values{}
-			for name, value := range c.body {
-				c.query.Set(name, fmt.Sprint(value))
-			}
-			c.body = nil
-			return v.send(c)
-		},
-		next: func(started reply) error { return v.redirect(at(job, started.ID)) },
+	f := &form{intro: intro, fields: fields, back: at(list), next: func(started reply) error { return v.redirect(at(job, started.ID)) }}
+	f.send = func(c call) (reply, error) {
+		c.body.take(fileField)
+		c.query = url.Values{}
+		for name, value := range c.body {
+			c.query.Set(name, fmt.Sprint(value))
+		}
+		c.body = nil
+		started, err := v.send(c)
+		// The API blames a file's faults on its columns.
+		return started, v.blame(f, fileField, err, fault.ValidationFailed, fault.BodyTooLarge)
 	}
+	return f
 }
 
 func (v *visit) fileField() field {

@@ -135,15 +135,24 @@ func keyOfPart(key idempotency.Key, part int64) idempotency.Key {
 
 // issue cuts a large count into even parts. The form's own key goes last, so it is spent
 // only once all are, and a form that is sent again replays the parts that were done.
+// Part 1 always goes first, so that its key refuses other terms before more is issued.
 func (v *visit) issue(c call) (got reply, err error) {
 	total := c.body.number("count")
 	if total < 1 || total > maxIssues*voucher.MaxCount {
 		return got, v.invalid("count", v.t("Give a number from 1 to %s.", "Isi angka dari 1 sampai %s.", v.number(maxIssues*voucher.MaxCount)))
 	}
 	parts := (total + voucher.MaxCount - 1) / voucher.MaxCount
-	// With its own key spent, a form that asks for more must not begin on new parts.
 	_, spent, err := v.recordOf(c.key)
-	for part := only(!spent, parts-1); part >= 0 && err == nil; part-- {
+	if err != nil {
+		return got, err
+	}
+	// Another count can have parts of the same size, and then only their number tells.
+	further, err := v.furtherParts(c.key)
+	if done := int64(len(further)); done > parts-1 || spent && done < parts-1 {
+		return got, cmp.Or[error](err, idempotency.Reused())
+	}
+	for i := int64(1); i <= parts && err == nil; i++ {
+		part := i % parts
 		next := call{route: c.route + only(total > 1, "/bulk"), key: keyOfPart(c.key, part), body: maps.Clone(c.body)}
 		next.body["count"] = total/parts + only(part < total%parts, int64(1))
 		got, err = v.send(next)
@@ -151,17 +160,28 @@ func (v *visit) issue(c call) (got reply, err error) {
 	return got, err
 }
 
-func (v *visit) issued(string) (outcome, error) {
-	key, err := v.key()
-	var ids []string
-	for part, spent := int64(0), true; spent && err == nil && part < maxIssues; part++ {
-		var id string
-		id, spent, err = v.recordOf(keyOfPart(key, part))
-		ids = append(ids, only(spent, []string{id})...)
+// furtherParts returns the issues that a form has made besides that of its own key.
+func (v *visit) furtherParts(key idempotency.Key) (ids []string, err error) {
+	for part := int64(1); part < maxIssues; part++ {
+		id, spent, err := v.recordOf(keyOfPart(key, part))
+		if !spent {
+			return ids, err
+		}
+		ids = append(ids, id)
 	}
+	return ids, nil
+}
+
+func (v *visit) issued(id string) (outcome, error) {
+	key, err := v.key()
 	if err != nil {
 		return outcome{}, err
 	}
+	ids, err := v.furtherParts(key)
+	if err != nil {
+		return outcome{}, err
+	}
+	ids = append(ids, id)
 	all, err := v.readIssues(ids)
 	if err != nil {
 		return outcome{}, err
