@@ -35,13 +35,15 @@ func (a *App) newWorkers(s Settings) (workers []worker) {
 	if isOn(s.DailyReconciliation) {
 		workers = append(workers, worker{name: "daily reconciliation", pause: dailyPause, runOnce: a.Reconciliations.StartDaily})
 	}
+	if isOn(s.Console) {
+		workers = append(workers, worker{name: "totals", pause: report.TotalsPause, runOnce: a.reports.KeepTotals})
+	}
 	return append(workers,
 		worker{name: "reconciliations", pause: pause, runOnce: a.Reconciliations.Runs.RunOnce},
 		worker{name: "imports", pause: pause, runOnce: a.Imports.Jobs.RunOnce},
 		worker{name: "access", pause: pause, runOnce: a.Enrollments.ExpireAccess},
 		worker{name: "events", pause: pause, runOnce: a.Events.RunOnce},
 		worker{name: "messages", pause: pause, runOnce: a.WhatsApp.RunOnce},
-		worker{name: "totals", pause: report.TotalsPause, runOnce: a.reports.KeepTotals},
 		worker{name: "journal", pause: journalPause, runOnce: a.Enrollments.CatchUpJournal})
 }
 
