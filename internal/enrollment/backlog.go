@@ -28,8 +28,8 @@ func (s *Service) Backlogs() []mongodb.Backlog {
 		"in":    bson.M{"$cond": bson.A{bson.M{"$eq": bson.A{"$$this.status", gateway.RefundPending}}, "$$this.created_at", nil}},
 	}}}
 	return []mongodb.Backlog{
-		{Kind: "payments", Collection: s.enrollments, Match: pending, OrderedBy: "by_status", Since: "$created_at"},
-		{Kind: "unanswered_payments", Collection: s.enrollments, Match: pending, OrderedBy: "by_status", Since: answerDue},
+		{Kind: "payments", Collection: s.enrollments, Match: pending, OrderedBy: statusIndex, Since: "$created_at"},
+		{Kind: "unanswered_payments", Collection: s.enrollments, Match: pending, OrderedBy: statusIndex, Since: answerDue},
 		{Kind: "refunds", Collection: s.enrollments, Match: bson.M{"refunds.status": gateway.RefundPending, "lease.due_at": exists}, Since: refundAsked},
 		{Kind: "flagged_enrollments", Collection: s.enrollments, Match: IsFlagged, Since: bson.M{"$min": "$flags.at"}},
 		s.Payments.WebhookBacklog(),

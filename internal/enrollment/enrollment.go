@@ -50,6 +50,8 @@ type Enrollment struct {
 	// Contested says that this order's payment has to be weighed against the learner's
 	// other enrollments: one was paid meanwhile, or shares its seat.
 	Contested bool `bson:"contested,omitempty"`
+	// Backdated says that it may have been paid long before its id was made.
+	Backdated bool `bson:"backdated,omitempty"`
 
 	// depth is TopLevel only in the request that inserted the enrollment, which knows
 	// every field that this version has.
@@ -81,6 +83,7 @@ func (e Enrollment) Refusal() error {
 // ends when the payment is refunded in full or reversed. It does not return with money
 // that comes back later: that is for staff to decide.
 func (e *Enrollment) followPayment(before Enrollment, now time.Time) {
+	e.markBackdated()
 	if e.paidSince(before) {
 		e.setAccess(true)
 	}

@@ -59,6 +59,7 @@ func (s *Service) Import(ctx context.Context, purchases []Past, by, importID str
 		e.Payment = payment.Payment{ID: id, LearnerID: past.LearnerID, Key: idempotency.Key(id), Email: normalizeEmail(past.Email), Amount: past.Amount}
 		e.Charge.KnownAs = []string{e.intent().reference()}
 		e.Import(past.OrderID, past.PaidAt)
+		e.markBackdated()
 		e.History.Note(s.stamp(by), "imported", importID)
 		// This gives no row, only the mark that none is missing.
 		e.journalRows(0, past.PaidAt)

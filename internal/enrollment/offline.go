@@ -55,6 +55,7 @@ func (s *Service) RecordOffline(ctx context.Context, r OfflineRequest) (e Enroll
 		}
 		e.History.Note(at, "offline_payment_recorded", "")
 		e.ReceiveOffline(r.Reference, paidAt, at)
+		e.markBackdated()
 		e.setAccess(true)
 		if err := s.checkRenews(ctx, r.LearnerID, c.ID, e.Renews); err != nil {
 			return err

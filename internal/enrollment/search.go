@@ -17,20 +17,23 @@ import (
 // IsFlagged matches the enrollments that need a person.
 var IsFlagged = bson.M{"flags.reason": bson.M{"$exists": true}}
 
+const courseIndex, statusIndex, dateIndex = "by_course", "by_status", "by_date"
+
 // SearchIndexes serve List.
 var SearchIndexes = []mongodb.Index{
 	{Collection: Collection, Name: "by_email", Keys: []string{"email", "_id"}, Partial: bson.M{"email": bson.M{"$exists": true}}},
-	{Collection: Collection, Name: "by_course", Keys: []string{"course_id", "_id"}},
-	{Collection: Collection, Name: "by_status", Keys: []string{"payment_status", "_id"}},
-	{Collection: Collection, Name: "by_date", Keys: []string{"paid_at", "created_at"}},
+	{Collection: Collection, Name: courseIndex, Keys: []string{"course_id", "_id"}, Hinted: true},
+	{Collection: Collection, Name: statusIndex, Keys: []string{"payment_status", "_id"}, Hinted: true},
+	{Collection: Collection, Name: dateIndex, Keys: []string{"paid_at", "created_at"}, Hinted: true},
 	{Collection: Collection, Name: "by_flag", Keys: []string{"flags.reason"}, Partial: IsFlagged},
 }
 
-// ConsoleIndexes serve WithVoucher and Flagged, which scan without them. A sale that has
-// no voucher and no flag is in neither.
+// ConsoleIndexes serve WithVoucher, Flagged and the list of a crowded period. A sale that
+// has no voucher and no flag is in none of them.
 var ConsoleIndexes = []mongodb.Index{
 	{Collection: Collection, Name: "by_voucher", Keys: []string{"voucher_code", "_id"}, Partial: bson.M{"voucher_code": bson.M{"$exists": true}}},
 	{Collection: Collection, Name: "by_flag_time", Keys: []string{"flags.at", "_id"}, Partial: IsFlagged},
+	{Collection: Collection, Name: "backdated", Keys: []string{"paid_at", "_id"}, Partial: isBackdated},
 }
 
 // MovementIndexes belong to a released migration, and serve the reports of format 1.
@@ -61,8 +64,7 @@ func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) 
 		}
 	}
 	if f.Period != (calendar.Period{}) {
-		within := mongodb.Within(f.Period)
-		filter["$or"] = bson.A{bson.M{"paid_at": within}, bson.M{"paid_at": nil, "created_at": within}}
+		filter["$or"] = f.dated()
 	}
 	all := bson.A{filter}
 	if f.NeedsAttention {
@@ -76,7 +78,15 @@ func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) 
 		found, err := mongodb.FindAll[Enrollment](ctx, s.enrollments, bson.M{"_id": id, "$and": all})
 		return mongodb.Page[Enrollment]{Items: found}, err
 	}
-	return mongodb.FindPage(ctx, s.enrollments, bson.M{"$and": all}, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
+	queries := []mongodb.Query{{Filter: bson.M{"$and": all}}}
+	// Any other field narrows a list to a few by itself.
+	if f.Period != (calendar.Period{}) && f == (Filter{Period: f.Period, CourseID: f.CourseID, Status: f.Status}) {
+		var err error
+		if queries, err = s.planPeriod(ctx, f, filter); err != nil {
+			return mongodb.Page[Enrollment]{}, err
+		}
+	}
+	return mongodb.FindPageOf(ctx, s.enrollments, queries, mongodb.NewestFirst, page, func(e Enrollment) string { return e.ID })
 }
 
 // Flagged returns up to limit enrollments that need a person, by the time of their

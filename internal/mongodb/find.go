@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -17,6 +18,12 @@ import (
 // NewID returns a record id. Ids sort by the time they were made, so new
 // records land at one end of the index and lists need no other order.
 func NewID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// FirstIDAt sorts after every id that was made before a time, and before all the others.
+func FirstIDAt(t time.Time) string {
+	millis := fmt.Sprintf("%012x", max(t.UnixMilli(), 0))
+	return millis[:8] + "-" + millis[8:]
+}
 
 // FindOne returns the document that matches, and whether there is one.
 func FindOne[T any](ctx context.Context, c *mongo.Collection, filter any) (T, bool, error) {
@@ -67,6 +74,17 @@ func FindAll[T any](ctx context.Context, c *mongo.Collection, filter any, opts .
 		return nil, fmt.Errorf("find in %s: %w", c.Name(), err)
 	}
 	return documents, nil
+}
+
+// Count returns how many match. The filter or the options must bound their number.
+func Count(ctx context.Context, c *mongo.Collection, filter any, opts ...options.Lister[options.CountOptions]) (int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	count, err := c.CountDocuments(ctx, filter, opts...)
+	if err != nil {
+		return 0, fmt.Errorf("count in %s: %w", c.Name(), err)
+	}
+	return count, nil
 }
 
 // Within is the condition that a time falls in the period.

@@ -42,6 +42,18 @@ const (
 
 // FindPage lists matches by id, so records added meanwhile never shift a page.
 func FindPage[T any](ctx context.Context, c *mongo.Collection, filter bson.M, order Order, request PageRequest, id func(T) string) (Page[T], error) {
+	return FindPageOf(ctx, c, []Query{{Filter: filter}}, order, request, id)
+}
+
+// Query is a filter, and the index to use for it unless the server is to choose.
+type Query struct {
+	Filter bson.M
+	Index  string
+}
+
+// FindPageOf is FindPage for a list in parts. All of a part's matches must come, in the
+// list's order, before those of the next.
+func FindPageOf[T any](ctx context.Context, c *mongo.Collection, parts []Query, order Order, request PageRequest, id func(T) string) (Page[T], error) {
 	limit := request.Limit
 	if limit == 0 {
 		limit = DefaultPageSize
@@ -51,6 +63,7 @@ func FindPage[T any](ctx context.Context, c *mongo.Collection, filter bson.M, or
 	}
 	// The prefix turns away a cursor from another kind of list.
 	prefix := c.Name() + "/"
+	var afterCursor bson.M
 	if request.Cursor != "" {
 		text, err := base64.RawURLEncoding.DecodeString(request.Cursor)
 		last, ours := strings.CutPrefix(string(text), prefix)
@@ -58,11 +71,24 @@ func FindPage[T any](ctx context.Context, c *mongo.Collection, filter bson.M, or
 			return Page[T]{}, fault.Invalid("cursor", "The cursor must be the next_cursor of an earlier page.")
 		}
 		beyond := map[Order]string{Ascending: "$gt", NewestFirst: "$lt"}[order]
-		filter = bson.M{"$and": bson.A{filter, bson.M{"_id": bson.M{beyond: last}}}}
+		afterCursor = bson.M{"_id": bson.M{beyond: last}}
 	}
-	items, err := FindAll[T](ctx, c, filter, options.Find().SetSort(bson.M{"_id": int(order)}).SetLimit(int64(limit)+1))
-	if len(items) <= limit {
-		return Page[T]{Items: items}, err
+	items := []T{}
+	for _, part := range parts {
+		filter, opts := part.Filter, options.Find().SetSort(bson.M{"_id": int(order)}).SetLimit(int64(limit+1-len(items)))
+		if afterCursor != nil {
+			filter = bson.M{"$and": bson.A{filter, afterCursor}}
+		}
+		if part.Index != "" {
+			opts.SetHint(part.Index)
+		}
+		found, err := FindAll[T](ctx, c, filter, opts)
+		if err != nil {
+			return Page[T]{}, err
+		}
+		if items = append(items, found...); len(items) > limit {
+			return Page[T]{Items: items[:limit], NextCursor: base64.RawURLEncoding.EncodeToString([]byte(prefix + id(items[limit-1])))}, nil
+		}
 	}
-	return Page[T]{Items: items[:limit], NextCursor: base64.RawURLEncoding.EncodeToString([]byte(prefix + id(items[limit-1])))}, nil
+	return Page[T]{Items: items}, nil
 }

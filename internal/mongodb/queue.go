@@ -2,7 +2,6 @@ package mongodb
 
 import (
 	"context"
-	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -29,11 +28,7 @@ func FindHead[T any](ctx context.Context, c *mongo.Collection, filter bson.M, li
 	if err != nil || len(head) < limit {
 		return head, int64(len(head)), err
 	}
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
-	defer cancel()
-	if total, err = c.CountDocuments(ctx, filter, options.Count().SetLimit(MaxQueueCount)); err != nil {
-		return nil, 0, fmt.Errorf("count in %s: %w", c.Name(), err)
-	}
+	total, err = Count(ctx, c, filter, options.Count().SetLimit(MaxQueueCount))
 	// Some may have been dealt with between the two reads.
-	return head, max(total, int64(len(head))), nil
+	return head, max(total, int64(len(head))), err
 }
