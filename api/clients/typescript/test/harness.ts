@@ -44,10 +44,14 @@ export function baseUrl(): string {
   return inject('baseUrl')
 }
 
+export async function newContext(options: BrowserContextOptions) {
+  browser ??= chromium.launch({ executablePath: findChromium(), args: FLAGS })
+  return (await browser).newContext(options)
+}
+
 /** Opens a page as a new learner. The test fails if any of that learner's tabs throws an uncaught error. */
 export async function visit(path: string, device: BrowserContextOptions = {}) {
-  browser ??= chromium.launch({ executablePath: findChromium(), args: FLAGS })
-  const context = await (await browser).newContext({ ...device, baseURL: baseUrl() })
+  const context = await newContext({ ...device, baseURL: baseUrl() })
   const uncaught: string[] = []
   context.on('weberror', (thrown) => uncaught.push(String(thrown.error())))
   onTestFinished(async () => {
