@@ -19,6 +19,8 @@ export interface DemoState extends Switches {
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome']
 // Each test's window would start renderers for an address bar that nobody sees, and a spare one.
 const UNSEEN = ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup', 'SpareRendererForSitePerProcess']
+// A new frame for each page of the same site makes a navigation cost a third more.
+const COSTLY = ['RenderDocument']
 // Chromium reads only the last --disable-features, so the part of Playwright's list that applies here is repeated.
 const PLAYWRIGHT = [
   'AimEnabled', 'AvoidCorsURLLoaderRestartOnRedirect', 'AvoidUnnecessaryBeforeUnloadCheckSync', 'DestroyProfileOnBrowserClose',
@@ -27,7 +29,7 @@ const PLAYWRIGHT = [
 ]
 const FLAGS = [
   '--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic', '--no-first-run',
-  '--disable-gpu', `--disable-features=${[...UNSEEN, ...PLAYWRIGHT].join(',')}`,
+  '--disable-gpu', `--disable-features=${[...UNSEEN, ...COSTLY, ...PLAYWRIGHT].join(',')}`,
 ]
 
 let browser: Promise<Browser> | undefined
