@@ -47,23 +47,21 @@ func (s *stock) checkText(t *testing.T, pages map[string]page) {
 }
 
 func (s *stock) checkNonsense(t *testing.T) {
-	admin := s.as("admin")
-	for _, nonsense := range []string{hostile("query"), "\xff\x00"} {
-		query := url.Values{}
-		for _, name := range strings.Fields("q id status course learner channel kind from to basis issues did again learner_id course_id") {
-			query.Set(name, nonsense)
+	admin, nonsense := s.as("admin"), hostile("query")+"\xff\x00"
+	query := url.Values{}
+	for _, name := range strings.Fields("q id status course learner channel kind from to basis issues did again learner_id course_id") {
+		query.Set(name, nonsense)
+	}
+	for _, d := range s.doors() {
+		path, _, _ := strings.Cut(d.url, "?")
+		tries := []string{path + "?" + query.Encode(), path + "?cursor=" + url.QueryEscape(nonsense)}
+		if strings.Contains(d.pattern, ":id") {
+			tries = []string{tries[1], strings.ReplaceAll(d.pattern, ":id", url.PathEscape(nonsense))}
 		}
-		for _, d := range s.doors() {
-			path, _, _ := strings.Cut(d.url, "?")
-			tries := []string{path + "?" + query.Encode(), path + "?cursor=" + url.QueryEscape(nonsense)}
-			if strings.Contains(d.pattern, ":id") {
-				tries = []string{tries[1], strings.ReplaceAll(d.pattern, ":id", url.PathEscape(nonsense))}
-			}
-			for _, try := range tries {
-				p := admin.get(try)
-				require.NoError(t, p.Err)
-				assert.Less(t, p.Status, http.StatusInternalServerError, try)
-			}
+		for _, try := range tries {
+			p := admin.get(try)
+			require.NoError(t, p.Err)
+			assert.Less(t, p.Status, http.StatusInternalServerError, try)
 		}
 	}
 }
