@@ -99,7 +99,7 @@ func millionPages(f *filler, now time.Time) []timedPage {
 	e, best, rare := f.sample, fillCourse(0), fillCourse(fillCourses-1)
 	pages := []timedPage{
 		{"home", "/console", purchase},
-		{"queue", "/console/queue", purchase},
+		{"queue", "/console/queue", message},
 		{"queue/last-page", "/console/queue?cursor=49", ""},
 		{"search/email", "/console/search?q=" + url.QueryEscape(e.Email), e.ID},
 		{"search/learner", "/console/search?q=" + e.LearnerID, e.ID},
