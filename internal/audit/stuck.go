@@ -71,9 +71,12 @@ func (a *auditor) checkWebhooks(ctx context.Context) error {
 func (a *auditor) checkMessages(ctx context.Context) error {
 	open := op("$or", bson.M{"status": op("$in", outbox.Queued, outbox.Unknown)}, bson.M{"needs_attention": true})
 	return stream(ctx, a, a.DB.Collection(outbox.Collection), where(open), func(m outbox.Message) error {
-		if m.Flags().NeedPerson() {
+		switch {
+		case m.Flags().NeedPerson():
 			a.count(&a.counts.FlaggedMessages)
-		} else {
+		case m.Status == outbox.Unknown && (m.History.Has(outbox.Resolved) || m.History.Has(outbox.Redelivered)):
+			// Staff have given it up or copied it, so nobody waits for its answer.
+		default:
 			a.judgeWait("stuck_message", fmt.Sprintf("message=%q", m.ID), m.Lease, time.Time{})
 		}
 		return nil

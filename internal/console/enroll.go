@@ -96,7 +96,7 @@ func (v *visit) offlineForm() (*form, error) {
 	fields := []field{
 		{name: "amount", label: v.t("Amount received", "Jumlah diterima"), kind: amount, required: true, currency: chosen.Price.Currency, hint: v.t("Such as 250.000, in the course's currency.", "Misalnya 250.000, dalam mata uang kursus.")},
 		{name: "reference", label: v.t("Reference", "Referensi"), required: true, hint: v.t("The bank's or the invoice's number. It can be recorded only once for a learner and a course.", "Nomor dari bank atau faktur. Hanya bisa dicatat sekali untuk satu peserta dan satu kursus.")},
-		{name: "paid_at", label: v.t("Day of payment", "Tanggal bayar"), kind: moment, hint: v.t("Leave it empty for now.", "Kosongkan jika baru saja.")},
+		{name: "paid_at", label: v.t("Day of payment", "Tanggal bayar"), kind: moment, hint: v.t("Leave it empty if it has just arrived.", "Kosongkan jika baru saja.")},
 		{name: "renews", label: v.t("Purchase that it renews", "Pembelian yang diperpanjang"), hint: v.t("Only for timed access that is sold once: the id on the earlier receipt.", "Hanya untuk akses berjangka yang dijual sekali: ID di tanda terima sebelumnya.")},
 	}
 	return v.enrollForm(v.t("The payment is recorded, and the learner has access.", "Pembayaran tercatat, dan peserta sudah mendapat akses."), func(b body, c course.Course) []fact {

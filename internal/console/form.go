@@ -71,7 +71,7 @@ type drawForm func(*visit) (*form, error)
 // GET, so that reloading it or going back to it sends nothing.
 func (draw drawForm) show(v *visit) error {
 	if v.screen.keyed && v.query("key") == "" {
-		return v.redirect(v.here("key", uuid.NewString()))
+		return v.redirect(v.here("key", uuid.NewString(), "by", v.caller.ID))
 	}
 	f, err := draw(v)
 	if err != nil {
@@ -148,7 +148,7 @@ func (v *visit) redraw(f *form, typed url.Values, err error) error {
 
 // formURL is the form's own, with its record and its key but nothing that was typed.
 func (v *visit) formURL(pairs ...string) string {
-	return withQuery(v.c.Request().URL.EscapedPath(), url.Values{}, append(pairs, "id", v.c.QueryParam("id"), "key", v.query("key")))
+	return withQuery(v.c.Request().URL.EscapedPath(), url.Values{}, append(pairs, "id", v.c.QueryParam("id"), "key", v.query("key"), "by", v.c.QueryParam("by")))
 }
 
 // anew is the URL that gets the same form a new key.
@@ -156,7 +156,13 @@ func (v *visit) anew() link {
 	return link{v.t("Start a new form", "Mulai formulir baru"), withQuery(v.c.Request().URL.EscapedPath(), url.Values{}, []string{"id", v.c.QueryParam("id")})}
 }
 
+// key refuses a form that a colleague opened. Keys are each user's own, so under this
+// caller it would look unspent, and act a second time.
 func (v *visit) key() (idempotency.Key, error) {
+	if by := v.c.QueryParam("by"); by != "" && by != v.caller.ID {
+		return "", v.refuse(http.StatusForbidden, v.t("%s opened this form, and may have sent it. Look at the record, and open a form of your own if it is still needed.",
+			"Formulir ini dibuka oleh %s, dan mungkin sudah dikirim. Periksa catatannya, lalu buka formulir Anda sendiri jika masih diperlukan.", by))
+	}
 	key, err := idempotency.ParseKey(v.query("key"))
 	if err != nil {
 		return "", v.refuse(http.StatusBadRequest, v.t("This form's address is cut short, so nothing was done. Open the form again.", "Alamat formulir ini terpotong, jadi tidak ada yang dijalankan. Buka lagi formulirnya."))

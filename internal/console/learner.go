@@ -103,8 +103,8 @@ func (v *visit) eraseForm() (*form, error) {
 	learner, err := v.whoIs(id)
 	return &form{
 		about: []fact{learner}, back: at(learnerPath, "id", id), danger: true,
-		intro: v.t("This removes the learner's email, phone and what staff wrote about them, and cancels their unpaid orders. Their access, their balance and the records of money stay.",
-			"Ini menghapus email, nomor telepon, dan catatan staf tentang peserta, serta membatalkan pesanannya yang belum dibayar. Akses, saldo, dan catatan keuangannya tetap ada."),
+		intro: v.t("This removes the learner's email, phone and what staff wrote about them, and may cancel an unpaid order. Their access, their balance and the records of money stay.",
+			"Ini menghapus email, nomor telepon, dan catatan staf tentang peserta, dan dapat membatalkan pesanan yang belum dibayar. Akses, saldo, dan catatan keuangannya tetap ada."),
 		fields: []field{
 			v.reasonField(),
 			{name: "phones", label: v.t("Other phone numbers", "Nomor telepon lain"), kind: lines, hint: v.t("Any that support has messaged and that no purchase has, one to a line.", "Nomor yang pernah dikirimi pesan oleh staf dan tidak ada di pembelian, satu per baris.")},

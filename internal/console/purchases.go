@@ -54,7 +54,7 @@ func (v *visit) purchase() (err error) {
 	if d.Enrollment, err = v.readPurchase(); err != nil {
 		return err
 	}
-	if d.courses, err = v.Courses.Find(v.ctx, each(d.Entitlements(), func(t enrollment.Entitlement) string { return t.CourseID })); err != nil {
+	if d.courses, err = v.coursesIn(d.Enrollment); err != nil {
 		return err
 	}
 	if v.can(messagesPath) {
@@ -136,6 +136,16 @@ func (v *visit) paymentFacts(e enrollment.Enrollment) []fact {
 		other(v.t("Replaced by", "Digantikan oleh"), e.ReplacedBy),
 		other(v.t("Renews", "Memperpanjang"), e.Renews),
 	}
+}
+
+func (v *visit) coursesIn(e enrollment.Enrollment) (map[string]course.Course, error) {
+	return v.Courses.Find(v.ctx, each(e.Entitlements(), func(t enrollment.Entitlement) string { return t.CourseID }))
+}
+
+func (v *visit) accessFacts(e enrollment.Enrollment, courses map[string]course.Course) []fact {
+	return each(e.Entitlements(), func(t enrollment.Entitlement) fact {
+		return fact{label: cmp.Or(courses[t.CourseID].Title, t.CourseID), value: v.standing(t)}
+	})
 }
 
 // standing says what an entitlement gives now.

@@ -53,10 +53,14 @@ func (v *visit) openSession(pasted string) error {
 	}
 	// A long token is often copied with its scheme, or broken over lines.
 	secret := strings.TrimPrefix(strings.Join(strings.Fields(pasted), ""), "Bearer")
-	if err := v.identify(secret); err != nil {
+	err := v.identify(secret)
+	// Only a refusal counts. An outage has no code, and says nothing of the secret.
+	if fault.CodeOf(err) == "" {
+		v.signIns.Refill(from)
+	}
+	if err != nil {
 		return err
 	}
-	v.signIns.Refill(from)
 	ticket, err := v.Sessions.Open(v.ctx, secret)
 	if err == nil {
 		v.setCookie(sessionCookie, ticket, session.Life)

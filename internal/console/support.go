@@ -1,6 +1,9 @@
 package console
 
 import (
+	"cmp"
+
+	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/history"
@@ -47,19 +50,21 @@ func (v *visit) endForm() (*form, error) {
 }
 
 func (v *visit) moveForm() (*form, error) {
-	return v.purchaseForm(func(f *form, e enrollment.Enrollment) {
-		for _, t := range e.Entitlements() {
-			f.about = append(f.about, fact{label: only(len(e.Parts) == 0, v.title(accessPath)) + only(len(e.Parts) > 0, t.CourseID), value: v.standing(t)})
-		}
+	var unread error
+	f, err := v.purchaseForm(func(f *form, e enrollment.Enrollment) {
+		var courses map[string]course.Course
+		courses, unread = v.coursesIn(e)
+		f.about = append(f.about, v.accessFacts(e, courses)...)
 		f.intro = v.t("Choose a later day to extend the access, or an earlier one to shorten it. Access that has run out begins again.", "Pilih hari yang lebih lambat untuk memperpanjang akses, atau lebih awal untuk memperpendeknya. Akses yang sudah habis akan dibuka lagi.")
 		if len(e.Parts) > 0 {
 			f.fields = []field{{name: "course_id", label: v.title(coursePath), kind: list, options: each(e.Movable(), func(t enrollment.Entitlement) option {
-				return option{t.CourseID, t.CourseID + only(t.CourseID == e.CourseID, " · "+v.t("the whole bundle", "seluruh paket"))}
+				return option{t.CourseID, courses[t.CourseID].Title + only(t.CourseID == e.CourseID, " · "+v.t("the whole bundle", "seluruh paket"))}
 			})}}
 		}
 		f.fields = append(f.fields, v.lastDayField(true), v.reasonField())
 		f.result = said(v.t("The end of access has been moved.", "Akhir akses sudah diubah."))
 	})
+	return f, cmp.Or(err, unread)
 }
 
 func (v *visit) lastDayField(required bool) field {

@@ -26,7 +26,7 @@ func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, shop.Stripe)
 	admin := o.as("admin")
-	credit := admin.open("/console/wallets/" + o.walletOf("ayu", 0) + "/credit").form().fill(withReason())
+	credit := admin.open("/console/wallets/" + o.walletOf("finance-2", 0) + "/credit").form().fill(withReason())
 	for _, typed := range []string{"250.000", "Rp250.000", "Rp. 250.000,-", "250000", "250,000", "250.000,00", "250 000", " rp\u00a0250.000\t", "IDR 250,000.00"} {
 		assert.Equal(t, "Rp250.000", credit.fill(entries{"amount": typed}).submit().fact("Amount"), typed)
 	}

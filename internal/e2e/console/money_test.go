@@ -108,7 +108,7 @@ func TestARefusalKeepsTheKeyAndWhatWasTyped(t *testing.T) {
 		{wallet + "/debit", entries{"amount": "50.000", "reason": "Mistake"}, "amount", "50.001"},
 		{wallet + "/credit", entries{"amount": "50.000", "reason": "Prize"}, "amount", "0"},
 		{wallet + "/credit", entries{"amount": "50.000", "reason": "Prize"}, "reason", " "},
-		{"/console/new/grant", entries{"learner_id": "ayu", "course_id": testkit.CourseID, "reason": "Prize", "access_until": dayOf(o.Clock.Now().Add(oneDay))}, "access_until", "2001-01-01"},
+		{"/console/new/grant", entries{"learner_id": "finance-2", "course_id": testkit.CourseID, "reason": "Prize", "access_until": dayOf(o.Clock.Now().Add(oneDay))}, "access_until", "2001-01-01"},
 		{"/console/new/offline-payment", entries{"learner_id": "budi", "course_id": testkit.CourseID, "amount": "250.000", "reference": "BCA-1", "paid_at": ""}, "paid_at", "2999-01-01"},
 		{"/console/new/vouchers", entries{"code": "FREE", "percent_off": "10"}, "code", "TAKEN"},
 		{"/console/new/vouchers", entries{"count": "2", "percent_off": "10"}, "percent_off", "101"},
@@ -192,6 +192,15 @@ func TestMoneyThatDoesNotMoveIsSaidSo(t *testing.T) {
 		for _, path := range []string{purchaseURL(second) + "/refund", "/console/wallets/" + o.walletOf(second.LearnerID, 0) + "/credit", "/console/new/offline-payment"} {
 			finance.get(path + key).expect(http.StatusUnprocessableEntity).says("another form's key")
 		}
+	})
+	o.within("a form that a colleague opened", func(t *testing.T) {
+		account := o.walletOf(o.newLearner(), 0)
+		review, press := o.as("finance").open("/console/wallets/" + account + "/credit").prepare(entries{"amount": "50.000", "reason": "Prize"})
+		press.submit().says("has been added")
+
+		o.as("admin").get(review.url).expect(http.StatusForbidden).says("opened this form")
+		press.in(o.as("admin")).submit().expect(http.StatusForbidden)
+		assert.Equal(t, shop.Part, o.balance(account))
 	})
 	o.within("a form with no key", func(t *testing.T) {
 		e := o.sale()

@@ -170,6 +170,7 @@ func TestEachKeyedFormHasOneEffect(t *testing.T) {
 				o.within(c.name+" in sequence", func(*testing.T) { o.repeat(c.start(o), c.role, c.headline, changed) })
 				o.within(c.name+" racing", func(*testing.T) { o.race(c.start(o), c.role, c.headline, instances) })
 			}
+			o.RequireCleanAudit()
 		})
 	}
 }

@@ -18,7 +18,7 @@ func (s *stock) checkSearch(t *testing.T) {
 		hostile("email") + "@example.com":                  purchase,
 		strings.ToUpper(hostile("email") + "@example.com"): learnerURL(s.paid.LearnerID),
 		s.paid.LearnerID:                       wallet,
-		"ayu":                                  purchaseURL(s.offline),
+		"finance-2":                                  purchaseURL(s.offline),
 		" " + strings.ToUpper(s.paid.ID) + " ": purchase,
 		testkit.Reference(s.paid):              purchase,
 		admin.open(purchase).fact("Provider's id"): purchase,

@@ -65,7 +65,7 @@ func TestASessionEndsWithWhatOpenedIt(t *testing.T) {
 	o.within("when its token expires", func(t *testing.T) {
 		// A token runs on the real clock, so this stores what an earlier sign-in would have.
 		holding := func(expires time.Time) browser {
-			ticket, err := session.New(&mongodb.DB{Database: o.DB}, o.Clock.Now).Open(t.Context(), testkit.Tokens.Mint("ayu", expires, "finance"))
+			ticket, err := session.New(&mongodb.DB{Database: o.DB}, o.Clock.Now).Open(t.Context(), testkit.Tokens.Mint("finance-2", expires, "finance"))
 			require.NoError(t, err)
 			b := newBrowser(t, o.API)
 			site, err := url.Parse(b.base)
@@ -80,10 +80,10 @@ func TestASessionEndsWithWhatOpenedIt(t *testing.T) {
 
 		require.True(t, asked.asksToSignIn(), asked.text())
 		o.Expect(e, shop.Paid, shop.Price)
-		assert.Equal(t, review.key(), asked.submit(entries{"secret": o.token("finance")}).says("Refund").key())
+		assert.Equal(t, review.key(), asked.submit(entries{"secret": testkit.Tokens.Mint("finance-2", time.Now().Add(time.Hour), "finance")}).says("Refund").key())
 	})
 	o.within("when its key is revoked", func(t *testing.T) {
-		key := o.newKey("rina", "support")
+		key := o.newKey("support-2", "support")
 		b := newBrowser(t, o.API).signIn(key)
 		require.True(t, b.via(other).signedIn())
 		b.get("/console/keys").expect(http.StatusForbidden)
@@ -112,21 +112,27 @@ func TestAnOutageSignsNobodyOut(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, shop.Stripe)
 	fragile := o.another(testkit.Fragile)
-	b := newBrowser(t, fragile).signIn(o.newKey("rina", "support"))
+	b := newBrowser(t, fragile).signIn(o.newKey("support-2", "support"))
+	unseen := o.newKey("finance-1", "finance")
 
 	fragile.WithoutMongoDB(func() {
+		// These would use up the allowance, were they counted as failures.
+		for _, tried := range testkit.Race(10, func(int) page { return newBrowser(t, fragile).trySignIn(unseen) }) {
+			tried.expect(http.StatusServiceUnavailable)
+		}
 		down := b.staying().get("/console/courses").expect(http.StatusServiceUnavailable)
 		assert.Empty(t, down.Header.Get("Set-Cookie"))
 		assertGuarded(t, down)
 	})
 
 	assert.True(t, b.via(o.API).signedIn())
+	assert.NotEqual(t, http.StatusTooManyRequests, newBrowser(t, fragile).trySignIn("wrong").Status)
 }
 
 func TestSigningIn(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, shop.Stripe, testkit.Setting("SEKALI_CORS_ORIGINS", elsewhere))
-	token, key := o.token("admin"), o.newKey("rina", "finance")
+	token, key := o.token("admin"), o.newKey("support-2", "finance")
 
 	o.within("takes a secret as it is pasted", func(t *testing.T) {
 		for _, pasted := range []string{" " + key + "\n", "Bearer " + token, token[:40] + "\r\n" + token[40:]} {
@@ -192,7 +198,7 @@ func TestSigningIn(t *testing.T) {
 	o.within("stores and logs no secret", func(t *testing.T) {
 		b := newBrowser(t, o.API)
 		cookie := cookieOf(b.staying().trySignIn(key))
-		b.open("/console/wallets/" + o.walletOf("ayu", 0) + "/credit").complete(entries{"amount": "1.000", "reason": "Prize"}).says("has been added")
+		b.open("/console/wallets/" + o.walletOf("finance-2", 0) + "/credit").complete(entries{"amount": "1.000", "reason": "Prize"}).says("has been added")
 		require.Positive(t, o.count(session.Collection))
 		names, err := o.DB.ListCollectionNames(t.Context(), bson.M{})
 		require.NoError(t, err)

@@ -41,7 +41,7 @@ func TestAKeyIsMadeAndShownOnce(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, shop.Stripe)
 	keys := o.as("admin").open("/console/keys").says("There is no key yet.")
-	refused := keys.click("New key").submit(entries{"name": "rina"})
+	refused := keys.click("New key").submit(entries{"name": "support-2"})
 	assert.NotEmpty(t, refused.wrong("roles"))
 	press := refused.form().fill(entries{"roles": "support\nfinance", "expires_at": "2090-01-31\n"})
 
@@ -49,7 +49,7 @@ func TestAKeyIsMadeAndShownOnce(t *testing.T) {
 
 	again := press.submit()
 	assert.NotEmpty(t, again.wrong("name"), again.text())
-	assert.NotContains(t, again.text()+keys.reload().says("rina", "Until 31 Jan 2090, 23:59 WIB").text(), key)
+	assert.NotContains(t, again.text()+keys.reload().says("support-2", "Until 31 Jan 2090, 23:59 WIB").text(), key)
 	rina := newBrowser(t, o.API).signIn(key)
 	rina.open("/console/messages")
 	rina.open("/console/summary")

@@ -56,7 +56,7 @@ func newStock(t *testing.T) *stock {
 	s.call(http.MethodPost, "/api/enrollments/"+s.paid.ID+"/refunds", `{"amount_cents":100000,"reason":`+reason+`}`)
 	s.account = s.walletOf(s.paid.LearnerID, 0)
 	s.call(http.MethodPost, "/api/wallets/"+s.account+"/credits", `{"amount_cents":25000000,"reason":`+reason+`}`)
-	s.offline = s.call(http.MethodPost, "/api/courses/"+testkit.CourseID+"/offline-payments", `{"learner_id":"ayu","amount_cents":25000000,"reference":`+asJSON(hostile("reference"))+`}`).Paid(t)
+	s.offline = s.call(http.MethodPost, "/api/courses/"+testkit.CourseID+"/offline-payments", `{"learner_id":"finance-2","amount_cents":25000000,"reference":`+asJSON(hostile("reference"))+`}`).Paid(t)
 	s.flagged, s.messages = s.mismatch(), [2]sekali.Notification{s.lostMessage(), s.lostMessage()}
 
 	hidden, unlisted := s.hiddenPayment(), s.unlistedSale()
