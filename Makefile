@@ -23,7 +23,7 @@ demo: $(web)/node_modules ## Serve a checkout and a transfer form that you can t
 test: ## Run every Go test with the race detector
 	go test -race -count=1 ./...
 
-test-web: $(web)/node_modules ## Test the TypeScript client, in Chromium and as a packed tarball too
+test-web: $(web)/node_modules ## Test the console and the TypeScript client in Chromium, and the client's tarball
 	npm --prefix $(web) test
 
 bench: ## Measure Sekali beside the naive design; ARGS=--help lists the options

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/sekali-dev/sekali/internal/calendar"
 	"github.com/sekali-dev/sekali/internal/fault"
@@ -13,7 +14,7 @@ import (
 )
 
 func TestASummaryBeyondTheLimitIsRefusedBeforeItReads(t *testing.T) {
-	reports, now := New(nil, nil, nil, time.UTC), time.Now()
+	reports, now := &Reports{zone: time.UTC, summaries: semaphore.NewWeighted(MaxSummaries)}, time.Now()
 	require.True(t, reports.summaries.TryAcquire(MaxSummaries))
 
 	_, err := reports.Summary(t.Context(), journal.Selection{Period: calendar.Period{From: now, Until: now.Add(time.Hour)}})

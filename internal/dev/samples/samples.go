@@ -12,6 +12,7 @@ package samples
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http/httptest"
@@ -24,6 +25,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/report"
 )
 
 const (
@@ -98,7 +100,8 @@ func Add(ctx context.Context, cfg Config) error {
 	m.planStaffWork()
 	m.planWallets()
 	m.planTroubles()
-	return m.play(ctx)
+	// Totals that an earlier run has kept know nothing of rows recorded in their past.
+	return errors.Join(m.play(ctx), m.api.DB.Collection(report.TotalsCollection).Drop(ctx))
 }
 
 func (m *month) now() time.Time { return time.UnixMilli(m.clock.Load()) }

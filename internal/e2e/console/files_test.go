@@ -49,7 +49,7 @@ func TestFilesGoUpAndComeDown(t *testing.T) {
 	})
 	o.within("an import, after its dry runs", func(t *testing.T) {
 		start, good := o.as("admin").open("/console/imports").click("Import a file"), "A-1,citra,go-101,\"Rp250.000\",03/04/2020\n"
-		checked := o.await(start.submit(entries{"date_order": "dmy", "file": importHeader + good + "A-2,dewi,go-999,250000,2020-01-31\nA-3,eko,go-101,a lot,2020-01-31\n"}))
+		checked := o.await(start.submit(entries{"date_order": "dmy", "file": importHeader + good + "A-2,learner-d,go-999,250000,2020-01-31\nA-3,learner-e,go-101,a lot,2020-01-31\n"}))
 		assert.Equal(t, "2", checked.says("Row 3 course_id", "Row 4 amount").fact("Errors"))
 		checked = o.await(start.submit(entries{"date_order": "dmy", "file": importHeader + good})).says("nothing has been stored yet")
 		require.False(t, o.hasAccess("citra"))

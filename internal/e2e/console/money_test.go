@@ -109,7 +109,7 @@ func TestARefusalKeepsTheKeyAndWhatWasTyped(t *testing.T) {
 		{wallet + "/credit", entries{"amount": "50.000", "reason": "Prize"}, "amount", "0"},
 		{wallet + "/credit", entries{"amount": "50.000", "reason": "Prize"}, "reason", " "},
 		{"/console/new/grant", entries{"learner_id": "finance-2", "course_id": testkit.CourseID, "reason": "Prize", "access_until": dayOf(o.Clock.Now().Add(oneDay))}, "access_until", "2001-01-01"},
-		{"/console/new/offline-payment", entries{"learner_id": "budi", "course_id": testkit.CourseID, "amount": "250.000", "reference": "BCA-1", "paid_at": ""}, "paid_at", "2999-01-01"},
+		{"/console/new/offline-payment", entries{"learner_id": "learner-b", "course_id": testkit.CourseID, "amount": "250.000", "reference": "BCA-1", "paid_at": ""}, "paid_at", "2999-01-01"},
 		{"/console/new/vouchers", entries{"code": "FREE", "percent_off": "10"}, "code", "TAKEN"},
 		{"/console/new/vouchers", entries{"count": "2", "percent_off": "10"}, "percent_off", "101"},
 		{"/console/new/vouchers", entries{"count": "2", "percent_off": "10"}, "count", "10.001"},

@@ -36,7 +36,7 @@ func (s *stock) doors() []door {
 	period, press, sum := "?from="+dayOf(s.opened)+"&to="+dayOf(s.Clock.Now()), entries{}, entries{"amount": "1.000", "reason": "Asked"}
 	doors := []door{
 		{"", all, "", nil},
-		{"/search", all, "/search?q=ayu", nil},
+		{"/search", all, "/search?q=learner-a", nil},
 		{"/queue", all, "", nil},
 		{"/purchases", all, "", nil},
 		{"/purchases/:id", all, paid, nil},
@@ -47,15 +47,15 @@ func (s *stock) doors() []door {
 		{"/purchases/:id/resolve/:flag", all, paid + "/resolve/unresolved", nil},
 		{"/purchases/:id/move-access", support, paid + "/move-access", entries{"access_until": dayOf(s.Clock.Now().Add(60 * oneDay)), "reason": "Ill"}},
 		{"/purchases/:id/end-access", support, paid + "/end-access", withReason()},
-		{"/new/offline-payment", finance, "", entries{"learner_id": "dewi", "course_id": testkit.CourseID, "amount": "250.000", "reference": "BCA-9"}},
+		{"/new/offline-payment", finance, "", entries{"learner_id": "learner-d", "course_id": testkit.CourseID, "amount": "250.000", "reference": "BCA-9"}},
 		{"/learner", all, learner, nil},
 		{"/learner/export", admin, strings.Replace(learner, "?", "/export?", 1), nil},
-		{"/learner/erase", admin, "/learner/erase?id=ayu", entries{"reason": "Asked", "sure": "yes"}},
+		{"/learner/erase", admin, "/learner/erase?id=learner-a", entries{"reason": "Asked", "sure": "yes"}},
 		{"/wallets/:id", all, wallet, nil},
 		{"/wallets/:id/credit", finance, wallet + "/credit", sum},
 		{"/wallets/:id/debit", finance, wallet + "/debit", sum},
 		{"/access", all, "", nil},
-		{"/new/grant", support, "", entries{"learner_id": "eko", "course_id": testkit.CourseID, "reason": "Prize"}},
+		{"/new/grant", support, "", entries{"learner_id": "learner-e", "course_id": testkit.CourseID, "reason": "Prize"}},
 		{"/messages", support, "", nil},
 		{"/messages/:id", support, "/messages/" + s.messages[0].ID, nil},
 		{"/messages/:id/redeliver", support, "/messages/" + s.messages[0].ID + "/redeliver", withReason()},
@@ -171,7 +171,7 @@ func (s *stock) checkFormsWork(t *testing.T) {
 func (s *stock) checkAPIRoles(t *testing.T) {
 	fill := strings.NewReplacer(
 		"enrollments/:id", "enrollments/"+s.paid.ID, "courses/:id", "courses/"+testkit.CourseID, "notifications/:id", "notifications/"+s.messages[0].ID,
-		"differences/:id", "differences/"+s.linkable.ID, "learners/:id", "learners/budi", ":account", s.account, ":code", "HEMAT", ":name", "spare",
+		"differences/:id", "differences/"+s.linkable.ID, "learners/:id", "learners/learner-b", ":account", s.account, ":code", "HEMAT", ":name", "spare",
 		"/api/reconciliations/:id", strings.Replace(s.statementURL, "/console/statements", "/api/reconciliations", 1),
 		"/api/imports/:id", strings.Replace(s.importURL, "/console", "/api", 1),
 	)

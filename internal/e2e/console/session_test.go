@@ -190,7 +190,7 @@ func TestSigningIn(t *testing.T) {
 		b := o.as("admin").with("Origin", elsewhere).with("Access-Control-Request-Method", "POST").staying()
 		require.Equal(t, elsewhere, b.get("/api/courses").Header.Get("Access-Control-Allow-Origin"))
 		for _, method := range []string{http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodPost, http.MethodDelete} {
-			for _, path := range []string{"/console", "/console/", "/console/keys", "/console/new/grant", "/console/nothing", "/console/assets/nothing", "/console/learner/export?id=ayu"} {
+			for _, path := range []string{"/console", "/console/", "/console/keys", "/console/new/grant", "/console/nothing", "/console/assets/nothing", "/console/learner/export?id=learner-a"} {
 				assertGuarded(t, b.do(method, path, "", nil))
 			}
 		}

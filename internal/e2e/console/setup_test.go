@@ -50,8 +50,8 @@ func TestAKeyIsMadeAndShownOnce(t *testing.T) {
 	again := press.submit()
 	assert.NotEmpty(t, again.wrong("name"), again.text())
 	assert.NotContains(t, again.text()+keys.reload().says("support-2", "Until 31 Jan 2090, 23:59 WIB").text(), key)
-	rina := newBrowser(t, o.API).signIn(key)
-	rina.open("/console/messages")
-	rina.open("/console/summary")
-	rina.get("/console/keys").expect(http.StatusForbidden)
+	holder := newBrowser(t, o.API).signIn(key)
+	holder.open("/console/messages")
+	holder.open("/console/summary")
+	holder.get("/console/keys").expect(http.StatusForbidden)
 }

@@ -63,7 +63,7 @@ func newStock(t *testing.T) *stock {
 	s.Simulator.Shared().Books.Invent(hostile("order"), sim.Charge, money.Rupiah(1000))
 	s.statementURL = s.reconcile().url
 	s.linkable, s.unlisted = s.differenceOf(hidden), s.differenceOf(unlisted)
-	s.unpaid = s.API.As("budi").Enroll(testkit.QRISOrder()).Pending(t)
+	s.unpaid = s.API.As("learner-b").Enroll(testkit.QRISOrder()).Pending(t)
 
 	admin := s.as("admin")
 	s.importURL = s.await(admin.open("/console/new/import").submit(entries{"file": importHeader + "A-1,citra," + asCell(hostile("cell")) + ",250000,2020-01-31\n"})).url
