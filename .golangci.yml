@@ -18,6 +18,9 @@ linters:
     - unconvert
     - wastedassign
   settings:
+    misspell:
+      # Indonesian, in the console.
+      ignore-rules: [variabel]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -102,7 +102,7 @@ func (b browser) do(method, path, contentType string, body io.Reader) page {
 	if b.stays {
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}
-	response, err := client.Do(request) //nolint:bodyclose // Read closes it.
+	response, err := client.Do(request)
 	if p.Reply = testkit.Read(response, err); p.Err != nil {
 		return p
 	}

@@ -41,7 +41,7 @@ func TestEachQueueHasItsOldestFirstAndCountsTheRest(t *testing.T) {
 	t.Parallel()
 	w := testkit.New(t)
 	api, ctx := w.Start().App, t.Context()
-	ago := func(hours time.Duration) time.Time { return w.Clock.Now().Add(-hours * time.Hour) }
+	ago := func(hours int) time.Time { return w.Clock.Now().Add(-time.Duration(hours) * time.Hour) }
 	storeStubs(t, w, enrollment.Collection,
 		bson.M{"_id": "a", "flags": history.Flags{{Reason: payment.AmountMismatch, At: ago(2)}}},
 		bson.M{"_id": "b", "flags": history.Flags{{Reason: payment.RefundDue, At: ago(1)}, {Reason: payment.Unresolved, At: ago(4)}}},
