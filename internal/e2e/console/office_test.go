@@ -144,6 +144,21 @@ func (o *office) mismatch() sekali.Enrollment {
 	return e
 }
 
+// unresolvedRefund is a new learner's purchase whose refund met the fault, after which the
+// provider could not be reached.
+func (o *office) unresolvedRefund(fault sim.Fault) sekali.Enrollment {
+	e := o.API.As(o.newLearner()).Enroll(testkit.QRISOrder()).Pending(o.T)
+	o.Pay(e, sim.Payment{})
+	o.Notify()
+	o.Simulator.Faults.Next(sim.OpRefund, fault)
+	o.Finance.Refund(e.ID, testkit.NewKey(), shop.Everything).RefundPending(o.T)
+	o.Simulator.Faults.Always(func(sim.Op) sim.Fault { return sim.Fault{DropRequest: true} })
+	o.Wait()
+	o.Simulator.Faults.Always(nil)
+	require.Equal(o.T, []string{"refund_unresolved"}, o.Flags(e))
+	return e
+}
+
 // lostMessage needs support, since WhatsApp never had it and has said nothing.
 func (o *office) lostMessage() sekali.Notification {
 	o.whatsApp.Faults.Next(whatsappsim.OpSend, sim.Fault{DropRequest: true})

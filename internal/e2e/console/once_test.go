@@ -3,6 +3,7 @@ package console
 import (
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	sekali "github.com/sekali-dev/sekali/api/clients/go"
+	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/dev/testkit/shop"
 	"github.com/sekali-dev/sekali/internal/idempotency"
@@ -46,6 +48,22 @@ func (o *office) refundErrand(typed entries, cents int64) errand {
 			assert.Equal(o.T, slices.Repeat([]int64{-cents}, int(refunded/cents)), moved[1:])
 		}
 		return refunded / cents
+	}}
+}
+
+// settlingErrand has finance record how a refund ended, which the provider would not say.
+func (o *office) settlingErrand(status string, refunded int64) errand {
+	e := o.unresolvedRefund(sim.Fault{LoseReply: refunded > 0, DropRequest: refunded == 0})
+	typed := entries{"refund_status": status, "reason": "Seen in the dashboard"}
+	// The webhook that never arrives has the id that the dashboard would show.
+	for _, lost := range o.Simulator.Webhooks() {
+		typed["provider_refund_id"] = regexp.MustCompile(`rfd-[\w-]+`).FindString(string(lost.Body))
+	}
+	noted := o.timesNoted(e, "refund_unresolved_resolved")
+	return errand{purchaseURL(e) + "/resolve/refund_unresolved", typed, func() int64 {
+		times := noted()
+		assert.Equal(o.T, times*refunded, o.Read(e).RefundedCents)
+		return times
 	}}
 }
 
@@ -140,6 +158,12 @@ var keyedForms = []struct {
 		e := o.mismatch()
 		return errand{purchaseURL(e) + "/resolve/amount_mismatch", withReason(), o.timesNoted(e, "amount_mismatch_resolved")}
 	}},
+	{"refund found to have succeeded", shop.Xendit, "finance", "marked as resolved", nil, func(o *office) errand {
+		return o.settlingErrand("succeeded", shop.Price)
+	}},
+	{"refund found to have failed", shop.Xendit, "finance", "marked as resolved", nil, func(o *office) errand {
+		return o.settlingErrand("failed", 0)
+	}},
 	{"link", shop.Midtrans, "finance", "no longer open", nil, func(o *office) errand {
 		e := o.hiddenPayment()
 		o.reconcile()
@@ -154,7 +178,7 @@ var keyedForms = []struct {
 
 func TestEachKeyedFormHasOneEffect(t *testing.T) {
 	t.Parallel()
-	for _, provider := range []string{shop.Stripe, shop.Midtrans} {
+	for _, provider := range []string{shop.Stripe, shop.Midtrans, shop.Xendit} {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()
 			o := newOffice(t, provider, platformDown(t)...)

@@ -162,7 +162,7 @@ describe.each(DEVICES)('at $width px in $language', { timeout: 180_000 }, ({ sam
       await staff.follow('Extend access')
       await staff.fill({ 'Last day of access': '2040-06-30', Reason: 'Was ill' })
       await staff.press('Extend access')
-      expect(await staff.fact('Access')).toContain('30 Jun 2040')
+      expect(await staff.main.getByRole('definition').allInnerTexts()).toContainEqual(expect.stringContaining('30 Jun 2040'))
       await staff.follow('Done')
 
       await staff.follow('End access')
