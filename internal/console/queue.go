@@ -73,7 +73,7 @@ var flags = map[history.Reason]flagAdvice{
 	payment.RefundUnresolved: {
 		wording.T("The provider has not said whether a refund went through", "Penyedia belum memastikan apakah refund berhasil"),
 		wording.T("Recheck first. If that brings no answer, find the refund in the provider's dashboard and record what it shows.", "Cek ulang dahulu. Jika tetap tidak ada jawaban, cari refund itu di dasbor penyedia dan catat hasilnya."),
-		wording.T("Record what the provider's dashboard shows. A refund that failed frees its amount for another.", "Catat yang tertera di dasbor penyedia. Jumlah dari refund yang gagal dapat di-refund lagi."),
+		wording.T("Record what the provider's dashboard shows. If the whole payment has then gone back, its access ends. A refund that failed frees its amount for another.", "Catat yang tertera di dasbor penyedia. Jika dengan itu seluruh pembayaran sudah kembali, aksesnya berakhir. Jumlah dari refund yang gagal dapat di-refund lagi."),
 		recheckPath,
 	},
 	payment.RefundFailed: {

@@ -63,6 +63,7 @@ func (o *office) settlingErrand(status string, refunded int64) errand {
 	return errand{purchaseURL(e) + "/resolve/refund_unresolved", typed, func() int64 {
 		times := noted()
 		assert.Equal(o.T, times*refunded, o.Read(e).RefundedCents)
+		assert.Equal(o.T, times*refunded == 0, o.hasAccess(e.LearnerID))
 		return times
 	}}
 }
