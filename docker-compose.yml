@@ -36,7 +36,8 @@ services:
 
   mongodb:
     image: mongo:8.0
-    command: [--replSet, sekali, --bind_ip_all]
+    # A frozen instance keeps its locks for a transaction's lifetime, which is 60 s by default.
+    command: [--replSet, sekali, --bind_ip_all, --setParameter, transactionLifetimeLimitSeconds=10]
     # The image sets this to 0 for its allocator's per-CPU caches. With those on, every
     # MongoDB 8 crashes or refuses to start on Linux 6.19 to 7.0.13 (SERVER-121912).
     environment:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/base64"
@@ -94,6 +95,37 @@ func TestDoctorPassesAGoodShopAndChangesNothing(t *testing.T) {
 	c.says(out, "ok", "mongodb migrations", "")
 	c.says(out, "warn", "gateway", "without collecting money")
 	assert.Equal(t, before, c.hashes())
+}
+
+// It runs alone because it changes the whole server.
+func TestDoctorOnlyAdvisesOnTheTransactionLifetime(t *testing.T) {
+	w := testkit.New(t)
+	c := clinic{w, t, w.Settings()}
+	admin := func(command ...bson.E) bson.Raw {
+		reply, err := w.DB.Client().Database("admin").RunCommand(context.Background(), bson.D(command)).Raw()
+		require.NoError(t, err)
+		return reply
+	}
+	setLifetime := func(seconds any) (was any) {
+		return admin(bson.E{Key: "setParameter", Value: 1}, bson.E{Key: "transactionLifetimeLimitSeconds", Value: seconds}).Lookup("was")
+	}
+	advises := func(verdict, text string) {
+		out := c.doctor()
+		c.says(out, verdict, "mongodb lock time", text)
+		assert.NotContains(t, out, "FAIL")
+	}
+	defer setLifetime(setLifetime(60))
+	advises("warn", "60 s or more: set transactionLifetimeLimitSeconds to 10")
+	setLifetime(4)
+	advises("warn", "after 4 s.* to 10")
+	setLifetime(10)
+	advises("ok", "after 10 s")
+
+	const unauthorized = 13
+	failPoint := bson.E{Key: "configureFailPoint", Value: "failCommand"}
+	admin(failPoint, bson.E{Key: "mode", Value: "alwaysOn"}, bson.E{Key: "data", Value: bson.M{"failCommands": bson.A{"getParameter"}, "errorCode": unauthorized}})
+	defer admin(failPoint, bson.E{Key: "mode", Value: "off"})
+	advises("skip", "clusterMonitor.* to 10")
 }
 
 func TestDoctorListsEveryMistakeAndGoesOn(t *testing.T) {

@@ -12,8 +12,14 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
-// schemaTimeout bounds reading the migrations and all of their indexes.
-const schemaTimeout = 15 * time.Second
+const (
+	// schemaTimeout bounds reading the migrations and all of their indexes.
+	schemaTimeout = 15 * time.Second
+
+	lifetimeParameter = "transactionLifetimeLimitSeconds"
+	// advisedLifetime leaves our longest transaction as much time again.
+	advisedLifetime = 2 * mongodb.Timeout
+)
 
 var errRollBack = errors.New("roll the transaction back")
 
@@ -39,7 +45,26 @@ func (d *Doctor) MongoDB(ctx context.Context, uri, database string, schema mongo
 	} else {
 		d.Say(OK, "mongodb transactions", "the user can write in one")
 	}
+	d.lifetime(ctx, db)
 	d.migrations(ctx, db, schema)
+}
+
+// lifetime only advises: no value of it can lose or repeat a payment.
+func (d *Doctor) lifetime(ctx context.Context, db *mongodb.DB) {
+	const subject = "mongodb lock time"
+	advice := fmt.Sprintf("set %s to %.0f on every mongod", lifetimeParameter, advisedLifetime.Seconds())
+	reply, err := db.Client().Database("admin").RunCommand(ctx, bson.D{{Key: "getParameter", Value: 1}, {Key: lifetimeParameter, Value: 1}}).Raw()
+	seconds, found := reply.Lookup(lifetimeParameter).AsInt64OK()
+	switch lifetime := time.Duration(seconds) * time.Second; {
+	case err != nil || !found:
+		d.Say(Skip, subject, "it cannot be read through mongos, or without the role clusterMonitor: %s, if you have not", advice)
+	case lifetime > advisedLifetime:
+		d.Say(Warn, subject, "a frozen instance keeps its locks for %d s or more: %s", seconds, advice)
+	case lifetime < mongodb.Timeout:
+		d.Say(Warn, subject, "MongoDB ends a transaction after %d s, and Sekali's may take %.0f: %s", seconds, mongodb.Timeout.Seconds(), advice)
+	default:
+		d.Say(OK, subject, "MongoDB ends a frozen instance's transaction after %d s", seconds)
+	}
 }
 
 // tryTransaction has the server judge the user's right to write, by an update that

@@ -8,14 +8,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
 const (
 	clusterSize = 3
-	// transactionLifetimeSeconds is how long a frozen or dead client keeps its locks.
-	transactionLifetimeSeconds = 2
+	// clusterTransactionLifetime lets a campaign get past each of its faults quickly.
+	clusterTransactionLifetime = 2 * time.Second
 )
 
 // Cluster is a replica set of three local mongods, which fails over in about two
@@ -27,6 +28,7 @@ type Cluster struct {
 // StartCluster returns a Cluster that has a primary. It keeps no data between runs.
 func StartCluster(ctx context.Context, opts Options) (*Cluster, error) {
 	opts.Progress = cmp.Or(opts.Progress, io.Discard)
+	opts.TransactionLifetime = cmp.Or(opts.TransactionLifetime, clusterTransactionLifetime)
 	path, err := mongod.findOrInstall(ctx, opts.Progress)
 	if err != nil {
 		return nil, err
@@ -34,7 +36,6 @@ func StartCluster(ctx context.Context, opts Options) (*Cluster, error) {
 	_, _ = fmt.Fprintf(opts.Progress, "Starting a replica set of %d with %s\n", clusterSize, path)
 	member := daemon{path: path, readyText: mongodReadyText, args: func(dir string, port int) []string {
 		return append(mongodFlags(opts), "--dbpath", dir, "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket",
-			"--setParameter", fmt.Sprint("transactionLifetimeLimitSeconds=", transactionLifetimeSeconds),
 			// On a small host MongoDB admits only a few operations at once, which is too
 			// few for the pile of waiting writers that a fault leaves behind.
 			"--setParameter", "storageEngineConcurrencyAdjustmentAlgorithm=fixedConcurrentTransactions",

@@ -1,10 +1,12 @@
 package launch
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
 // On an affected kernel a local mongod refuses the image's own environment too, so
@@ -20,4 +22,10 @@ func TestMongoDBStartsInTheEnvironmentThatItsContainersGet(t *testing.T) {
 	}
 	_, client := startMongoDB(t, Options{})
 	require.NoError(t, client.Ping(t.Context(), nil))
+
+	var server struct {
+		Seconds int `bson:"transactionLifetimeLimitSeconds"`
+	}
+	require.NoError(t, client.Database("admin").RunCommand(t.Context(), bson.M{"getParameter": "*"}).Decode(&server))
+	require.Contains(t, string(compose), fmt.Sprintf("--setParameter, transactionLifetimeLimitSeconds=%d]", server.Seconds))
 }

@@ -14,6 +14,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 )
 
 // ChoiceVariable names the environment variable that overrides where MongoDB
@@ -31,6 +32,9 @@ type Options struct {
 	// CacheGB is MongoDB's cache. By default it is small, because each test
 	// package has its own server and each would claim half the memory.
 	CacheGB float64
+	// TransactionLifetime is how long MongoDB lets a frozen or dead client keep its
+	// locks, in whole seconds. By default it is what sekali doctor advises.
+	TransactionLifetime time.Duration
 }
 
 // Server is a running server.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -15,6 +16,8 @@ const (
 	replicaSetName  = "sekali"
 	mongodReadyText = "Waiting for connections"
 
+	defaultTransactionLifetime = 10 * time.Second
+
 	codeNotYetInitialized = 94
 )
 
@@ -24,6 +27,7 @@ func mongodFlags(opts Options) []string {
 		"--replSet", replicaSetName,
 		"--wiredTigerCacheSizeGB", fmt.Sprint(cmp.Or(opts.CacheGB, 0.5)),
 		"--oplogSize", "256",
+		"--setParameter", fmt.Sprint("transactionLifetimeLimitSeconds=", int(cmp.Or(opts.TransactionLifetime, defaultTransactionLifetime).Seconds())),
 		"--setParameter", "enableTestCommands=1",
 		"--setParameter", "diagnosticDataCollectionEnabled=false",
 		// There is no other member for clients to move to, so the default 15 s notice only delays Ctrl-C.

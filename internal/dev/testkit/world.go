@@ -60,7 +60,8 @@ func run(m *testing.M, start func(context.Context, launch.Options) (*launch.Serv
 		return err
 	}
 	ctx := context.Background()
-	server, err := start(ctx, launch.Options{})
+	// A test that holds a transaction open must not lose it because the machine is slow.
+	server, err := start(ctx, launch.Options{TransactionLifetime: time.Minute})
 	if err != nil {
 		return err
 	}
