@@ -48,8 +48,8 @@ func TestAStatementIsReconciledAtTwoSizes(t *testing.T) {
 
 func TestARatioOnTheWrongSideOfItsBarIsMissed(t *testing.T) {
 	c := comparison{sides: [2]measured{
-		{rates: []float64{900, 200, 100}, latencies: []time.Duration{4}},
-		{rates: []float64{100}, latencies: []time.Duration{2}},
+		{rates: []float64{900, 200, 100}},
+		{rates: []float64{100}},
 	}}
 	for _, row := range []struct {
 		scenario
@@ -57,11 +57,21 @@ func TestARatioOnTheWrongSideOfItsBarIsMissed(t *testing.T) {
 	}{
 		{scenario{bar: 2}, "at least 2: met"},
 		{scenario{bar: 3}, "at least 3: MISSED"},
-		{scenario{bar: 1.6, byLatency: true}, "p50 at most 1.6: MISSED"},
 	} {
 		c.scenario = row.scenario
 		assert.Equal(t, row.want, c.judge())
 	}
+}
+
+func TestNoLearnerIsSoldACourseTwiceWhereItIsSoldOnce(t *testing.T) {
+	const courses, sales = 3, 7 * learnerCount
+	sold := map[[2]int]bool{}
+	for n := range sales {
+		learner, course := nthSale(n, courses)
+		require.Less(t, course, courses)
+		sold[[2]int{learner, course}] = true
+	}
+	assert.Len(t, sold, sales)
 }
 
 func TestPurchasesAreImportedAtTwoSizesWhileSalesGoOn(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	mathrand "math/rand/v2"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -46,6 +47,9 @@ type load struct {
 	clients, courses int
 	// replays, if any, are sent instead of new purchases.
 	replays []purchase
+	// once says that no learner may buy a course twice. sales then counts the purchases.
+	once  bool
+	sales atomic.Int64
 }
 
 type purchase struct {
@@ -58,11 +62,28 @@ func (r *run) newLoad(srv *server, clients, courses int) *load {
 }
 
 func (l *load) newPurchase() purchase {
-	return purchase{
-		authorization: l.learners[mathrand.N(learnerCount)],
-		body: fmt.Appendf(nil, `{"course_id":"course-%d","amount_cents":%d,"idempotency_key":"%s","payment_method":{"type":"card","token":"tok_visa"}}`,
-			mathrand.N(l.courses), priceCents, uuid.NewString()),
+	learner, course := mathrand.N(learnerCount), mathrand.N(l.courses)
+	if l.once {
+		learner, course = nthSale(int(l.sales.Add(1)), l.courses)
 	}
+	return purchase{
+		authorization: l.authorization(learner),
+		body: fmt.Appendf(nil, `{"course_id":"course-%d","amount_cents":%d,"idempotency_key":"%s","payment_method":{"type":"card","token":"tok_visa"}}`,
+			course, priceCents, uuid.NewString()),
+	}
+}
+
+// nthSale never repeats a pair. Once the learners have every course, others take their place.
+func nthSale(n, courses int) (learner, course int) {
+	lap := n / learnerCount
+	return n%learnerCount + lap/courses*learnerCount, (n%learnerCount + lap) % courses
+}
+
+func (r *run) authorization(learner int) string {
+	if learner < learnerCount {
+		return r.learners[learner]
+	}
+	return bearer(learnerID(learner))
 }
 
 // each runs work for n clients at once, each on a connection of its own.
@@ -84,12 +105,15 @@ func (l *load) each(ctx context.Context, n int, work func(i int, c *client) erro
 
 // prepare makes the courses, and the enrollments that the scenario starts with.
 func (l *load) prepare(ctx context.Context, s side, replay bool) error {
-	seats := "null"
+	var limits string
 	if s.seats > 0 {
-		seats = fmt.Sprint(s.seats)
+		limits = fmt.Sprint(`,"seats":`, s.seats)
+	}
+	if l.once = s.once; s.once {
+		limits += `,"repurchase":"once"`
 	}
 	err := l.each(ctx, l.courses, func(n int, c *client) error {
-		terms := fmt.Appendf(nil, `{"title":"Course %d","price_cents":%d,"seats":%s}`, n, priceCents, seats)
+		terms := fmt.Appendf(nil, `{"title":"Course %d","price_cents":%d%s}`, n, priceCents, limits)
 		return created(c.send(http.MethodPut, fmt.Sprint("/api/courses/course-", n), bearer(fmt.Sprint("admin-", n), "admin"), terms))
 	})
 	switch {

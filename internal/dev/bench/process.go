@@ -16,10 +16,10 @@ import (
 
 // server is a process running Serve, on a database of its own.
 type server struct {
-	url  string
-	db   *mongodb.DB
-	pid  int
-	stop func()
+	url            string
+	db             *mongodb.DB
+	pid, mongodPID int
+	stop           func()
 }
 
 // start runs this program again as a server, so that each side has its own heap
@@ -68,15 +68,6 @@ func (r *run) start(ctx context.Context, name string, spec serverSpec, settings 
 		srv.stop()
 		return nil, fmt.Errorf("start a server: %w", err)
 	}
-	srv.url, srv.pid = strings.TrimSpace(srv.url), command.Process.Pid
+	srv.url, srv.pid, srv.mongodPID = strings.TrimSpace(srv.url), command.Process.Pid, srv.findMongod(ctx)
 	return srv, nil
-}
-
-// peakBytes is the most resident memory so far, or zero where there is no /proc.
-func (s *server) peakBytes() int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.pid))
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	var kilobytes int64
-	_, _ = fmt.Sscan(peak, &kilobytes)
-	return kilobytes << 10
 }

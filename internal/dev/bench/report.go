@@ -13,25 +13,32 @@ import (
 func (r *run) printComparisons(results []comparison) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%d cores, %s, %s/%s; medians of %d turns of %s.\n\n", runtime.NumCPU(), runtime.Version(), runtime.GOOS, runtime.GOARCH, r.Rounds, r.Turn)
-	out.WriteString("| Work | Side | Requests/s | Range | p50 | p99 | Peak memory | Ratio | Bar |\n|---|---|--:|--:|--:|--:|--:|--:|---|\n")
+	out.WriteString("| Work | Side | Requests/s | Range | p50 | p99 | Peak memory | CPU µs a request: mongod | Server | Clients | Ratio | Bar |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|\n")
 	for _, c := range results {
 		title, ratio, bar := c.title, fmt.Sprintf("**%.2f**", c.ratio()), c.judge()
 		for _, m := range c.sides {
-			fmt.Fprintf(&out, "| %s | %s | %.0f | %.0f–%.0f | %s | %s | %s | %s | %s |\n",
+			fmt.Fprintf(&out, "| %s | %s | %.0f | %.0f–%.0f | %s | %s | %s | %s | %s | %s |\n",
 				title, m.label, quantile(m.rates, 0.5), slices.Min(m.rates), slices.Max(m.rates),
-				milliseconds(quantile(m.latencies, 0.5)), milliseconds(quantile(m.latencies, 0.99)), megabytes(m.peakBytes), ratio, bar)
+				milliseconds(quantile(m.latencies, 0.5)), milliseconds(quantile(m.latencies, 0.99)), megabytes(m.peakBytes), m.cpuColumns(), ratio, bar)
 			title, ratio, bar = "", "", ""
 		}
 	}
 	_, _ = fmt.Fprint(r.Out, out.String())
 }
 
+func (m measured) cpuColumns() string {
+	columns := make([]string, len(m.cpu))
+	for i, spent := range m.cpu {
+		if columns[i] = "unknown"; spent > 0 {
+			columns[i] = fmt.Sprint(spent.Microseconds() / int64(len(m.latencies)))
+		}
+	}
+	return strings.Join(columns, " | ")
+}
+
 func (c comparison) judge() string {
-	switch {
-	case c.bar == 0:
+	if c.bar == 0 {
 		return "none"
-	case c.byLatency:
-		return fmt.Sprintf("p50 at most %g: %s", c.bar, verdict(c.ratio() <= c.bar))
 	}
 	return fmt.Sprintf("at least %g: %s", c.bar, verdict(c.ratio() >= c.bar))
 }

@@ -15,6 +15,8 @@ type side struct {
 	seats int
 	// stored is how many enrollments are there beforehand.
 	stored int
+	// once sells each course once to a learner.
+	once bool
 }
 
 type scenario struct {
@@ -24,8 +26,6 @@ type scenario struct {
 	clients, courses  int
 	gatewayDelay      time.Duration
 	replay            bool
-	// byLatency compares median latencies, for which the bar is a ceiling.
-	byLatency bool
 	// bar is zero for a scenario that is only reported.
 	bar float64
 }
@@ -35,8 +35,9 @@ func (r *run) scenarios() []scenario {
 	return []scenario{
 		{name: "new", title: "New enrollments, 256 clients", subject: sekali, baseline: naive, clients: 256, courses: 1, bar: 3},
 		{name: "slow", title: "The same, 50 ms gateway", subject: sekali, baseline: naive, clients: 256, courses: 1, gatewayDelay: 50 * time.Millisecond, bar: 2.5},
-		{name: "spread", title: "The same, instant, over 50 courses", subject: sekali, baseline: naive, clients: 256, courses: 50},
-		{name: "one", title: "One client", subject: sekali, baseline: naive, clients: 1, courses: 1, byLatency: true, bar: 1.6},
+		{name: "spread", title: "The same, instant, over 50 courses", subject: sekali, baseline: naive, clients: 256, courses: 50, bar: 3},
+		{name: "sole", title: "The same, each sold once to a learner", subject: side{label: "Sekali", once: true}, baseline: naive, clients: 256, courses: 50},
+		{name: "one", title: "One client", subject: sekali, baseline: naive, clients: 1, courses: 1, bar: 0.5},
 		{name: "replay", title: "Replays, 256 clients", subject: sekali, baseline: naive, clients: 256, courses: 1, replay: true, bar: 3},
 		{
 			name: "seats", title: "64 buyers of one course", clients: 64, courses: 1, bar: 0.7,
@@ -56,6 +57,7 @@ type measured struct {
 	rates     []float64
 	latencies []time.Duration
 	peakBytes int64
+	cpu       usage
 }
 
 type comparison struct {
@@ -65,11 +67,7 @@ type comparison struct {
 }
 
 func (c comparison) ratio() float64 {
-	subject, baseline := c.sides[0], c.sides[1]
-	if c.byLatency {
-		return float64(quantile(subject.latencies, 0.5)) / float64(quantile(baseline.latencies, 0.5))
-	}
-	return quantile(subject.rates, 0.5) / quantile(baseline.rates, 0.5)
+	return quantile(c.sides[0].rates, 0.5) / quantile(c.sides[1].rates, 0.5)
 }
 
 func (r *run) compare(ctx context.Context, s scenario) (comparison, error) {
@@ -89,12 +87,14 @@ func (r *run) compare(ctx context.Context, s scenario) (comparison, error) {
 	// Round 0 warms up. Who goes first alternates, so that drift favours neither.
 	for round := range r.Rounds + 1 {
 		for _, i := range []int{round % 2, 1 - round%2} {
+			before := loads[i].server.usage()
 			rate, latencies, err := loads[i].turn(ctx, r.Turn)
 			if err != nil {
 				return result, fmt.Errorf("%s: %w", result.sides[i].label, err)
 			}
 			if m := &result.sides[i]; round > 0 {
 				m.rates, m.latencies = append(m.rates, rate), append(m.latencies, latencies...)
+				m.cpu.add(before, loads[i].server.usage())
 				m.peakBytes = loads[i].server.peakBytes()
 			}
 		}

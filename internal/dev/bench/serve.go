@@ -60,7 +60,11 @@ func Serve(ctx context.Context) error {
 			return err
 		}
 		defer db.Close()
-		options.Enroll = naive.Design{DB: db, Provider: provider}.Enroll
+		design, err := naive.Apart(ctx, db, provider)
+		if err != nil {
+			return err
+		}
+		options.Enroll = design.Enroll
 	}
 	instance, err := app.New(ctx, settings, options)
 	if err != nil {

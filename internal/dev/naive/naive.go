@@ -6,12 +6,14 @@
 package naive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -20,15 +22,26 @@ import (
 	"github.com/sekali-dev/sekali/internal/payment"
 )
 
-// Design enrolls into Sekali's collection, under the same indexes and write concern.
+// Design enrolls under Sekali's write concern, and into its collection unless it is from Apart.
 type Design struct {
-	DB       *mongodb.DB
-	Provider gateway.PaymentGateway
+	DB         *mongodb.DB
+	Provider   gateway.PaymentGateway
+	collection string
+}
+
+// Apart returns a Design with a collection of its own, so that it pays for no index
+// but the one that it needs, and no worker of Sekali's reads what it stores.
+func Apart(ctx context.Context, db *mongodb.DB, provider gateway.PaymentGateway) (Design, error) {
+	d := Design{DB: db, Provider: provider, collection: "naive_enrollments"}
+	_, err := db.Collection(d.collection).Indexes().CreateOne(ctx, mongo.IndexModel{
+		Keys: bson.D{{Key: "learner_id", Value: 1}, {Key: "idempotency_key", Value: 1}}, Options: options.Index().SetUnique(true),
+	})
+	return d, err
 }
 
 // Enroll stands in for EnrollLearner.
 func (d Design) Enroll(ctx context.Context, r enrollment.Request) (e enrollment.Enrollment, replayed bool, err error) {
-	enrollments := d.DB.Collection(enrollment.Collection)
+	enrollments := d.DB.Collection(cmp.Or(d.collection, enrollment.Collection))
 	byKey := bson.M{"learner_id": r.LearnerID, "idempotency_key": r.Key}
 	if err := enrollments.FindOne(ctx, byKey).Decode(&e); !errors.Is(err, mongo.ErrNoDocuments) {
 		return e, true, err
