@@ -14,6 +14,9 @@ type migrateCommand struct {
 	Up     migrateUpCommand     `cmd:"" help:"Apply pending migrations."`
 	Down   migrateDownCommand   `cmd:"" help:"Undo the latest migration."`
 	Status migrateStatusCommand `cmd:"" help:"List the migrations."`
+
+	Finish   migrateFinishCommand   `cmd:"" help:"Stop serving the former release, once its instances are gone. Sales get faster."`
+	Unfinish migrateUnfinishCommand `cmd:"" help:"Undo finish, before a rollback."`
 }
 
 type migrateUpCommand struct{}
@@ -41,6 +44,22 @@ func (c migrateDownCommand) Run(p process) error {
 type migrateStatusCommand struct{}
 
 func (migrateStatusCommand) Run(p process) error { return p.onDatabase(status) }
+
+type migrateFinishCommand struct{}
+
+func (migrateFinishCommand) Run(p process) error {
+	return p.onDatabase(func(ctx context.Context, db *mongodb.DB) (string, error) {
+		return "The upgrade is finished. Before you start the former release, run sekali migrate unfinish.", app.FinishUpgrade(ctx, db)
+	})
+}
+
+type migrateUnfinishCommand struct{}
+
+func (migrateUnfinishCommand) Run(p process) error {
+	return p.onDatabase(func(ctx context.Context, db *mongodb.DB) (string, error) {
+		return "The former release can run on this database.", app.UnfinishUpgrade(ctx, db)
+	})
+}
 
 // onDatabase connects, acts, and prints what the action returns.
 func (p process) onDatabase(act func(context.Context, *mongodb.DB) (string, error)) error {

@@ -16,6 +16,8 @@ const (
 	workerPause = time.Second
 	// journalPause can be longer, because a report catches the journal up first.
 	journalPause = 10 * time.Second
+	// seatsPause can be long, because nothing but the size of the tallies depends on it.
+	seatsPause = 10 * time.Second
 	// dailyPause is how often an instance looks whether a new day needs reconciling.
 	dailyPause = time.Minute
 )
@@ -42,6 +44,7 @@ func (a *App) newWorkers(s Settings) (workers []worker) {
 		worker{name: "reconciliations", pause: pause, runOnce: a.Reconciliations.Runs.RunOnce},
 		worker{name: "imports", pause: pause, runOnce: a.Imports.Jobs.RunOnce},
 		worker{name: "access", pause: pause, runOnce: a.Enrollments.ExpireAccess},
+		worker{name: "seats", pause: seatsPause, runOnce: a.Courses.Tidy},
 		worker{name: "events", pause: pause, runOnce: a.Events.RunOnce},
 		worker{name: "messages", pause: pause, runOnce: a.WhatsApp.RunOnce},
 		worker{name: "journal", pause: journalPause, runOnce: a.Enrollments.CatchUpJournal})

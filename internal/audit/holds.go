@@ -40,9 +40,10 @@ func (a *auditor) checkSeats(ctx context.Context) error {
 		importer.Collection, append(where(bson.M{"status": job.Running}), bson.M{"$unwind": "$work.courses"}),
 		bson.M{"claim": bson.M{"course_id": "$work.courses.id", "own": "$work.courses.set_aside"}},
 	}
+	tallied := source{course.TalliesCollection, course.TalliedSeats, bson.M{"_id": "$course_id", "seats_taken": "$seats"}}
 	g := comparison(
 		source{enrollment.Collection, append(slices.Clip(claims), setAside.union()), bson.M{"id": "$claim.course_id", "learner": "$learner_id", "expected": "$claim.own"}},
-		source{course.Collection, nil, bson.M{"id": "$_id", "found": "$seats_taken", "limit": "$seats"}},
+		source{course.Collection, bson.A{tallied.union()}, bson.M{"id": "$_id", "found": "$seats_taken", "limit": "$seats"}},
 		func(t tally) { a.judgeCount(t, "seats_taken", "seats_oversold", fmt.Sprintf("course=%q", t.Key.ID)) })
 	g.within = bson.A{
 		bson.M{"$group": bson.M{

@@ -2,6 +2,9 @@ package course
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -28,15 +31,20 @@ var Indexes = []mongodb.Index{
 
 // Catalog stores courses and counts their seats.
 type Catalog struct {
-	db               *mongodb.DB
-	courses, history *mongo.Collection
-	now              func() time.Time
-	zone             *time.Location
+	db                        *mongodb.DB
+	courses, history, tallies *mongo.Collection
+	now                       func() time.Time
+	zone                      *time.Location
+	// untallied says that the last sale found no tally, so the next will write its course.
+	untallied atomic.Bool
 }
 
 // NewCatalog returns the catalog in db. Its history shows times in zone.
 func NewCatalog(db *mongodb.DB, now func() time.Time, zone *time.Location) *Catalog {
-	return &Catalog{db: db, courses: db.Collection(Collection), history: db.Collection(HistoryCollection), now: now, zone: zone}
+	return &Catalog{
+		db: db, now: now, zone: zone,
+		courses: db.Collection(Collection), history: db.Collection(HistoryCollection), tallies: db.Collection(TalliesCollection),
+	}
 }
 
 // ErrNotFound is the refusal of an id that is no course's.
@@ -57,11 +65,28 @@ func (c *Catalog) Find(ctx context.Context, ids []string) (map[string]Course, er
 	if len(ids) == 0 {
 		return byID, nil
 	}
-	found, err := mongodb.FindAll[Course](ctx, c.courses, bson.M{"_id": bson.M{"$in": ids}})
+	found, err := mongodb.FindAll[Course](ctx, c.courses, among(slices.Compact(slices.Sorted(slices.Values(ids)))))
 	for _, course := range found {
 		byID[course.ID] = course
 	}
 	return byID, err
+}
+
+func among[ID any](ids []ID) bson.M { return bson.M{"_id": bson.M{"$in": ids}} }
+
+// FindWithParts is Find, and also returns what the bundles among them include.
+func (c *Catalog) FindWithParts(ctx context.Context, ids ...string) (map[string]Course, error) {
+	courses, err := c.Find(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	var partIDs []string
+	for _, course := range courses {
+		partIDs = append(partIDs, course.Includes...)
+	}
+	parts, err := c.Find(ctx, partIDs)
+	maps.Copy(courses, parts)
+	return courses, err
 }
 
 // List returns courses in the order of their ids.
@@ -73,7 +98,7 @@ func (c *Catalog) List(ctx context.Context, withUnlisted bool, page mongodb.Page
 	return mongodb.FindPage(ctx, c.courses, filter, mongodb.Ascending, page, func(c Course) string { return c.ID })
 }
 
-// NextPart returns the first id, after the given one, of a course that has been given in
+// NextPart returns the first id, after the given one, of a course that has been offered in
 // a bundle. It is "" if there is none.
 func (c *Catalog) NextPart(ctx context.Context, afterID string) (string, error) {
 	found, err := mongodb.FindAll[Course](ctx, c.courses, bson.M{"sharing": SharedAsPart, "_id": bson.M{"$gt": afterID}},

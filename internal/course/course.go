@@ -1,9 +1,10 @@
 // Package course holds what is for sale: offers and seats.
 //
 // Invariants:
-//   - SeatsTaken equals the seats that enrollments hold, and those that a running import
-//     has set aside. It changes only in the transaction that changes those, and never
-//     passes Seats. Unlimited courses are counted too, so that a limit can be set at any time.
+//   - SeatsTaken and the tallies add up to the seats that enrollments hold, and those that a
+//     running import has set aside. The sum changes only in the transaction that changes those.
+//   - A limited course has nothing in the tallies, and SeatsTaken never passes its Seats.
+//   - No sale writes an unlimited course, unless it is pinned or there are no tallies.
 //   - A bundle's parts exist, and none is a bundle. No course is ever deleted.
 //   - A change of terms commits with its lines of history.
 package course
@@ -18,6 +19,7 @@ type Course struct {
 	ID         string `bson:"_id"`
 	Terms      `bson:",inline"`
 	SeatsTaken int64 `bson:"seats_taken"`
+	Pinning    `bson:",inline"`
 	// Sharing only ever rises.
 	Sharing Sharing `bson:"sharing,omitempty"`
 	// Revision counts the changes that have a history.
@@ -25,19 +27,6 @@ type Course struct {
 	CreatedAt time.Time `bson:"created_at"`
 	UpdatedAt time.Time `bson:"updated_at"`
 }
-
-// Sharing says whether a learner may hold a course's seat through several enrollments.
-type Sharing int
-
-// The kinds of sharing, each of which covers those before it.
-const (
-	// NotShared courses have a seat for each enrollment, so a sale need not read the others.
-	NotShared Sharing = iota
-	// SharedByTime courses have been given for a time.
-	SharedByTime
-	// SharedAsPart courses have been given in a bundle.
-	SharedAsPart
-)
 
 // SeatsLeft is nil for an unlimited course.
 func (c Course) SeatsLeft() *int64 {

@@ -31,8 +31,7 @@ type Edit struct {
 // Save makes an edit. Enrollments keep the terms that they were made on.
 func (c *Catalog) Save(ctx context.Context, edit Edit) (saved Course, created bool, err error) {
 	err = c.db.Transact(ctx, func(ctx context.Context) error {
-		// Writing first, as a sale does, wins a busy course sooner than reading first would.
-		locked, err := c.Lock(ctx, []string{edit.ID})
+		locked, err := c.lockAndFind(ctx, edit.ID)
 		if err != nil {
 			return err
 		}
@@ -44,10 +43,40 @@ func (c *Catalog) Save(ctx context.Context, edit Edit) (saved Course, created bo
 		if err := c.checkParts(ctx, was, saved); err != nil {
 			return err
 		}
+		if err := c.tighten(ctx, was, &saved); err != nil {
+			return err
+		}
 		saved, err = c.store(ctx, was, saved, history.Stamp{Time: c.now(), By: edit.By})
 		return err
 	})
 	return saved, created, err
+}
+
+// lockAndFind writes first, which wins a busy course sooner than reading first would.
+func (c *Catalog) lockAndFind(ctx context.Context, ids ...string) (map[string]Course, error) {
+	if err := c.lock(ctx, ids); err != nil {
+		return nil, mongodb.Blame(err, Need(ids[0]))
+	}
+	return c.Find(ctx, ids)
+}
+
+// tighten brings in the terms that a sale in flight would break. Sharing is marked here, and
+// not by the first sale that needs it, so that it is an admin who waits for such sales.
+func (c *Catalog) tighten(ctx context.Context, was Course, next *Course) error {
+	if next.AccessDays > 0 {
+		next.Sharing = max(next.Sharing, SharedByTime)
+	}
+	if was.ID == "" || next.Seats == nil && next.Sharing == was.Sharing && (next.Repurchase != RepurchaseOnce || was.Repurchase == RepurchaseOnce) {
+		return nil
+	}
+	if err := c.requireAllSales(was); err != nil {
+		return err
+	}
+	if next.Seats != nil && *next.Seats < next.SeatsTaken {
+		return fault.Invalid("seats", "More seats than that are already taken. To stop selling, set on_sale to false.")
+	}
+	next.Pinning = Pinning{}
+	return c.Share(ctx, map[string]Course{was.ID: was}, map[string]Sharing{was.ID: next.Sharing})
 }
 
 func (edit Edit) apply(was Course, found bool) (next Course, err error) {
@@ -63,13 +92,10 @@ func (edit Edit) apply(was Course, found bool) (next Course, err error) {
 	if next.Terms, err = edit.Terms(was.Terms); err != nil {
 		return next, err
 	}
-	if next.Seats != nil && *next.Seats < next.SeatsTaken {
-		return next, fault.Invalid("seats", "More seats than that are already taken. To stop selling, set on_sale to false.")
-	}
 	return next, next.check(edit.ID, was.Terms)
 }
 
-// checkParts locks the parts, so that none becomes a bundle meanwhile.
+// checkParts locks the parts, so that none becomes a bundle meanwhile, and marks them as shared.
 func (c *Catalog) checkParts(ctx context.Context, was, next Course) error {
 	added := slices.DeleteFunc(slices.Clone(next.Includes), func(id string) bool { return slices.Contains(was.Includes, id) })
 	if len(added) == 0 {
@@ -81,11 +107,13 @@ func (c *Catalog) checkParts(ctx context.Context, was, next Course) error {
 	case found:
 		return fault.Invalid("includes", "This course is a part of %q, so it cannot be a bundle itself.", bundle.ID)
 	}
-	parts, err := c.Lock(ctx, added)
+	parts, err := c.lockAndFind(ctx, added...)
 	if err != nil {
 		return err
 	}
+	how := map[string]Sharing{}
 	for _, id := range added {
+		how[id] = SharedAsPart
 		switch part, found := parts[id]; {
 		case !found:
 			return fault.Invalid("includes", "There is no course %.130q. Create it first.", id)
@@ -93,7 +121,7 @@ func (c *Catalog) checkParts(ctx context.Context, was, next Course) error {
 			return fault.Invalid("includes", "%q is a bundle. Include its parts instead.", id)
 		}
 	}
-	return nil
+	return c.Share(ctx, parts, how)
 }
 
 // store writes only what differs, and so keeps the terms that a newer release has added.

@@ -12,35 +12,43 @@ import (
 
 // admit decides one request and, unless it is refused, takes its seats and its voucher use,
 // or those of an order that it replaces. A refusal has written nothing.
-func (s *Service) admit(ctx context.Context, in *intake, r Request) (e Enrollment, err error) {
+func (s *Service) admit(ctx context.Context, in *intake, r Request) (_ *Enrollment, err error) {
+	// What the rules read and write of a learner's other courses has to be stored.
+	if s.relianceOf(r, in.courses[r.CourseID]) != onNothing && in.hasUnstoredElsewhere(r) {
+		if err := s.flush(ctx, in); err != nil {
+			return nil, err
+		}
+	}
 	var old Enrollment
 	if r.Replaces != "" {
 		if old, err = s.findReplaced(ctx, r); err != nil {
-			return e, err
+			return nil, err
 		}
 	}
-	if e, err = s.draft(ctx, in, r, old); err == nil {
+	e, err := s.draft(ctx, in, r, old)
+	if err == nil {
 		err = old.checkClosed()
 	}
 	if err == nil && r.VoucherCode != "" && !old.passesOn(r.VoucherCode) {
 		err = s.cfg.Vouchers.Hold(ctx, r.VoucherCode, r.LearnerID)
 	}
-	if err != nil {
-		return e, err
-	}
-	if r.Replaces != "" {
+	if err == nil && r.Replaces != "" {
 		err = s.handOver(ctx, old, e)
 	}
-	if err == nil {
-		err = s.take(ctx, in, &e)
+	if err != nil {
+		return nil, err
 	}
-	return e, splitOnConflict(err)
+	return &e, s.take(ctx, in, &e)
 }
 
 // draft applies the business rules to a request, and writes nothing. Old is the order to
 // replace, or else zero.
 func (s *Service) draft(ctx context.Context, in *intake, r Request, old Enrollment) (Enrollment, error) {
-	c, live, e := in.course(), in.live[r.LearnerID], in.blank()
+	c, found := in.courses[r.CourseID]
+	if !found {
+		return Enrollment{}, fault.Invalid("course_id", "There is no such course.")
+	}
+	live, e := in.live[r.LearnerID], in.blank(c)
 	others := live.without(old.ID)
 	e.Renews, e.Status = cmp.Or(r.Renews, old.Renews), payment.Pending
 	err := cmp.Or(s.checkRenews(ctx, r.LearnerID, c.ID, r.Renews), old.checkPurchaseUnpaid(others),

@@ -58,16 +58,13 @@ func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, r
 		return s.replay(ctx, r, *existing)
 	}
 
-	releaseSlot, err := s.Payments.AcquireSlot(r.Method, r.AmountCents)
-	if err != nil {
-		return Enrollment{}, false, err
-	}
-	defer releaseSlot()
+	slot := s.Payments.SlotFor(r.Method, r.AmountCents)
+	defer slot.Close()
 	// From here on a client that hangs up must not leave the work half done.
 	detached := context.WithoutCancel(ctx)
 
 	// 2. Insert it as pending, in a transaction, under the unique index.
-	e, err = s.insert(detached, r)
+	inserted, err := s.insert(detached, &r, slot)
 
 	// 3. Error 11000 means that a twin won, so its enrollment is the answer. A
 	// refusal may be the twin's doing too: it may have taken the last seat.
@@ -79,10 +76,10 @@ func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, r
 	}
 
 	// 4. Now that the record is committed, call the PaymentGateway with the same key.
-	if e.Status == payment.Pending {
-		e = s.Payments.Charge(detached, e)
+	if inserted.Status != payment.Pending {
+		return *inserted, false, nil
 	}
-	return e, false, nil
+	return s.Payments.Charge(detached, *inserted), false, nil
 }
 
 // replayWinner reads the twin's enrollment outside the aborted transaction. With

@@ -52,7 +52,7 @@ func (i intent) reference() string {
 
 // findByKey returns nil for a key that the learner has not used.
 func (s *Service) findByKey(ctx context.Context, i intent) (*Enrollment, error) {
-	return s.lookups.Do(ctx, "", i)
+	return s.lookups.Do(ctx, i)
 }
 
 // Reload returns the stored version of e, or e itself with an error.

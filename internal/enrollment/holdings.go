@@ -28,6 +28,9 @@ func liveStates() bson.A {
 // readHoldings maps learners to their enrollments that are in one of the states, and
 // give one of the courses. No courses means all.
 func (s *Service) readHoldings(ctx context.Context, states bson.A, courseIDs []string, learners ...string) (map[string]holdings, error) {
+	if len(learners) == 0 {
+		return map[string]holdings{}, nil
+	}
 	filter := bson.M{"learner_id": bson.M{"$in": learners}, "$or": states}
 	if among := (bson.M{"$in": courseIDs}); courseIDs != nil {
 		filter["$and"] = bson.A{bson.M{"$or": bson.A{bson.M{"course_id": among}, bson.M{"parts.course_id": among}}}}

@@ -80,7 +80,11 @@ func (s *Service) fitAmongOthers(ctx context.Context, imported []Enrollment, cou
 	if err != nil {
 		return nil, err
 	}
-	added, seats, locked := map[string]holdings{}, map[string]int{}, []string{sharingLock}
+	if err := s.cfg.Courses.KeepSharing(ctx); err != nil {
+		return nil, err
+	}
+	added, seats := map[string]holdings{}, map[string]int{}
+	var locked []string
 	for _, e := range imported {
 		added[e.LearnerID] = append(added[e.LearnerID], e)
 		if slices.ContainsFunc(e.courseIDs(), func(id string) bool { return courses[id].Sharing != course.NotShared }) {

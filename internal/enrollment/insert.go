@@ -2,7 +2,6 @@ package enrollment
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -10,141 +9,138 @@ import (
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
+	"github.com/sekali-dev/sekali/internal/voucher"
 )
+
+// applicant is a request that waits for a batch.
+type applicant struct {
+	*Request
+	slot *processor.Slot
+}
 
 // admission is a new enrollment, or why there is none.
 type admission struct {
-	enrollment Enrollment
+	enrollment *Enrollment
 	err        error
 }
 
 // errTwin is the error that the index would give, without the abort.
 var errTwin = mongo.WriteError{Code: 11000, Message: "duplicate key"}
 
-// insert stores a new enrollment with its seats and its voucher. Buyers of one course
-// share a transaction, so they queue here instead of conflicting on its seat count.
-func (s *Service) insert(ctx context.Context, r Request) (Enrollment, error) {
+// insert stores a new enrollment with its seats and its voucher, in a transaction that it
+// shares with the other buyers of the moment. Unless it fails, the slot is acquired.
+func (s *Service) insert(ctx context.Context, r *Request, slot *processor.Slot) (*Enrollment, error) {
 	if err := s.screen(ctx, r.LearnerID, r.VoucherCode); err != nil {
-		return Enrollment{}, err
+		return nil, err
 	}
 	if r.Replaces != "" {
-		if err := s.closeReplaced(ctx, r); err != nil {
-			return Enrollment{}, err
+		if err := slot.Acquire(); err != nil {
+			return nil, err
 		}
+		if err := s.closeReplaced(ctx, *r); err != nil {
+			return nil, err
+		}
+		slot.Release()
 	}
-	result, err := s.inserts.Do(ctx, r.CourseID, r)
+	result, err := s.inserts.Do(ctx, applicant{r, slot}, course.Need(r.CourseID), voucher.Need(r.VoucherCode), learnerNeed(r.LearnerID))
 	if err != nil {
-		return Enrollment{}, err
+		return nil, err
 	}
 	return result.enrollment, result.err
 }
 
-func (s *Service) insertBatch(ctx context.Context, requests []Request) ([]admission, error) {
-	// One duplicate aborts the transaction, which then runs again without it.
-	duplicates := map[intent]error{}
-	for {
-		var results []admission
-		var in *intake
-		err := s.cfg.DB.Transact(ctx, func(ctx context.Context) (err error) {
-			if in, err = s.openIntake(ctx, requests[0].CourseID, len(requests)); err != nil {
-				return err
-			}
-			if results, err = s.admitAll(ctx, in, requests, duplicates); err != nil {
-				return err
-			}
-			return splitOnConflict(s.store(ctx, in))
-		})
-		if fault.CodeOf(err) == fault.NotFound {
-			return nil, fault.Invalid("course_id", "There is no such course.")
+func (s *Service) insertBatch(ctx context.Context, batch []applicant) ([]admission, error) {
+	results := make([]admission, len(batch))
+	var requests []Request
+	for i, a := range batch {
+		if results[i].err = a.slot.Acquire(); results[i].err == nil {
+			requests = append(requests, *a.Request)
 		}
+	}
+	if requests == nil {
+		return results, nil
+	}
+	decided, err := s.insertAll(ctx, requests)
+	for i, a := range batch {
+		if err != nil {
+			a.slot.Release()
+		} else if results[i].err == nil {
+			results[i], decided = decided[0], decided[1:]
+		}
+	}
+	return results, err
+}
+
+// insertAll expects no twin to be stored, since each key has just been looked up. One
+// that is aborts the transaction, which then runs again without any of them.
+func (s *Service) insertAll(ctx context.Context, requests []Request) (results []admission, err error) {
+	for _, expectTwins := range []bool{false, true} {
+		err = s.cfg.DB.Transact(ctx, func(ctx context.Context) (err error) {
+			results = make([]admission, len(requests))
+			if expectTwins {
+				if err := s.markTwins(ctx, requests, results, func(admission) bool { return true }); err != nil {
+					return err
+				}
+			}
+			return s.admitAll(ctx, requests, results)
+		})
 		if err == nil {
 			return results, nil
 		}
-		bulk, ok := errors.AsType[mongo.BulkWriteException](err)
-		if !ok || len(bulk.WriteErrors) == 0 || !mongo.IsDuplicateKeyError(err) {
+		if !mongo.IsDuplicateKeyError(err) || len(requests) == 1 {
 			return nil, fmt.Errorf("insert enrollments: %w", err)
 		}
-		duplicates[in.admitted[bulk.WriteErrors[0].Index].intent()] = err
 	}
+	return nil, mongodb.ErrSplit
 }
 
-// splitOnConflict is for a write that only some of a batch need. If another transaction has
-// one of their keys, orders or learners open, retrying together would make all wait for it.
-func splitOnConflict(err error) error {
-	if mongodb.IsWriteConflict(err) {
-		return mongodb.ErrSplit
+// admitAll decides, in order, the requests that have no result yet, and stores what it admits.
+func (s *Service) admitAll(ctx context.Context, requests []Request, results []admission) error {
+	courseIDs := make([]string, len(requests))
+	for i, r := range requests {
+		courseIDs[i] = r.CourseID
 	}
-	return err
-}
-
-// admitAll decides requests for one course in order.
-func (s *Service) admitAll(ctx context.Context, in *intake, requests []Request, duplicates map[intent]error) (results []admission, err error) {
+	in, err := s.openIntake(ctx, courseIDs...)
+	if err != nil {
+		return err
+	}
 	if in.live, err = s.liveForBatch(ctx, in, requests); err != nil {
-		return nil, splitOnConflict(err)
+		return err
 	}
-	results = make([]admission, len(requests))
-	inBatch := make(map[intent]bool, len(requests))
+	inBatch, refused := make(map[intent]bool, len(requests)), false
 	for i, r := range requests {
 		switch {
-		case duplicates[r.intent()] != nil:
-			results[i].err = duplicates[r.intent()]
+		case results[i].err != nil:
 		case inBatch[r.intent()]:
 			results[i].err = errTwin
 		default:
 			e, err := s.admit(ctx, in, r)
 			if err != nil && fault.CodeOf(err) == "" {
-				return nil, err
+				return err
 			}
-			results[i], inBatch[r.intent()] = admission{e, err}, err == nil
+			results[i], inBatch[r.intent()], refused = admission{e, err}, err == nil, refused || err != nil
 		}
 	}
-	if len(in.admitted) < len(requests) {
-		err = s.markDuplicates(ctx, requests, results)
+	// Across shards, a read outside the transaction can see a twin's seat taken a moment
+	// before it sees the twin. The snapshot that caused a refusal has both.
+	if refused {
+		if err := s.markTwins(ctx, requests, results, func(a admission) bool { return a.err != nil }); err != nil {
+			return err
+		}
 	}
-	return results, err
+	return s.store(ctx, in)
 }
 
-// liveForBatch reads no more of the learners' other enrollments than the rules will ask
-// about. In a course that nobody shares, its lock is enough to keep that true.
-func (s *Service) liveForBatch(ctx context.Context, in *intake, requests []Request) (map[string]holdings, error) {
-	c, courseIDs := in.course(), in.courseIDs()
-	shares := c.Sharing != course.NotShared || c.AccessDays > 0 || len(c.Includes) > 0
-	once := c.Repurchase == course.RepurchaseOnce
-	var learners []string
-	lock := shares
-	for _, r := range requests {
-		follows := r.Replaces != "" || r.Renews != ""
-		counted := s.cfg.MaxOpenOrders > 0 && (c.Seats != nil || r.VoucherCode != "")
-		if shares || once || follows || counted {
-			learners, lock = append(learners, r.LearnerID), lock || follows
-		}
-		if r.Replaces != "" {
-			// The old order may have parts that the bundle has since lost.
-			courseIDs = nil
-		}
-	}
-	switch {
-	case learners == nil:
-		return map[string]holdings{}, nil
-	case lock:
-		return s.lockHoldings(ctx, courseIDs, learners...)
-	case once:
-		return s.readHoldings(ctx, liveStates(), courseIDs, learners...)
-	}
-	return s.readHoldings(ctx, reserving(), courseIDs, learners...)
-}
-
-// markDuplicates turns a refusal into a duplicate where the snapshot that caused it
-// also holds the request's twin. Across shards, a read outside the transaction can
-// see the twin's seat taken a moment before it sees the twin.
-func (s *Service) markDuplicates(ctx context.Context, requests []Request, results []admission) error {
+// markTwins makes a duplicate of each chosen result whose request's twin is stored.
+func (s *Service) markTwins(ctx context.Context, requests []Request, results []admission, chosen func(admission) bool) error {
 	intents := make([]intent, len(requests))
 	for i, r := range requests {
 		intents[i] = r.intent()
 	}
 	twins, err := s.findBatch(ctx, intents)
 	for i, twin := range twins {
-		if twin != nil && results[i].err != nil {
+		if twin != nil && chosen(results[i]) {
 			results[i].err = errTwin
 		}
 	}

@@ -2,6 +2,7 @@ package enrollment
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/idempotency"
@@ -9,47 +10,37 @@ import (
 	"github.com/sekali-dev/sekali/internal/outbox"
 )
 
-// intake is one transaction's new enrollments in one course, which it has locked.
+// intake is one transaction's new enrollments.
 type intake struct {
-	courseID string
-	// courses are that course and its parts, with the seats taken as the intake goes on.
+	// courses are those asked for and their parts, with the seats taken as the intake goes on.
 	courses map[string]course.Course
 	live    map[string]holdings
 
-	// seats is what the stored counts still lack.
+	// The rest is what has yet to be stored.
 	seats    map[string]int
-	admitted []Enrollment
+	admitted []*Enrollment
 	rows     []journal.Row
 	messages []outbox.Message
 }
 
-// openIntake locks a course and its parts, or refuses an unknown one as NotFound. It takes
-// the seats that it expects to need, since that costs no more than the lock.
-func (s *Service) openIntake(ctx context.Context, courseID string, expected int) (*intake, error) {
-	c, found, err := s.cfg.Courses.HoldSeats(ctx, courseID, expected)
+// openIntake reads those of the courses that exist, and locks the limited ones.
+func (s *Service) openIntake(ctx context.Context, courseIDs ...string) (*intake, error) {
+	courses, err := s.cfg.Courses.FindWithParts(ctx, courseIDs...)
 	if err != nil {
 		return nil, err
 	}
-	if !found {
-		return nil, course.ErrNotFound()
-	}
-	courses, err := s.cfg.Courses.Lock(ctx, c.Includes)
-	if err != nil {
-		return nil, err
-	}
-	courses[c.ID] = c
-	return &intake{courseID: c.ID, courses: courses, live: map[string]holdings{}, seats: map[string]int{c.ID: -expected}}, nil
+	return &intake{courses: courses, seats: map[string]int{}}, s.cfg.Courses.Hold(ctx, courses)
 }
 
-func (in *intake) course() course.Course { return in.courses[in.courseID] }
-
-func (in *intake) courseIDs() []string { return append([]string{in.courseID}, in.course().Includes...) }
-
 // blank is an enrollment that has only what the course's terms decide.
-func (in *intake) blank() Enrollment {
-	e := Enrollment{CourseTitle: in.course().Title}
-	e.entitle(Entitle(in.course(), in.courses))
+func (in *intake) blank(c course.Course) Enrollment {
+	e := Enrollment{CourseTitle: c.Title}
+	e.entitle(Entitle(c, in.courses))
 	return e
+}
+
+func (in *intake) hasUnstoredElsewhere(r Request) bool {
+	return slices.ContainsFunc(in.admitted, func(e *Enrollment) bool { return e.LearnerID == r.LearnerID && e.CourseID != r.CourseID })
 }
 
 // take adds an enrollment that has passed every rule, in place of any that it replaces.
@@ -72,17 +63,17 @@ func (s *Service) take(ctx context.Context, in *intake, e *Enrollment) error {
 			in.courses[id] = c
 		}
 	}
-	in.admitted, in.rows = append(in.admitted, *e), append(in.rows, rows...)
+	in.admitted, in.rows = append(in.admitted, e), append(in.rows, rows...)
 	in.messages = append(append(in.messages, o.messages...), s.announce(Enrollment{}, *e)...)
 	return nil
 }
 
 // store ends an intake. An error about a key comes from the insert of those admitted.
 func (s *Service) store(ctx context.Context, in *intake) error {
-	if err := s.cfg.Courses.CountSeats(ctx, in.seats); err != nil || len(in.admitted) == 0 {
+	if err := s.cfg.Courses.CountSeats(ctx, in.courses, in.seats); err != nil {
 		return err
 	}
-	if _, err := s.enrollments.InsertMany(ctx, in.admitted); err != nil {
+	if err := s.flush(ctx, in); err != nil {
 		return err
 	}
 	if err := s.cfg.Journal.Append(ctx, in.rows); err != nil {
@@ -91,24 +82,38 @@ func (s *Service) store(ctx context.Context, in *intake) error {
 	return s.cfg.Outbox.Add(ctx, in.messages)
 }
 
+// flush inserts the enrollments that have been admitted so far.
+func (s *Service) flush(ctx context.Context, in *intake) (err error) {
+	if len(in.admitted) > 0 {
+		_, err = s.enrollments.InsertMany(ctx, in.admitted)
+	}
+	in.admitted = nil
+	return err
+}
+
 // enrollByHand makes the enrollment that staff ask for, once for each user and key. Fill
 // completes a blank one that has its id, or refuses it by what the learner has.
 func (s *Service) enrollByHand(ctx context.Context, caller idempotency.Caller, fingerprint string, pair Pair,
 	fill func(ctx context.Context, e *Enrollment, c course.Course, live holdings) error,
 ) (Enrollment, bool, error) {
 	id, replayed, err := idempotency.Once(ctx, s.cfg.DB, caller, fingerprint, func(ctx context.Context, id string) error {
-		in, err := s.openIntake(ctx, pair.CourseID, 1)
+		in, err := s.openIntake(ctx, pair.CourseID)
 		if err != nil {
 			return err
 		}
-		if in.live, err = s.lockHoldings(ctx, in.courseIDs(), pair.LearnerID); err != nil {
+		c, found := in.courses[pair.CourseID]
+		if !found {
+			return course.ErrNotFound()
+		}
+		e := in.blank(c)
+		if in.live, err = s.lockHoldings(ctx, e.courseIDs(), pair.LearnerID); err != nil {
 			return err
 		}
-		e, live, now := in.blank(), in.live[pair.LearnerID], s.cfg.Now()
+		live, now := in.live[pair.LearnerID], s.cfg.Now()
 		// The staff's key is theirs, and the learner may have used the same one.
 		e.ID, e.LearnerID, e.Key, e.Fingerprint = id, pair.LearnerID, idempotency.Key(id), fingerprint
-		e.Amount.Currency, e.CreatedAt, e.ExpiresAt = in.course().Price.Currency, now, now
-		if err := fill(ctx, &e, in.course(), live); err != nil {
+		e.Amount.Currency, e.CreatedAt, e.ExpiresAt = c.Price.Currency, now, now
+		if err := fill(ctx, &e, c, live); err != nil {
 			return err
 		}
 		e.Charge.KnownAs = append([]string{e.intent().reference()}, e.Charge.KnownAs...)

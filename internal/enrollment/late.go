@@ -40,7 +40,7 @@ func (s *Service) judgeLateMoney(ctx context.Context, before Enrollment, next *E
 // lockAround is for a stored enrollment that is about to need seats again.
 func (s *Service) lockAround(ctx context.Context, e *Enrollment) (map[string]course.Course, holdings, error) {
 	ids := e.courseIDs()
-	courses, err := s.cfg.Courses.Lock(ctx, ids)
+	courses, err := s.holdCourses(ctx, ids)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -25,7 +25,7 @@ type scarce struct{ seat, voucher bool }
 
 // checkOpenOrders refuses an order that could be one too many of the learner's unpaid
 // ones. The others are their orders for the course, stored or not, but for any that e
-// replaces. The caller's transaction writes the course and the voucher, or those orders.
+// replaces. The caller's transaction writes the limited course and the voucher, or those orders.
 func (s *Service) checkOpenOrders(ctx context.Context, e Enrollment, limited scarce, others []Enrollment) error {
 	if s.cfg.MaxOpenOrders == 0 || e.Status != payment.Pending || e.Charge.Method.Type == gateway.Balance && !e.isOpen() {
 		return nil

@@ -3,6 +3,7 @@ package enrollment
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -84,17 +85,12 @@ func (s *Service) closeReplaced(ctx context.Context, r Request) error {
 
 // previewIntake reads what draft needs, and locks nothing.
 func (s *Service) previewIntake(ctx context.Context, r Request) (*intake, error) {
-	c, err := s.cfg.Courses.Get(ctx, r.CourseID)
+	courses, err := s.cfg.Courses.FindWithParts(ctx, r.CourseID)
 	if err != nil {
 		return nil, err
 	}
-	in := &intake{courseID: c.ID}
-	if in.courses, err = s.cfg.Courses.Find(ctx, c.Includes); err != nil {
-		return nil, err
-	}
-	in.courses[c.ID] = c
-	in.live, err = s.readHoldings(ctx, liveStates(), in.courseIDs(), r.LearnerID)
-	return in, err
+	live, err := s.readHoldings(ctx, liveStates(), slices.Collect(maps.Keys(courses)), r.LearnerID)
+	return &intake{courses: courses, live: live}, err
 }
 
 // findReplaced returns the order that a request names, unless it can never be replaced.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -13,9 +12,6 @@ import (
 	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/outbox"
 )
-
-// savePatience is how long a batch of saves waits for one locked document.
-const savePatience = time.Second
 
 // errStale means that an enrollment may have changed after it was read.
 var errStale = errors.New("the enrollment has a newer version")
@@ -38,9 +34,6 @@ func (s *Service) newChange(before, next Enrollment, events []outbox.Message) (c
 	return c, err
 }
 
-// oneWrite reports whether the change is atomic without a transaction.
-func (c change) oneWrite() bool { return len(c.rows)+len(c.messages)+len(c.fields.Compactions()) == 0 }
-
 // save writes next over before, together with all that follows from the change.
 func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enrollment, err error) {
 	alone := !needsOthers(before, next) && !mayFreeSeats(before, next) && before.holdsVoucher() == next.holdsVoucher() &&
@@ -49,7 +42,7 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 		o := s.weigh(before, &next, nil)
 		c, err := s.newChange(before, next, o.messages)
 		if err == nil {
-			_, err = s.saves.Do(ctx, "", c)
+			_, err = s.saves.Do(ctx, c)
 		}
 		return c.next, err
 	}
@@ -63,9 +56,9 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 // saveWithOthers also changes the seats, the voucher and the learner's other orders.
 // It runs in a transaction.
 func (s *Service) saveWithOthers(ctx context.Context, before, next Enrollment) (Enrollment, error) {
-	// Written last, a course that is selling would undo this transaction again and again.
-	if needsOthers(before, next) && mayFreeSeats(before, next) {
-		if _, err := s.cfg.Courses.Lock(ctx, next.courseIDs()); err != nil {
+	// Written last, a limited course that is selling would undo this transaction again and again.
+	if mayFreeSeats(before, next) {
+		if _, err := s.holdCourses(ctx, next.courseIDs()); err != nil {
 			return next, err
 		}
 	}
@@ -107,27 +100,16 @@ func (s *Service) writeWeighed(ctx context.Context, before, next Enrollment) (En
 	if err := s.saveOthers(ctx, others, o.others); err != nil {
 		return next, err
 	}
-	return c.next, s.cfg.Courses.CountSeats(ctx, o.others.with(next).seatsSince(others.with(before)))
+	return c.next, s.cfg.Courses.CountSeats(ctx, nil, o.others.with(next).seatsSince(others.with(before)))
 }
 
 // saveBatch writes changes that each concern one enrollment alone.
-func (s *Service) saveBatch(ctx context.Context, batch []change) (_ []struct{}, err error) {
-	ctx, cancel := context.WithTimeout(ctx, savePatience)
-	defer cancel()
-	if len(batch) == 1 && batch[0].oneWrite() {
-		err = s.write(ctx, batch)
-	} else {
-		// Even with nothing else to store, one transaction costs the server less than a
-		// retryable write for each, and it reports a locked document at once.
-		err = s.cfg.DB.Transact(ctx, func(ctx context.Context) error {
-			err := s.write(ctx, batch)
-			if mongodb.IsWriteConflict(err) || errors.Is(err, errStale) && len(batch) > 1 {
-				return mongodb.ErrSplit
-			}
-			return err
-		})
-	}
-	if mongo.IsTimeout(err) {
+//
+// Even with nothing else to store, one transaction costs the server less than a retryable
+// write for each, and it reports a locked document at once.
+func (s *Service) saveBatch(ctx context.Context, batch []change) ([]struct{}, error) {
+	err := s.cfg.DB.Transact(ctx, func(ctx context.Context) error { return s.write(ctx, batch) })
+	if errors.Is(err, errStale) && len(batch) > 1 {
 		err = mongodb.ErrSplit
 	}
 	return make([]struct{}, len(batch)), err

@@ -36,9 +36,6 @@ var ConsoleIndexes = []mongodb.Index{
 	{Collection: Collection, Name: "backdated", Keys: []string{"paid_at", "_id"}, Partial: isBackdated},
 }
 
-// MovementIndexes belong to a released migration, and serve the reports of format 1.
-var MovementIndexes = []mongodb.Index{{Collection: Collection, Name: "by_movement", Keys: []string{"movements.at"}}}
-
 // Filter narrows a list. An empty field matches everything.
 type Filter struct {
 	ID, LearnerID, Email, CourseID string
@@ -79,6 +76,10 @@ func (s *Service) List(ctx context.Context, f Filter, page mongodb.PageRequest) 
 		return mongodb.Page[Enrollment]{Items: found}, err
 	}
 	queries := []mongodb.Query{{Filter: bson.M{"$and": all}}}
+	if f.LearnerID != "" {
+		// Sorting one learner's few costs less than an index that every sale would write.
+		queries[0].Index = keyIndex
+	}
 	// Any other field narrows a list to a few by itself.
 	if f.Period != (calendar.Period{}) && f == (Filter{Period: f.Period, CourseID: f.CourseID, Status: f.Status}) {
 		var err error

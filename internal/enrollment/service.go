@@ -35,8 +35,14 @@ const (
 // Indexes are the first version of the collection's indexes.
 var Indexes = []mongodb.Index{
 	{Collection: Collection, Name: keyIndex, Keys: []string{"learner_id", "idempotency_key"}, Unique: true},
-	{Collection: Collection, Name: "by_learner", Keys: []string{"learner_id", "_id"}},
 	{Collection: Collection, Name: referenceIndex, Keys: []string{"payment.known_as"}, Hinted: true},
+}
+
+// Format1Indexes were made by the release of format 1, and serve only its lists, workers
+// and reports. Each sale would pay for them.
+var Format1Indexes = []mongodb.Index{
+	{Collection: Collection, Name: "by_learner", Keys: []string{"learner_id", "_id"}},
+	{Collection: Collection, Name: "by_movement", Keys: []string{"movements.at"}},
 	lease.DueIndex(Collection),
 }
 
@@ -69,7 +75,7 @@ type Service struct {
 	enrollments, locks *mongo.Collection
 
 	lookups *mongodb.Batcher[intent, *Enrollment]
-	inserts *mongodb.Batcher[Request, admission]
+	inserts *mongodb.Batcher[applicant, admission]
 	saves   *mongodb.Batcher[change, struct{}]
 }
 

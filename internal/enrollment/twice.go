@@ -26,7 +26,7 @@ func wentBack(before, next Enrollment) bool { return before.Stands() && !next.St
 //
 // Two transactions must not each miss the other's payment, and a read locks nothing.
 // So it also writes the learner's pending orders for the course. Two that had both
-// ended meet at the course instead.
+// ended meet at the learner's lock instead.
 func (s *Service) flagIfPaidTwice(ctx context.Context, before Enrollment, next *Enrollment) error {
 	if !mayBePaidTwice(before, *next) || !next.Stands() {
 		return nil

@@ -69,6 +69,9 @@ func refusalOf(err error) *fault.Error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok && answers[refusal.Code].status != 0 {
 		return refusal
 	}
+	if busy := mongodb.Busy(err); busy != nil {
+		return busy
+	}
 	switch {
 	case errors.Is(err, echo.ErrNotFound):
 		return fault.New(fault.NotFound, "There is no such route. /docs lists them.")

@@ -93,14 +93,19 @@ func (s *Service) setSeatsAside(ctx context.Context, t *turn) error {
 	var refused Work
 	err := t.Commit(ctx, func(ctx context.Context, w *Work) error {
 		c := &w.Courses[i]
-		now, _, err := s.cfg.Courses.HoldSeats(ctx, c.ID, int(c.Needed))
-		if err == nil && !w.fits(*c, now) {
-			refused, err = *w, errSoldMeanwhile
-		}
-		if c.SetAside = c.Needed; err != nil {
+		courses, err := s.cfg.Courses.Find(ctx, []string{c.ID})
+		if err != nil {
 			return err
 		}
-		return s.cfg.Courses.Share(ctx, map[string]course.Course{c.ID: now}, map[string]course.Sharing{c.ID: c.Sharing})
+		if !w.fits(*c, courses[c.ID]) {
+			refused = *w
+			return errSoldMeanwhile
+		}
+		c.SetAside = c.Needed
+		if err := s.cfg.Courses.CountSeats(ctx, courses, map[string]int{c.ID: int(c.Needed)}); err != nil {
+			return err
+		}
+		return s.cfg.Courses.Share(ctx, courses, map[string]course.Sharing{c.ID: c.Sharing})
 	})
 	if errors.Is(err, errSoldMeanwhile) {
 		t.Work.ErrorCount, t.Work.Errors, err = refused.ErrorCount, refused.Errors, nil
@@ -119,7 +124,7 @@ func (s *Service) freeSeats(ctx context.Context, t *turn, abandoned bool) error 
 		}
 		err := t.Commit(ctx, func(ctx context.Context, w *Work) error {
 			w.Abandoned, w.Courses[i].SetAside = abandoned, 0
-			return s.cfg.Courses.CountSeats(ctx, map[string]int{c.ID: -int(c.SetAside)})
+			return s.cfg.Courses.CountSeats(ctx, nil, map[string]int{c.ID: -int(c.SetAside)})
 		})
 		if err != nil {
 			return err

@@ -51,7 +51,8 @@ func ascending(keys []string) (pattern bson.D) {
 	return pattern
 }
 
-func (i Index) create(ctx context.Context, db *DB) error {
+// Create builds the index, unless it exists.
+func (i Index) Create(ctx context.Context, db *DB) error {
 	ctx, cancel := context.WithTimeout(ctx, indexTimeout)
 	defer cancel()
 	opts := options.Index().SetName(i.Name).SetUnique(i.Unique)
@@ -67,7 +68,8 @@ func (i Index) create(ctx context.Context, db *DB) error {
 	return nil
 }
 
-func (i Index) drop(ctx context.Context, db *DB) error {
+// Drop removes the index, if it exists.
+func (i Index) Drop(ctx context.Context, db *DB) error {
 	err := db.Collection(i.Collection).Indexes().DropOne(ctx, i.Name)
 	server, ok := errors.AsType[mongo.ServerError](err)
 	if err == nil || ok && (server.HasErrorCode(codeIndexNotFound) || server.HasErrorCode(codeNamespaceNotFound)) {

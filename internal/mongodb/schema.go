@@ -70,7 +70,7 @@ func (s Schema) Up(ctx context.Context, db *DB) error {
 			continue
 		}
 		for _, index := range status.Indexes {
-			if err := index.create(ctx, db); err != nil {
+			if err := index.Create(ctx, db); err != nil {
 				return fmt.Errorf("migration %d: %w", status.Version, err)
 			}
 		}
@@ -122,7 +122,7 @@ func (m Migration) undo(ctx context.Context, db *DB, force bool) error {
 		return fmt.Errorf("unmark migration %d: %w", m.Version, err)
 	}
 	for _, index := range m.Indexes {
-		if err := index.drop(ctx, db); err != nil {
+		if err := index.Drop(ctx, db); err != nil {
 			return err
 		}
 	}

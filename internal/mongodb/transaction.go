@@ -2,6 +2,7 @@ package mongodb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -36,26 +37,64 @@ func (db *DB) Transact(ctx context.Context, work func(ctx context.Context) error
 	if err != nil {
 		return fmt.Errorf("start session: %w", err)
 	}
-	ctx, cancel := context.WithTimeout(mongo.NewSessionContext(ctx, session), Timeout)
+	outside, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
+	ctx = mongo.NewSessionContext(outside, session)
 	defer session.EndSession(ctx)
 
-	return retry(ctx, []string{labelTransient}, func() error {
-		if err := session.StartTransaction(transactionOptions); err != nil {
-			return fmt.Errorf("start transaction: %w", err)
+	lane, inBatch := laneOf(ctx)
+	var conflict error
+	for attempt := 0; ; attempt++ {
+		err := runOnce(ctx, session, work)
+		if first, ok := errors.AsType[First](err); ok {
+			if inBatch && lane.alone == nil {
+				// The step may wait for a record, and nobody else should.
+				return ErrSplit
+			}
+			if err = first(outside); err == nil {
+				continue
+			}
 		}
-		err := work(ctx)
-		if err == nil {
-			// The driver cannot abort once it has tried to commit, so giving up on a commit
-			// that was shed would leave the transaction holding its locks for a minute.
-			err = retry(ctx, []string{labelUnknownCommit, labelOverloaded}, func() error { return session.CommitTransaction(ctx) })
+		switch {
+		case IsWriteConflict(err) && inBatch:
+			// The Batcher goes on without the requests that have to wait.
+			return err
+		case IsWriteConflict(err):
+			conflict = err
+		case mongo.IsTimeout(err) && conflict != nil:
+			// The time went on waiting for a record, whichever step it ran out in.
+			return heldError{suspectsOf(conflict), err}
 		}
-		if err != nil {
-			// A commit that ran out of time before it was sent leaves the transaction open too.
-			abort(ctx, session)
+		if !again(ctx, attempt, err, labelTransient) {
+			return err
 		}
-		return err
-	})
+	}
+}
+
+// First, returned by a transaction's work, is a step that has to commit before the work
+// can. Transact aborts, takes the step outside any transaction, and starts over.
+type First func(ctx context.Context) error
+
+func (First) Error() string { return "a step must be taken before this transaction" }
+
+func runOnce(ctx context.Context, session *mongo.Session, work func(ctx context.Context) error) error {
+	if err := session.StartTransaction(transactionOptions); err != nil {
+		return fmt.Errorf("start transaction: %w", err)
+	}
+	err := work(ctx)
+	if err == nil {
+		// The driver cannot abort once it has tried to commit, so giving up on a commit
+		// that was shed would leave the transaction holding its locks for its lifetime.
+		err = session.CommitTransaction(ctx)
+		for attempt := 0; again(ctx, attempt, err, labelUnknownCommit, labelOverloaded); attempt++ {
+			err = session.CommitTransaction(ctx)
+		}
+	}
+	if err != nil {
+		// A commit that ran out of time before it was sent leaves the transaction open too.
+		abort(ctx, session)
+	}
+	return err
 }
 
 // InTransaction reports whether ctx came from Transact.
@@ -69,15 +108,10 @@ func abort(ctx context.Context, session *mongo.Session) {
 	_ = session.AbortTransaction(ctx)
 }
 
-// retry repeats step while it fails with one of the labels, unless there is no primary
-// to repeat it on: the caller is better served by a prompt refusal.
-func retry(ctx context.Context, labels []string, step func() error) error {
-	for attempt := 0; ; attempt++ {
-		err := step()
-		if !hasLabel(err, labels...) || mongo.IsTimeout(err) || Backoff(ctx, attempt) != nil {
-			return err
-		}
-	}
+// again waits to repeat a step that failed with one of the labels, unless there is no
+// primary to repeat it on: the caller is better served by a prompt refusal.
+func again(ctx context.Context, attempt int, err error, labels ...string) bool {
+	return hasLabel(err, labels...) && !mongo.IsTimeout(err) && Backoff(ctx, attempt) == nil
 }
 
 // Backoff waits a random time that grows with the attempt, so that rivals for a

@@ -7,9 +7,15 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
+
+var errBusy = fault.New(fault.Unavailable, "Another transaction is holding this voucher. Try again with the same key.")
+
+// Need names a voucher, by its normalised code, that a request may have to wait for.
+func Need(code string) mongodb.Need { return mongodb.Need{Busy: errBusy, ID: code} }
 
 type learnerUses struct {
 	Uses int64 `bson:"uses"`
@@ -69,7 +75,7 @@ func (b *Book) Hold(ctx context.Context, code, learnerID string) error {
 	v, found, err := mongodb.Modify[Voucher](ctx, b.vouchers, available, addUses(1))
 	switch {
 	case err != nil:
-		return err
+		return mongodb.Blame(err, Need(code))
 	case !found:
 		return usedUp()
 	case v.MaxUsesPerLearner == nil:
@@ -96,7 +102,7 @@ func (b *Book) Release(ctx context.Context, code, learnerID string) error {
 		// The code is a secret of its holder, and errors are logged.
 		return fmt.Errorf("release voucher: learner %s holds no use of it", learnerID)
 	}
-	return err
+	return mongodb.Blame(err, Need(code))
 }
 
 func (v Voucher) usesOf(learnerID string) bson.M {

@@ -93,6 +93,15 @@ var purchases = rows{
 	"This enrollment has no %s flag.": {
 		"This purchase is not flagged “{1:event}”. Reload the page.",
 		"Pembelian ini tidak memiliki tanda “{1:event}”. Muat ulang halaman."},
+	"Another transaction is holding this course's seats. Try again with the same key.": {
+		"This course is busy just now. Send the same form again shortly.",
+		"Kursus ini sedang sibuk. Kirim ulang formulir yang sama sebentar lagi."},
+	"Another transaction is holding this voucher. Try again with the same key.": {
+		"This voucher is busy just now. Send the same form again shortly.",
+		"Voucher ini sedang sibuk. Kirim ulang formulir yang sama sebentar lagi."},
+	"Another transaction is holding this learner's enrollments. Try again with the same key.": {
+		"This learner's purchases are busy just now. Send the same form again shortly.",
+		"Pembelian peserta ini sedang sibuk. Kirim ulang formulir yang sama sebentar lagi."},
 	"The payment provider is slow and too many requests are waiting for it. Try again with the same key.": {
 		"The provider is slow just now. Send the same form again shortly.",
 		"Penyedia sedang lambat. Kirim ulang formulir yang sama sebentar lagi."},

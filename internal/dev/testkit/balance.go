@@ -203,9 +203,19 @@ func (w *World) checkSeats(seats map[string]int64) {
 		Seats *int64 `bson:"seats"`
 		Taken int64  `bson:"seats_taken"`
 	}
+	type tally struct {
+		Taken map[string]int64 `bson:"taken"`
+	}
+	tallied := map[string]int64{}
+	for _, t := range readAll[tally](w, "seat_tallies") {
+		for field, n := range t.Taken {
+			tallied[strings.ReplaceAll(field, "/", ".")] += n
+		}
+	}
 	for _, c := range readAll[course](w, "courses") {
-		assert.Equal(w.t, seats[c.ID], c.Taken, "seats taken in %s", c.ID)
+		assert.Equal(w.t, seats[c.ID], c.Taken+tallied[c.ID], "seats taken in %s", c.ID)
 		if c.Seats != nil {
+			assert.Zero(w.t, tallied[c.ID], "%s has a limit, and seats in the tallies", c.ID)
 			assert.LessOrEqual(w.t, c.Taken, *c.Seats, "%s is oversold", c.ID)
 		}
 	}

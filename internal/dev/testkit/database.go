@@ -16,6 +16,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
 	"github.com/sekali-dev/sekali/internal/app"
+	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -90,6 +91,9 @@ func (d database) giveBack(ctx context.Context) error {
 	}
 	if _, err := d.Client().BulkWrite(ctx, deletions, options.ClientBulkWrite().SetWriteConcern(writeconcern.Majority())); err != nil {
 		return fmt.Errorf("empty the database: %w", err)
+	}
+	if err := course.StartTallies(ctx, &mongodb.DB{Database: d.Database}); err != nil {
+		return err
 	}
 	spare.Lock()
 	defer spare.Unlock()

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -22,6 +23,8 @@ type life struct {
 	fatal   func(steps []string) bool
 	dead    bool
 	killed  chan struct{}
+	// watch, if set, is told of each step before it is taken, and may hold it up.
+	watch atomic.Pointer[func(name string)]
 }
 
 // Trace returns the steps that a Fragile instance takes during act: each side of
@@ -66,6 +69,9 @@ func (in *Instance) trace(fatal func([]string) bool, act func()) []string {
 // step reports whether the instance lives to take the named step.
 func (in *Instance) step(name string) bool {
 	l := &in.life
+	if watch := l.watch.Load(); watch != nil {
+		(*watch)(name)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.tracing && !l.dead {

@@ -33,8 +33,8 @@ func lock(t *testing.T, w *testkit.World, write func(context.Context) error) (un
 	return unlock
 }
 
-// queue lines requests up behind a locked course, so that they share a batch once
-// it is unlocked. Its tests run alone, because it counts the process's goroutines.
+// queue lines requests up behind a batch that is held up, so that they share the next
+// one. Its tests run alone, because it counts the process's goroutines.
 type queue struct {
 	*testkit.World
 	t      *testing.T
@@ -44,17 +44,15 @@ type queue struct {
 	buyers []<-chan testkit.Reply
 }
 
-func newQueue(t *testing.T, options ...testkit.Option) *queue {
+func newQueue(t *testing.T) *queue {
 	t.Helper()
-	w, api := testkit.StartSelling(t, options...)
-	return &queue{World: w, t: t, api: api, unlock: lock(t, w, func(ctx context.Context) error {
-		_, err := w.DB.Collection("courses").UpdateByID(ctx, testkit.CourseID, bson.M{"$inc": bson.M{"seats_taken": 1}})
-		return err
-	})}
+	w, api := testkit.StartSelling(t, testkit.Fragile)
+	_, resume := api.PauseAt("before find courses", 0)
+	return &queue{World: w, t: t, api: api, unlock: resume}
 }
 
 // join sends a request and returns once it waits to be inserted. The first to join
-// is a batch by itself, which keeps meeting the lock.
+// is a batch by itself.
 func (q *queue) join(send func() testkit.Reply) <-chan testkit.Reply {
 	q.t.Helper()
 	reply := testkit.Go(send)
@@ -79,7 +77,7 @@ func (q *queue) addNeighbours() {
 	}
 }
 
-// serve unlocks the course, and requires that every neighbour gets a seat.
+// serve lets the first batch go on, and requires that every neighbour gets a seat.
 func (q *queue) serve() {
 	q.t.Helper()
 	q.unlock()
@@ -88,9 +86,12 @@ func (q *queue) serve() {
 	}
 }
 
-func TestBuyersWhoWaitTogetherShareATransaction(t *testing.T) {
-	q := newQueue(t, testkit.Fragile)
+func TestBuyersOfAnyCourseWhoWaitTogetherShareATransaction(t *testing.T) {
+	q, other := newQueue(t), testkit.Order()
+	other.CourseID = "go-201"
+	q.Start().Sell(other.CourseID, testkit.TermsWithSeats(1))
 	q.addNeighbours()
+	q.buyers = append(q.buyers, q.enroll("elsewhere", other))
 	q.addNeighbours()
 
 	steps := q.api.Trace(q.serve)
@@ -173,16 +174,4 @@ func TestClientsThatHangUpFailNoNeighbour(t *testing.T) {
 		assert.True(t, retry.Replayed())
 	}
 	assert.Equal(t, 2*neighbours+len(calls), q.Provider.Charges())
-}
-
-func TestLockedCourseStallsNoOther(t *testing.T) {
-	q, other := newQueue(t), testkit.Order()
-	other.CourseID = "go-201"
-	q.api.Sell(other.CourseID, testkit.Terms())
-	q.addNeighbours()
-
-	q.api.As("learner-1").Enroll(other).Paid(t)
-
-	require.Len(t, q.Records(), 1)
-	q.serve()
 }

@@ -121,7 +121,7 @@ func TestACrowdedPeriodListsWhatWasMadeAfterItToo(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		return api.App.Courses.CountSeats(ctx, seats)
+		return api.App.Courses.CountSeats(ctx, nil, seats)
 	}))
 	imported, err := sales.List(ctx, enrollment.Filter{LearnerID: "learner-2"}, mongodb.PageRequest{})
 	require.NoError(t, err)

@@ -9,13 +9,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 )
-
-// MaxProviderCalls is how many requests may wait on one provider at once, on one
-// instance. The workers have their own, much smaller, bound.
-const MaxProviderCalls = 512
 
 // provider is a gateway and its share of the instance. Each has its own, so one
 // that stalls stops no payment through another.
@@ -65,24 +60,4 @@ func (p *Processor[S]) logFaults(ctx context.Context, r *Record, report gateway.
 	} else if report.Incomplete != nil {
 		p.cfg.Logger.WarnContext(ctx, "the provider's report is incomplete", "enrollment_id", r.ID, "error", report.Incomplete)
 	}
-}
-
-// AcquireSlot reserves the calls that a new payment will need, or refuses at once.
-// It comes before the insert, so that a refusal has stored nothing.
-func (p *Processor[S]) AcquireSlot(method gateway.Method, amountCents int64) (release func(), err error) {
-	if amountCents == 0 {
-		return func() {}, nil
-	}
-	return p.acquireSlot(p.providerFor(method).Name())
-}
-
-func (p *Processor[S]) acquireSlot(name string) (release func(), err error) {
-	provider, ok := p.providers[name]
-	if !ok {
-		return func() {}, nil
-	}
-	if !provider.slots.TryAcquire(1) {
-		return nil, fault.New(fault.Unavailable, "The payment provider is slow and too many requests are waiting for it. Try again with the same key.")
-	}
-	return func() { provider.slots.Release(1) }, nil
 }

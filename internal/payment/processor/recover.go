@@ -54,11 +54,11 @@ func (p *Processor[S]) recoverNow(ctx context.Context, sale S, answered func(Rec
 }
 
 func (p *Processor[S]) claimAndRecover(ctx context.Context, sale S) (latest S, claimed bool, err error) {
-	releaseSlot, err := p.acquireSlot(sale.PaymentRecord().Charge.Gateway)
-	if err != nil {
+	slot := p.slotAt(sale.PaymentRecord().Charge.Gateway)
+	if err := slot.Acquire(); err != nil {
 		return sale, false, err
 	}
-	defer releaseSlot()
+	defer slot.Close()
 	if latest, claimed, err = p.saleLeases.Claim(ctx, sale.Filter()); !claimed {
 		return sale, false, err
 	}

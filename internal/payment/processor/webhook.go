@@ -104,11 +104,11 @@ func (p *Processor[S]) actAtOnce(provider provider) lease.Job[webhook] {
 			return hold.Release(ctx, p.cfg.Now(), nil)
 		}
 		// With no slot free, the webhook falls due when its lease runs out.
-		releaseSlot, err := p.acquireSlot(provider.Name())
-		if err != nil {
+		slot := p.slotAt(provider.Name())
+		if err := slot.Acquire(); err != nil {
 			return err
 		}
-		defer releaseSlot()
+		defer slot.Close()
 		return p.actOn(ctx, hold)
 	}
 }
