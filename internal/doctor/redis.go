@@ -16,7 +16,7 @@ var redisRefusals = []cause{
 	{"the user or the password was refused: mend them in SEKALI_REDIS_URL, with the password percent-encoded", []string{"WRONGPASS", "NOAUTH", "ERR AUTH"}},
 	{"the user lacks a permission: allow it GET, SET, DEL, EVAL and SELECT on the keys sekali:*", []string{"NOPERM", "ACL failure", "can't run this command"}},
 	{"the server has no database of that number: mend the end of SEKALI_REDIS_URL", []string{"DB index"}},
-	{"the server is a replica or part of a cluster: point SEKALI_REDIS_URL at a single primary", []string{"READONLY", "MOVED", "CLUSTERDOWN", "cluster mode"}},
+	{"the server is a replica or part of a cluster: point SEKALI_REDIS_URL at a single primary", []string{"READONLY", "MOVED", "CROSSSLOT", "CLUSTERDOWN", "cluster mode"}},
 	{"the server is full: raise its maxmemory, or set maxmemory-policy to volatile-lru", []string{"OOM"}},
 }
 
@@ -30,12 +30,9 @@ func (d *Doctor) Redis(ctx context.Context, url string) {
 	}
 	defer func() { _ = store.Close() }()
 
-	name, value := "lock:doctor:"+rand.Text(), []byte("probe")
-	if _, err = store.Add(ctx, name, value, probeLife); err == nil {
-		_, _, err = store.Get(ctx, name)
-	}
-	if err == nil {
-		err = store.Remove(ctx, name, value)
+	probe := idempotency.Claim{Name: "doctor:" + rand.Text(), Value: []byte("probe")}
+	if _, err = store.Begin(ctx, probe, probeLife); err == nil {
+		err = store.Finish(ctx, probe, nil, 0)
 	}
 	if err == nil {
 		d.Say(OK, "redis", "a lock can be taken, read and released")

@@ -43,7 +43,9 @@ func (g *Guard) Erase(ctx context.Context, db *mongodb.DB, recordIDs []string) e
 		return err
 	}
 	for _, caller := range callers {
-		switch running, err := newAttempt(g.config, caller, "").removeResponse(ctx); {
+		// The lock's holder may have read the record before it was erased, and be about to
+		// store what it read. A later holder reads it erased.
+		switch running, err := g.config.Store.Forget(ctx, nameOf(caller)); {
 		case err != nil:
 			return errors.Join(fault.New(fault.Unavailable, "The cache of responses cannot be reached. Send the request again, with the same key."), err)
 		case running:
@@ -51,17 +53,4 @@ func (g *Guard) Erase(ctx context.Context, db *mongodb.DB, recordIDs []string) e
 		}
 	}
 	return nil
-}
-
-// removeResponse gives way to the lock's holder, which may have read the record before
-// it was erased and be about to store what it read. A later holder reads it erased.
-func (a *attempt) removeResponse(ctx context.Context) (running bool, err error) {
-	if _, running, err = a.Store.Get(ctx, a.lockName); running || err != nil {
-		return running, err
-	}
-	value, found, err := a.Store.Get(ctx, a.responseName)
-	if found {
-		err = a.Store.Remove(ctx, a.responseName, value)
-	}
-	return false, err
 }

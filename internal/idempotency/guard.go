@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
@@ -71,124 +70,69 @@ func NewGuard(config GuardConfig) *Guard { return &Guard{config: config} }
 func (g *Guard) Do(ctx context.Context, caller Caller, fingerprint string, handle func() Response) (response Response, replayed bool, err error) {
 	// A client that hangs up will retry, and must find the lock gone and the response stored.
 	ctx = context.WithoutCancel(ctx)
-	a := newAttempt(g.config, caller, fingerprint)
-	defer a.unlock(ctx)
-
-	response, replayed, err = a.begin(ctx)
-	if replayed || fault.CodeOf(err) != "" {
-		return response, replayed, err
-	}
-	storeWorks := err == nil
-	a.report(ctx, err)
-
-	response = handle()
-	if storeWorks && response.final() {
-		a.report(ctx, a.save(ctx, response))
-	}
-	return response, false, nil
-}
-
-// attempt is one request's dealings with the Store.
-type attempt struct {
-	GuardConfig
-	fingerprint            string
-	lockName, responseName string
-	// claim is the lock's value: the intent, then a random name for this attempt.
-	claim, intent []byte
-	mayHoldLock   bool
-}
-
-func newAttempt(config GuardConfig, caller Caller, fingerprint string) *attempt {
-	// The digest gives any owner's text a name of fixed length that no other owner shares.
-	name := Fingerprint(caller.Owner, string(caller.Key))
-	intent := Fingerprint(fingerprint)
-	return &attempt{
-		GuardConfig: config, fingerprint: fingerprint,
-		lockName: "lock:" + name, responseName: "response:" + name,
-		intent: []byte(intent), claim: []byte(intent + ":" + rand.Text()),
-	}
-}
-
-// begin finds the stored response, or takes the lock and finds that there is none.
-func (a *attempt) begin(ctx context.Context) (Response, bool, error) {
-	if response, found, err := a.load(ctx); found || err != nil {
-		return response, found, err
-	}
-	if err := a.lock(ctx); err != nil {
-		return Response{}, false, err
-	}
-	// A twin may have finished between the first look and the lock.
-	return a.load(ctx)
-}
-
-func (a *attempt) load(ctx context.Context) (Response, bool, error) {
-	var stored storedResponse
-	value, found, err := a.Store.Get(ctx, a.responseName)
-	if found {
-		err = json.Unmarshal(value, &stored)
-	}
+	claim, intent := newClaim(caller, fingerprint)
+	standing, err := g.config.Store.Begin(ctx, claim, g.config.LockTerm)
 	if err != nil {
-		return Response{}, false, fmt.Errorf("read the response: %w", err)
+		g.report(ctx, "begin", err)
+		// The lock may be taken though the reply was lost. The request does not wait on
+		// a failing Store a second time to find out.
+		go func() { _ = g.config.Store.Finish(ctx, claim, nil, 0) }()
+		return handle(), false, nil
 	}
-	if found && stored.Fingerprint != a.fingerprint {
+	var keep []byte
+	if standing.Locked {
+		defer func() { g.report(ctx, "finish", g.config.Store.Finish(ctx, claim, keep, g.config.Retention)) }()
+	}
+
+	switch {
+	case standing.Response != nil:
+		var stored storedResponse
+		if err := json.Unmarshal(standing.Response, &stored); err != nil {
+			g.report(ctx, "read the response", err)
+			return handle(), false, nil
+		}
+		if stored.Fingerprint != fingerprint {
+			return Response{}, false, Reused()
+		}
+		return stored.Response, true, nil
+	case standing.Locked:
+		response = handle()
+		keep, err = response.toStore(fingerprint)
+		g.report(ctx, "write the response", err)
+		return response, false, nil
+	case standing.Rival != nil && !bytes.HasPrefix(standing.Rival, intent):
 		return Response{}, false, Reused()
 	}
-	return stored.Response, found, nil
+	return Response{}, false, fault.New(fault.RequestInProgress, "A request with this key is still running. Send it again shortly, with the same key.")
 }
 
-func (a *attempt) save(ctx context.Context, response Response) error {
-	if len(response.Body) > MaxStoredBody {
-		return nil
+// nameOf gives any owner's text a name of fixed length that no other owner shares.
+func nameOf(caller Caller) string { return Fingerprint(caller.Owner, string(caller.Key)) }
+
+// newClaim makes the lock's value of the intent, then a random name for this attempt.
+func newClaim(caller Caller, fingerprint string) (claim Claim, intent []byte) {
+	digest := Fingerprint(fingerprint)
+	claim = Claim{Name: nameOf(caller), Value: []byte(digest + ":" + rand.Text())}
+	return claim, claim.Value[:len(digest)]
+}
+
+// toStore returns nil for a response that is not to be stored.
+func (r Response) toStore(fingerprint string) ([]byte, error) {
+	if !r.final() || len(r.Body) > MaxStoredBody {
+		return nil, nil
 	}
 	header := http.Header{}
 	for _, name := range storedHeaders {
-		if values := response.Header.Values(name); values != nil {
+		if values := r.Header.Values(name); values != nil {
 			header[name] = values
 		}
 	}
-	response.Header = header
-	value, err := json.Marshal(storedResponse{response, a.fingerprint})
-	if err == nil {
-		// The first answer stands, so one that outlived its lock cannot replace its successor's.
-		_, err = a.Store.Add(ctx, a.responseName, value, a.Retention)
-	}
-	if err != nil {
-		return fmt.Errorf("store the response: %w", err)
-	}
-	return nil
+	r.Header = header
+	return json.Marshal(storedResponse{r, fingerprint})
 }
 
-func (a *attempt) lock(ctx context.Context) error {
-	taken, err := a.Store.Add(ctx, a.lockName, a.claim, a.LockTerm)
-	// The write may have landed even though its reply was lost.
-	a.mayHoldLock = taken || err != nil
+func (g *Guard) report(ctx context.Context, step string, err error) {
 	if err != nil {
-		return fmt.Errorf("take the lock: %w", err)
-	}
-	if taken {
-		return nil
-	}
-	rival, held, err := a.Store.Get(ctx, a.lockName)
-	if err != nil {
-		return fmt.Errorf("read the lock: %w", err)
-	}
-	if held && !bytes.HasPrefix(rival, a.intent) {
-		return Reused()
-	}
-	return fault.New(fault.RequestInProgress, "A request with this key is still running. Send it again shortly, with the same key.")
-}
-
-func (a *attempt) unlock(ctx context.Context) {
-	if !a.mayHoldLock {
-		return
-	}
-	if err := a.Store.Remove(ctx, a.lockName, a.claim); err != nil {
-		a.report(ctx, fmt.Errorf("release the lock: %w", err))
-	}
-}
-
-func (a *attempt) report(ctx context.Context, err error) {
-	if err != nil {
-		a.Logger.WarnContext(ctx, "the idempotency store failed; going on without it", "error", err)
+		g.config.Logger.WarnContext(ctx, "the idempotency store failed; going on without it", "step", step, "error", err)
 	}
 }

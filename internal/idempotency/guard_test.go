@@ -8,12 +8,14 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
 const (
@@ -81,19 +83,20 @@ func (g guarded) refuses(t *testing.T, fingerprint string, code fault.Code) {
 	require.Equal(t, code, fault.CodeOf(err))
 }
 
-// hooked lets a test step in around each Add to a real Store.
-type hooked struct {
+// forgetful is a real Store whose reply to Begin is lost.
+type forgetful struct {
 	Store
-	before func()
-	after  error
+	finished chan struct{}
 }
 
-func (h hooked) Add(ctx context.Context, name string, value []byte, term time.Duration) (bool, error) {
-	if h.before != nil {
-		h.before()
-	}
-	added, err := h.Store.Add(ctx, name, value, term)
-	return added && h.after == nil, errors.Join(err, h.after)
+func (f forgetful) Begin(ctx context.Context, claim Claim, term time.Duration) (Standing, error) {
+	_, err := f.Store.Begin(ctx, claim, term)
+	return Standing{}, errors.Join(err, errors.New("the reply was lost"))
+}
+
+func (f forgetful) Finish(ctx context.Context, claim Claim, response []byte, term time.Duration) error {
+	defer close(f.finished)
+	return f.Store.Finish(ctx, claim, response, term)
 }
 
 func TestAResponseIsReplayedExactlyUntilItExpires(t *testing.T) {
@@ -150,7 +153,10 @@ func TestAFormerHolderLeavesItsSuccessorsLockAlone(t *testing.T) {
 		g := newGuarded(t, store)
 		g.handles(t, learner, "a", func() Response {
 			store.pass(lockTerm)
-			require.NoError(t, newAttempt(g.config, learner, "a").lock(t.Context()))
+			successor, _ := newClaim(learner, "a")
+			standing, err := store.Begin(t.Context(), successor, lockTerm)
+			require.NoError(t, err)
+			require.True(t, standing.Locked)
 			return Response{Status: http.StatusAccepted}
 		})
 		g.refuses(t, "a", fault.RequestInProgress)
@@ -194,11 +200,21 @@ func TestAClientThatHangsUpLeavesNoLockAndGetsItsResponseLater(t *testing.T) {
 	})
 }
 
+// Redis looks and locks in one step.
 func TestATwinThatFinishesJustBeforeTheLockIsTakenIsReplayed(t *testing.T) {
-	onEachStore(t, func(t *testing.T, store backend) {
-		twin := func() { newGuarded(t, store).runs(t, learner, "a") }
-		newGuarded(t, hooked{Store: store, before: twin}).replays(t, "a")
+	store := mongoBackend(t).Store.(*MongoStore)
+	// The clock is first read when the first look has come back.
+	twin := sync.OnceFunc(func() { newGuarded(t, store).runs(t, learner, "a") })
+	slow := NewMongoStore(&mongodb.DB{Database: store.values.Database()}, func() time.Time {
+		twin()
+		return store.now()
 	})
+
+	newGuarded(t, slow).replays(t, "a")
+
+	held, err := store.Forget(t.Context(), nameOf(learner))
+	require.NoError(t, err)
+	require.False(t, held)
 }
 
 func TestOnlyAFinalResponseIsStored(t *testing.T) {
@@ -260,7 +276,7 @@ func TestAFailingStoreIsLoggedAndStopsNothing(t *testing.T) {
 			return created
 		})
 		g.runs(t, learner, "a")
-		for _, step := range []string{"store the response", "release the lock", "read the response"} {
+		for _, step := range []string{"step=finish", "step=begin"} {
 			require.Contains(t, g.log.String(), step)
 		}
 	})
@@ -268,7 +284,9 @@ func TestAFailingStoreIsLoggedAndStopsNothing(t *testing.T) {
 
 func TestALockWhoseReplyWasLostIsStillReleased(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
-		newGuarded(t, hooked{Store: store, after: errors.New("the reply was lost")}).runs(t, learner, "a")
+		lossy := forgetful{store, make(chan struct{})}
+		newGuarded(t, lossy).runs(t, learner, "a")
+		<-lossy.finished
 		newGuarded(t, store).runs(t, learner, "a")
 	})
 }

@@ -2,6 +2,9 @@ package idempotency
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -22,41 +25,151 @@ var StoreIndexes = []mongodb.Index{
 // MongoStore is the Store that needs no second server. It compares expiry times
 // itself, because MongoDB deletes expired documents only about once a minute.
 type MongoStore struct {
-	values *mongo.Collection
-	now    func() time.Time
+	values   *mongo.Collection
+	now      func() time.Time
+	begins   *mongodb.Batcher[mongoCall, Standing]
+	finishes *mongodb.Batcher[mongoCall, struct{}]
+}
+
+type mongoCall struct {
+	Claim
+	response []byte
+	term     time.Duration
+}
+
+type storedValue struct {
+	Name      string    `bson:"_id"`
+	Value     []byte    `bson:"value"`
+	ExpiresAt time.Time `bson:"expires_at"`
 }
 
 // NewMongoStore returns a Store whose values expire by the given clock.
 func NewMongoStore(db *mongodb.DB, now func() time.Time) *MongoStore {
-	return &MongoStore{values: db.Collection(StoreCollection), now: now}
+	s := &MongoStore{values: db.Collection(StoreCollection), now: now}
+	s.begins, s.finishes = mongodb.NewBatcher(storeBatch, s.begin), mongodb.NewBatcher(storeBatch, s.finish)
+	return s
 }
 
-// Get implements Store.
-func (s *MongoStore) Get(ctx context.Context, name string) ([]byte, bool, error) {
-	type document struct {
-		Value []byte `bson:"value"`
-	}
-	stored, found, err := mongodb.FindOne[document](ctx, s.values, bson.M{"_id": name, "expires_at": bson.M{"$gt": s.now()}})
-	return stored.Value, found, err
+// Begin implements Store.
+func (s *MongoStore) Begin(ctx context.Context, claim Claim, term time.Duration) (Standing, error) {
+	return s.begins.Do(ctx, mongoCall{Claim: claim, term: term})
 }
 
-// Add implements Store.
-func (s *MongoStore) Add(ctx context.Context, name string, value []byte, term time.Duration) (bool, error) {
-	now := s.now()
-	// An expired value matches and is replaced. A live one does not match, so the
-	// upsert tries to insert, and collides with it.
-	_, err := s.values.ReplaceOne(ctx,
-		bson.M{"_id": name, "expires_at": bson.M{"$lte": now}},
-		bson.M{"value": value, "expires_at": now.Add(term)},
-		options.Replace().SetUpsert(true))
-	if mongo.IsDuplicateKeyError(err) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// Remove implements Store.
-func (s *MongoStore) Remove(ctx context.Context, name string, value []byte) error {
-	_, err := s.values.DeleteOne(ctx, bson.M{"_id": name, "value": value})
+// Finish implements Store.
+func (s *MongoStore) Finish(ctx context.Context, claim Claim, response []byte, term time.Duration) error {
+	_, err := s.finishes.Do(ctx, mongoCall{claim, response, term})
 	return err
+}
+
+// Forget implements Store.
+func (s *MongoStore) Forget(ctx context.Context, name string) (bool, error) {
+	live, err := s.live(ctx, []string{lockName(name)})
+	if err == nil && len(live) == 0 {
+		_, err = s.values.DeleteOne(ctx, bson.M{"_id": responseName(name)})
+	}
+	return len(live) > 0, err
+}
+
+func (s *MongoStore) begin(ctx context.Context, calls []mongoCall) ([]Standing, error) {
+	var names []string
+	for _, c := range calls {
+		names = append(names, responseName(c.Name), lockName(c.Name))
+	}
+	live, err := s.live(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	standings := make([]Standing, len(calls))
+	var locks []storedValue
+	var bidders []int
+	for i, c := range calls {
+		standings[i] = Standing{Response: live[responseName(c.Name)], Rival: live[lockName(c.Name)]}
+		if standings[i].Response == nil && standings[i].Rival == nil {
+			locks, bidders = append(locks, storedValue{lockName(c.Name), c.Value, s.now().Add(c.term)}), append(bidders, i)
+		}
+	}
+	if locks == nil {
+		return standings, nil
+	}
+	lost, err := s.add(ctx, locks)
+	if err != nil {
+		return nil, err
+	}
+
+	// A twin may have finished between the first look and the lock.
+	names = namesOf(lost)
+	for _, i := range bidders {
+		names = append(names, responseName(calls[i].Name))
+	}
+	if live, err = s.live(ctx, names); err != nil {
+		return nil, err
+	}
+	for _, i := range bidders {
+		c := calls[i]
+		standings[i].Response = live[responseName(c.Name)]
+		if standings[i].Locked = !slices.ContainsFunc(lost, func(v storedValue) bool { return slices.Equal(v.Value, c.Value) }); !standings[i].Locked {
+			standings[i].Rival = live[lockName(c.Name)]
+		}
+	}
+	return standings, nil
+}
+
+func (s *MongoStore) finish(ctx context.Context, calls []mongoCall) ([]struct{}, error) {
+	var responses []storedValue
+	unlocks := make([]mongo.WriteModel, len(calls))
+	for i, c := range calls {
+		if len(c.response) > 0 {
+			responses = append(responses, storedValue{responseName(c.Name), c.response, s.now().Add(c.term)})
+		}
+		// Unlike one deletion of many, these are sent again after a failover.
+		unlocks[i] = mongo.NewDeleteOneModel().SetFilter(bson.D{{Key: "_id", Value: lockName(c.Name)}, {Key: "value", Value: c.Value}})
+	}
+	_, notStored := s.add(ctx, responses)
+	_, err := s.values.BulkWrite(ctx, unlocks, options.BulkWrite().SetOrdered(false))
+	return make([]struct{}, len(calls)), errors.Join(notStored, err)
+}
+
+// live returns the values under the names that have not expired.
+func (s *MongoStore) live(ctx context.Context, names []string) (map[string][]byte, error) {
+	stored, err := mongodb.FindAll[storedValue](ctx, s.values, bson.M{"_id": bson.M{"$in": names}}, options.Find().SetBatchSize(2*storeBatch+1))
+	live, now := map[string][]byte{}, s.now()
+	for _, v := range stored {
+		if v.ExpiresAt.After(now) {
+			live[v.Name] = v.Value
+		}
+	}
+	return live, err
+}
+
+// add stores the values, and returns those whose name has one that has not expired.
+func (s *MongoStore) add(ctx context.Context, values []storedValue) (lost []storedValue, err error) {
+	if lost, err = s.insert(ctx, values); lost == nil {
+		return nil, err
+	}
+	if _, err := s.values.DeleteMany(ctx, bson.M{"_id": bson.M{"$in": namesOf(lost)}, "expires_at": bson.M{"$lte": s.now()}}); err != nil {
+		return nil, fmt.Errorf("clear expired values: %w", err)
+	}
+	return s.insert(ctx, lost)
+}
+
+func (s *MongoStore) insert(ctx context.Context, values []storedValue) (duplicates []storedValue, err error) {
+	if values == nil {
+		return nil, nil
+	}
+	_, err = s.values.InsertMany(ctx, values, options.InsertMany().SetOrdered(false))
+	if !mongodb.IsOnlyDuplicates(err) {
+		return nil, err
+	}
+	bulk, _ := errors.AsType[mongo.BulkWriteException](err)
+	for _, e := range bulk.WriteErrors {
+		duplicates = append(duplicates, values[e.Index])
+	}
+	return duplicates, nil
+}
+
+func namesOf(values []storedValue) (names []string) {
+	for _, v := range values {
+		names = append(names, v.Name)
+	}
+	return names
 }

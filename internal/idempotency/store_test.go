@@ -3,10 +3,10 @@ package idempotency
 import (
 	"context"
 	"crypto/rand"
+	"encoding/base64"
 	"fmt"
 	"log"
 	"net"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -14,8 +14,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/sekali-dev/sekali/internal/dev/launch"
+	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -36,6 +38,8 @@ type backend struct {
 	Store
 	pass func(time.Duration)
 	cut  func()
+	// put stores a value as the first release would.
+	put func(name, value string)
 }
 
 func onEachStore(t *testing.T, test func(*testing.T, backend)) {
@@ -53,6 +57,10 @@ func mongoBackend(t *testing.T) backend {
 		Store: NewMongoStore(db, func() time.Time { return now }),
 		pass:  func(d time.Duration) { now = now.Add(d) },
 		cut:   db.Close,
+		put: func(name, value string) {
+			_, err := db.Collection("idempotency_cache").InsertOne(t.Context(), bson.M{"_id": name, "value": []byte(value), "expires_at": now.Add(time.Hour)})
+			require.NoError(t, err)
+		},
 	}
 }
 
@@ -69,7 +77,10 @@ func redisBackend(t *testing.T) backend {
 	pass := func(d time.Duration) {
 		require.NoError(t, store.client.Eval(t.Context(), age, nil, d.Milliseconds()).Err())
 	}
-	return backend{Store: store, pass: pass, cut: server.Kill}
+	put := func(name, value string) {
+		require.NoError(t, store.client.Set(t.Context(), "sekali:"+name, value, time.Hour).Err())
+	}
+	return backend{Store: store, pass: pass, cut: server.Kill, put: put}
 }
 
 func openRedis(t *testing.T, url string) *RedisStore {
@@ -79,7 +90,7 @@ func openRedis(t *testing.T, url string) *RedisStore {
 	return store
 }
 
-func TestOneOfManyAddsWinsWhetherTheNameIsNewOrExpired(t *testing.T) {
+func TestOneOfManyClaimsWinsWhetherTheLockIsNewOrExpired(t *testing.T) {
 	onEachStore(t, func(t *testing.T, store backend) {
 		for range 2 {
 			var winners atomic.Int32
@@ -88,8 +99,8 @@ func TestOneOfManyAddsWinsWhetherTheNameIsNewOrExpired(t *testing.T) {
 			for i := range 16 {
 				group.Go(func() {
 					<-start
-					added, err := store.Add(t.Context(), "name", fmt.Append(nil, i), time.Hour)
-					if assert.NoError(t, err) && added {
+					standing, err := store.Begin(t.Context(), Claim{"name", fmt.Append(nil, i)}, time.Hour)
+					if assert.NoError(t, err) && standing.Locked {
 						winners.Add(1)
 					}
 				})
@@ -102,6 +113,49 @@ func TestOneOfManyAddsWinsWhetherTheNameIsNewOrExpired(t *testing.T) {
 	})
 }
 
+func TestEachCallOfABatchHasItsOwnAnswer(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		store.put("response:answered", "answer")
+		store.put("lock:running", "rival")
+		claims := []Claim{{"answered", []byte("a")}, {"new", []byte("b")}, {"running", []byte("c")}, {"new", []byte("d")}, {"other", []byte("e")}}
+
+		switch s := store.Store.(type) {
+		case *MongoStore:
+			var calls []mongoCall
+			for _, claim := range claims {
+				calls = append(calls, mongoCall{Claim: claim, term: time.Hour})
+			}
+			standings, err := s.begin(t.Context(), calls)
+			require.NoError(t, err)
+			require.Equal(t, []Standing{{Response: []byte("answer")}, {Locked: true}, {Rival: []byte("rival")}, {Rival: []byte("b")}, {Locked: true}}, standings)
+		case *RedisStore:
+			var calls []redisCall
+			for _, claim := range claims {
+				calls = append(calls, redisCall{verb: "begin", Claim: claim, term: time.Hour})
+			}
+			require.NoError(t, s.client.LPush(t.Context(), "sekali:response:other", "no string").Err())
+			replies, err := s.run(t.Context(), calls)
+			require.NoError(t, err)
+			require.Equal(t, []redisReply{{"response", "answer"}, {"locked", ""}, {"rival", "rival"}, {"rival", "b"}}, replies[:4])
+			require.Equal(t, "failed", replies[4].word)
+			require.Contains(t, replies[4].value, "WRONGTYPE")
+		}
+	})
+}
+
+func TestALockAndAResponseOfTheFirstReleaseAreHonoured(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store backend) {
+		g, name := newGuarded(t, store), Fingerprint(learner.Owner, string(learner.Key))
+		store.put("lock:"+name, Fingerprint("a")+":ATTEMPT")
+		g.refuses(t, "a", fault.RequestInProgress)
+		g.refuses(t, "b", fault.IdempotencyKeyReused)
+
+		store.put("response:"+name, fmt.Sprintf(`{"status":201,"header":{"Content-Type":["application/json"],"Location":["/things/1"]},"body":%q,"fingerprint":"a"}`,
+			base64.StdEncoding.EncodeToString(created.Body)))
+		g.replays(t, "a")
+	})
+}
+
 func TestARedisURLIsRefusedWithoutItsPassword(t *testing.T) {
 	for _, url := range []string{"redis://:hunter2%@127.0.0.1", "redis://:1/hunter2@127.0.0.1", "hunter2@127.0.0.1:6379"} {
 		_, err := NewRedisStore(url)
@@ -110,16 +164,15 @@ func TestARedisURLIsRefusedWithoutItsPassword(t *testing.T) {
 	}
 }
 
-func TestASilentRedisIsTriedOnceAndItsPasswordIsNotLogged(t *testing.T) {
+func TestASilentRedisIsTriedOnceAndItsPasswordIsNotQuoted(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer func() { _ = listener.Close() }()
 	address := listener.Addr().String()
 
-	g := newGuarded(t, openRedis(t, "redis://:hunter2@"+address))
-	g.runs(t, learner, "a")
-	require.Equal(t, 1, strings.Count(g.log.String(), "store failed"))
-	require.NotContains(t, g.log.String(), "hunter2")
+	_, err = openRedis(t, "redis://:hunter2@"+address).Begin(t.Context(), Claim{"name", []byte("a")}, time.Hour)
+	require.Error(t, err)
+	require.NotContains(t, err.Error(), "hunter2")
 
 	// Connections are accepted in order, so ours is second only if the store made one.
 	ours, err := net.Dial("tcp", address)

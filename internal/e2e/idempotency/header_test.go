@@ -127,7 +127,7 @@ func TestAServerErrorIsNotStored(t *testing.T) {
 	onEachStore(t, func(t *testing.T, b *bank) {
 		const badValue = 2
 		key := uuid.NewString()
-		b.instances[0].FailCommand("insert", 1, bson.M{"errorCode": badValue}, func() {
+		b.instances[0].FailCommand("insert", 1, bson.M{"errorCode": badValue, "namespace": b.DB.Name() + "." + idempotency.IntentsCollection}, func() {
 			b.transfer(0, key).Refused(t, http.StatusInternalServerError, "internal_error")
 		})
 		b.once(b.transfer(1, key))

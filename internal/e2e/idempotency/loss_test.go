@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -60,7 +59,7 @@ func TestAFailedCacheWriteRepeatsNoTransfer(t *testing.T) {
 	onEachStore(t, func(t *testing.T, b *bank) {
 		// Each server is told to take locks but refuse responses.
 		if b.redis != nil {
-			require.NoError(t, b.redis.ACLSetUser(t.Context(), "default", "resetkeys", "~sekali:lock:*", "%R~sekali:response:*").Err())
+			require.NoError(t, b.redis.ACLSetUser(t.Context(), "default", "-set", "(+set ~sekali:lock:*)").Err())
 		} else {
 			require.NoError(t, b.DB.RunCommand(t.Context(), bson.D{
 				{Key: "collMod", Value: idempotency.StoreCollection},
@@ -69,7 +68,7 @@ func TestAFailedCacheWriteRepeatsNoTransfer(t *testing.T) {
 		}
 		key := uuid.NewString()
 		replays(t, b.once(b.twins(key)...), b.transfer(0, key))
-		require.Contains(t, b.Log(), "store the response")
+		require.Contains(t, b.Log(), `"step":"finish"`)
 		b.moved(1)
 	})
 }
@@ -101,16 +100,11 @@ func TestRedisDownFromTheStartStopsNoPayment(t *testing.T) {
 
 func TestRedisKilledMidRequestRepeatsNoTransferAndStopsNone(t *testing.T) {
 	t.Parallel()
-	for name, at := range map[string]struct{ command, prefix string }{
-		"looking for a response": {"get", "sekali:response:"},
-		"taking the lock":        {"set", "sekali:lock:"},
-		"storing the response":   {"set", "sekali:response:"},
-		"releasing the lock":     {"eval", "sekali:lock:"},
-	} {
-		t.Run(name, func(t *testing.T) {
+	for _, verb := range []string{"begin", "finish"} {
+		t.Run(verb, func(t *testing.T) {
 			f := newFuse(t)
 			b := openBank(t, f.url)
-			f.trigger.Store(&[]string{"\r\n" + at.command + "\r\n", at.prefix})
+			f.trigger.Store(new([]byte("\r\n" + verb + "\r\n")))
 			key := uuid.NewString()
 			replies := b.twins(key)
 			require.Contains(t, b.Log(), storeFailed)
@@ -128,8 +122,8 @@ func TestRedisKilledMidRequestRepeatsNoTransferAndStopsNone(t *testing.T) {
 type fuse struct {
 	url    string
 	server *launch.Server
-	// trigger is the pieces of text that the fatal command contains.
-	trigger atomic.Pointer[[]string]
+	// trigger is text that the fatal command contains.
+	trigger atomic.Pointer[[]byte]
 	blown   atomic.Bool
 }
 
@@ -172,9 +166,7 @@ func (f *fuse) relay(client net.Conn) {
 
 // Write sees each command before Redis does.
 func (f *fuse) Write(command []byte) (int, error) {
-	pieces := f.trigger.Load()
-	missing := func(piece string) bool { return !bytes.Contains(command, []byte(piece)) }
-	if pieces != nil && !slices.ContainsFunc(*pieces, missing) {
+	if trigger := f.trigger.Load(); trigger != nil && bytes.Contains(command, *trigger) {
 		f.blow()
 	}
 	return len(command), nil
