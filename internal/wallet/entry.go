@@ -39,14 +39,15 @@ type Entry struct {
 	By string `bson:"-"`
 }
 
+// entry describes a side whose wallet has just been changed.
 func (p Posting) entry(s side) Entry {
 	e := Entry{
 		ID: p.ID, Account: businessAccounts[p.Kind], PostingID: p.ID, Kind: p.Kind,
 		AmountCents: s.cents, Counterparty: s.counterparty, Notes: p.Notes, CreatedAt: p.CreatedAt,
 	}
-	if w := s.wallet; w.Account != "" {
-		e.ID = fmt.Sprintf("%s-%012d", w.Account, w.EntryCount+1)
-		e.Account, e.BalanceAfterCents = w.Account, w.Balance.Cents+s.cents
+	if w := s.wallet; w != nil {
+		e.ID = fmt.Sprintf("%s-%012d", w.Account, w.EntryCount)
+		e.Account, e.BalanceAfterCents = w.Account, w.Balance.Cents
 	}
 	return e
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
-
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/gateway"
 	"github.com/sekali-dev/sekali/internal/idempotency"
@@ -42,90 +40,81 @@ func (balanceGateway) Deduplicates(gateway.Payment) bool     { return true }
 func (balanceGateway) DeduplicatesRefund(time.Duration) bool { return true }
 
 func (g balanceGateway) Charge(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
-	return g.decide(ctx, payment, func(ctx context.Context, p Posting) (Posting, error) {
-		payer, err := g.ledger.open(ctx, payment.LearnerID)
-		if err != nil {
-			return p, err
+	return g.decide(ctx, payment, func(b *batch, before gateway.Report) (err error) {
+		if before.Status == gateway.NotFound {
+			_, err = b.post(postingFor(payment, Purchase, payment.Reference(), payment.Amount), b.open(payment.LearnerID), nil)
 		}
-		return g.ledger.post(ctx, p, payer, Wallet{})
+		return err
 	})
 }
 
 // Cancel takes the purchase's place, so that a charge still on its way moves nothing.
 func (g balanceGateway) Cancel(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
-	return g.decide(ctx, payment, func(ctx context.Context, p Posting) (Posting, error) {
-		p.Refused, p.CreatedAt = refusedAsCancelled, g.ledger.now()
-		return p, insert(ctx, g.ledger.postings, p)
+	return g.decide(ctx, payment, func(b *batch, before gateway.Report) error {
+		if before.Status == gateway.NotFound {
+			p := postingFor(payment, Purchase, payment.Reference(), payment.Amount)
+			p.Refused = refusedAsCancelled
+			b.append(p)
+		}
+		return nil
 	})
 }
 
-// decide has store write the payment's purchase, unless it has one already.
-func (g balanceGateway) decide(ctx context.Context, payment gateway.Payment, store func(context.Context, Posting) (Posting, error)) (report gateway.Report, err error) {
-	err = g.ledger.db.Transact(ctx, func(ctx context.Context) (err error) {
-		if report, err = g.Lookup(ctx, payment); err != nil || report.Status != gateway.NotFound {
-			return err
+// Refund keeps a purchase's refunds within its amount. They all write the same
+// wallet, so two cannot both count on what is left.
+func (g balanceGateway) Refund(ctx context.Context, payment gateway.Payment, refund gateway.Refund) (gateway.RefundReport, error) {
+	isThis := func(r gateway.RefundReport) bool { return r.Reference == refund.Reference }
+	after, err := g.decide(ctx, payment, func(b *batch, before gateway.Report) (err error) {
+		if !slices.ContainsFunc(before.Refunds, isThis) && refund.Amount.Cents <= unrefunded(before) {
+			_, err = b.post(postingFor(payment, Refund, refund.Reference, refund.Amount), nil, b.open(payment.LearnerID))
 		}
-		purchase, err := store(ctx, postingFor(payment, Purchase, payment.Reference(), payment.Amount))
-		report = reportOf([]Posting{purchase})
 		return err
 	})
 	if err != nil {
-		return gateway.Report{}, err
+		return gateway.RefundReport{}, err
 	}
-	return report, nil
+	if i := slices.IndexFunc(after.Refunds, isThis); i >= 0 {
+		return after.Refunds[i], nil
+	}
+	return gateway.RefundReport{Status: gateway.RefundFailed, Reference: refund.Reference, Reason: "exceeds_payment"}, nil
+}
+
+// decide lets post add to a payment's postings, and reports on them as they then are.
+func (g balanceGateway) decide(ctx context.Context, payment gateway.Payment, post func(b *batch, before gateway.Report) error) (gateway.Report, error) {
+	caller := callerOf(payment)
+	result, err := g.ledger.place(ctx, order{Caller: caller, owners: []string{caller.Owner}, decide: func(b *batch) outcome {
+		if err := post(b, reportOf(b.postings[caller])); err != nil {
+			return outcome{err: err}
+		}
+		return outcome{report: reportOf(b.postings[caller])}
+	}})
+	return result.report, err
 }
 
 func (g balanceGateway) Lookup(ctx context.Context, payment gateway.Payment) (gateway.Report, error) {
-	// The learner may have used the same key for a transfer, which has no reference.
-	postings, err := mongodb.FindAll[Posting](ctx, g.ledger.postings,
-		bson.M{"owner": payment.LearnerID, "idempotency_key": payment.Key, "reference": bson.M{"$gt": ""}})
+	postings, err := mongodb.FindAll[Posting](ctx, g.ledger.postings, callerOf(payment))
 	if err != nil {
 		return gateway.Report{}, err
 	}
 	return reportOf(postings), nil
 }
 
-// Refund keeps a purchase's refunds within its amount. They all write the same
-// wallet, so two cannot both count on what is left.
-func (g balanceGateway) Refund(ctx context.Context, payment gateway.Payment, refund gateway.Refund) (report gateway.RefundReport, err error) {
-	err = g.ledger.db.Transact(ctx, func(ctx context.Context) error {
-		paid, err := g.Lookup(ctx, payment)
-		if err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(paid.Refunds, func(r gateway.RefundReport) bool { return r.Reference == refund.Reference }); i >= 0 {
-			report = paid.Refunds[i]
-			return nil
-		}
-		if refund.Amount.Cents > unrefunded(paid) {
-			report = gateway.RefundReport{Status: gateway.RefundFailed, Reference: refund.Reference, Reason: "exceeds_payment"}
-			return nil
-		}
-		payer, err := g.ledger.open(ctx, payment.LearnerID)
-		if err != nil {
-			return err
-		}
-		p, err := g.ledger.post(ctx, postingFor(payment, Refund, refund.Reference, refund.Amount), Wallet{}, payer)
-		report = refundReportOf(p)
-		return err
-	})
-	if err != nil {
-		return gateway.RefundReport{}, err
-	}
-	return report, nil
+func callerOf(payment gateway.Payment) idempotency.Caller {
+	return idempotency.Caller{Owner: payment.LearnerID, Key: payment.Key}
 }
 
 func postingFor(payment gateway.Payment, kind Kind, reference string, amount money.Money) Posting {
-	return Posting{
-		ID: mongodb.NewID(), Caller: idempotency.Caller{Owner: payment.LearnerID, Key: payment.Key},
-		Reference: reference, Kind: kind, Amount: amount, Notes: payment.Description,
-	}
+	return Posting{Caller: callerOf(payment), Reference: reference, Kind: kind, Amount: amount, Notes: payment.Description}
 }
 
 // reportOf reads one payment's postings as a provider's report.
 func reportOf(postings []Posting) gateway.Report {
 	report := gateway.Report{Status: gateway.NotFound}
 	for _, p := range postings {
+		if p.Reference == "" {
+			// The learner has used the same key for a transfer.
+			continue
+		}
 		if p.Kind == Refund {
 			report.Refunds = append(report.Refunds, refundReportOf(p))
 			continue

@@ -1,17 +1,12 @@
 package wallet
 
 import (
-	"context"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
-
-	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/money"
+	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
 // Kind says why money moved.
@@ -63,61 +58,46 @@ func (p Posting) Refusal() error {
 	return fault.New(fault.InsufficientFunds, "The balance was less than %s. Nothing was sent.", p.Amount)
 }
 
-// side is what a posting does to one account. The zero Wallet is the business.
+// side is what a posting does to one account. A nil wallet is the business.
 type side struct {
-	wallet       Wallet
+	wallet       *Wallet
 	cents        int64
 	counterparty string
 }
 
-// post appends p and, unless it is refused, moves its amount. The wallets must
-// have been read in the same transaction: a change to either since then is a
-// write conflict, which starts it over.
-func (l *Ledger) post(ctx context.Context, p Posting, from, to Wallet) (Posting, error) {
-	p.FromAccount, p.ToAccount, p.CreatedAt = from.Account, to.Account, l.now()
+// post appends p and, unless it is refused, moves its amount. A nil wallet is the business.
+// With an error, nothing has been appended.
+func (b *batch) post(p Posting, from, to *Wallet) (Posting, error) {
+	if from != nil {
+		p.FromAccount = from.Account
+	}
+	if to != nil {
+		p.ToAccount = to.Account
+	}
 	switch {
-	case from.Account != "" && from.Balance.Cents < p.Amount.Cents:
+	case from != nil && from.Balance.Cents < p.Amount.Cents:
 		p.Refused = refusedForFunds
-		return p, insert(ctx, l.postings, p)
-	case p.Kind != Refund && to.Balance.Cents+p.Amount.Cents > MaxBalanceCents:
-		return p, fault.Invalid("amount_cents", "This would take the receiving wallet above %s, the most that one can hold.",
+		return b.append(p), nil
+	case to != nil && p.Kind != Refund && to.Balance.Cents+p.Amount.Cents > MaxBalanceCents:
+		return Posting{}, fault.Invalid("amount_cents", "This would take the receiving wallet above %s, the most that one can hold.",
 			money.Money{Cents: MaxBalanceCents, Currency: money.IDR})
 	}
-
-	// Wallets are written in one order. Otherwise opposite transfers could each
-	// take one, and abort each other on the second, again and again.
-	sides := []side{{from, -p.Amount.Cents, to.Account}, {to, p.Amount.Cents, from.Account}}
-	slices.SortFunc(sides, func(a, b side) int { return strings.Compare(a.wallet.Account, b.wallet.Account) })
-	var entries []Entry
-	for _, s := range sides {
-		if err := l.adjust(ctx, s); err != nil {
-			return p, err
+	p = b.append(p)
+	b.moves++
+	for _, s := range []side{{from, -p.Amount.Cents, p.ToAccount}, {to, p.Amount.Cents, p.FromAccount}} {
+		if w := s.wallet; w != nil {
+			w.Balance.Cents, w.EntryCount = w.Balance.Cents+s.cents, w.EntryCount+1
+			sum := b.changes[w.Owner]
+			b.changes[w.Owner] = change{sum.cents + s.cents, sum.entries + 1}
 		}
-		entries = append(entries, p.entry(s))
-	}
-	if err := insert(ctx, l.postings, p); err != nil {
-		return p, err
-	}
-	if _, err := l.entries.InsertMany(ctx, entries); err != nil {
-		return p, fmt.Errorf("append entries: %w", err)
+		b.newEntries = append(b.newEntries, p.entry(s))
 	}
 	return p, nil
 }
 
-// adjust changes a balance, on the condition that it stays at or above zero and
-// is the one that the posting was judged by.
-func (l *Ledger) adjust(ctx context.Context, s side) error {
-	if s.wallet.Account == "" {
-		return nil
-	}
-	result, err := l.wallets.UpdateOne(ctx,
-		bson.M{"owner": s.wallet.Owner, "entry_count": s.wallet.EntryCount, "balance.amount_cents": bson.M{"$gte": -s.cents}},
-		bson.M{"$inc": bson.M{"balance.amount_cents": s.cents, "entry_count": int64(1)}})
-	if err != nil {
-		return fmt.Errorf("adjust balance: %w", err)
-	}
-	if result.MatchedCount != 1 {
-		return fmt.Errorf("wallet %s is not as this transaction read it", s.wallet.Account)
-	}
-	return nil
+// append gives p its id and its time. That is as MongoDB keeps it, so that a replay cannot differ.
+func (b *batch) append(p Posting) Posting {
+	p.ID, p.CreatedAt = mongodb.NewID(), b.ledger.now().Truncate(time.Millisecond).UTC()
+	b.postings[p.Caller], b.newPostings = append(b.postings[p.Caller], p), append(b.newPostings, p)
+	return p
 }

@@ -50,23 +50,36 @@ func (l *Ledger) postByHand(ctx context.Context, kind Kind, r CreditRequest, fin
 	if p.Notes == "" {
 		return Posting{}, false, fault.Invalid("reason", "A %s needs a reason.", kind)
 	}
-	return l.postOnce(ctx, p, fingerprint, func(ctx context.Context) (from, to Wallet, err error) {
-		w, err := l.ByAccount(ctx, r.Account)
-		if kind == Debit {
-			return w, Wallet{}, err
+	owner, err := l.holderOf(ctx, NormalizeAccount(r.Account))
+	if err != nil {
+		return Posting{}, false, err
+	}
+	return l.postOnce(ctx, r.Caller, fingerprint, []string{owner}, func(b *batch) (Posting, error) {
+		switch w := b.wallets[owner]; {
+		case w == nil:
+			return Posting{}, noSuchAccount()
+		case kind == Debit:
+			return b.post(p, w, nil)
+		default:
+			return b.post(p, nil, w)
 		}
-		return Wallet{}, w, err
 	})
 }
 
 // ByAccount returns the wallet that has the number, as a person may have typed it.
 func (l *Ledger) ByAccount(ctx context.Context, account string) (Wallet, error) {
-	w, found, err := l.byAccount(ctx, NormalizeAccount(account))
+	owner, err := l.holderOf(ctx, NormalizeAccount(account))
+	if err != nil {
+		return Wallet{}, err
+	}
+	w, found, err := l.ByOwner(ctx, owner)
 	if err == nil && !found {
-		err = fault.New(fault.NotFound, "No wallet has this account number.")
+		err = noSuchAccount()
 	}
 	return w, err
 }
+
+func noSuchAccount() error { return fault.New(fault.NotFound, "No wallet has this account number.") }
 
 // SignedEntries lists an account's statement, newest first, with who made each
 // credit and debit.

@@ -38,22 +38,23 @@ func (l *Ledger) Transfer(ctx context.Context, r TransferRequest) (posting Posti
 	if !wellFormed(account) {
 		return Posting{}, false, fault.Invalid("recipient_account", "This is not an account number. Check each of its %d digits.", accountDigits)
 	}
-	return l.postOnce(ctx, p, r.Fingerprint(), func(ctx context.Context) (from, to Wallet, err error) {
+	recipient, err := l.holderOf(ctx, account)
+	if err != nil {
+		return Posting{}, false, err
+	}
+	// Many pay one wallet more often than one pays many, so the recipient's comes first.
+	return l.postOnce(ctx, r.Caller, r.Fingerprint(), []string{recipient, r.Owner}, func(b *batch) (Posting, error) {
+		switch to := b.wallets[recipient]; {
 		// Only a new key gets this far, so a transfer that was made still replays.
-		if l.transfersOff {
-			return from, to, fault.New(fault.NotConfigured, "Transfers between wallets are turned off. Nothing was sent.")
-		}
-		to, found, err := l.byAccount(ctx, account)
-		switch {
-		case err != nil:
-		case !found:
-			err = fault.Invalid("recipient_account", "No wallet has this account number.")
+		case l.transfersOff:
+			return Posting{}, fault.New(fault.NotConfigured, "Transfers between wallets are turned off. Nothing was sent.")
+		case to == nil:
+			return Posting{}, fault.Invalid("recipient_account", "No wallet has this account number.")
 		case to.Owner == r.Owner:
-			err = fault.Invalid("recipient_account", "This is your own account number.")
+			return Posting{}, fault.Invalid("recipient_account", "This is your own account number.")
 		default:
-			from, err = l.open(ctx, r.Owner)
+			return b.post(p, b.open(r.Owner), to)
 		}
-		return from, to, err
 	})
 }
 
@@ -70,25 +71,32 @@ func draft(kind Kind, caller idempotency.Caller, cents int64, notes string) (Pos
 	return Posting{Caller: caller, Kind: kind, Amount: amount, Notes: strings.TrimSpace(notes)}, amount.Check("amount_cents")
 }
 
-// postOnce spends p's key on posting it between the wallets that parties reads.
-// It answers with the stored posting, so that a replay cannot differ.
-func (l *Ledger) postOnce(ctx context.Context, p Posting, fingerprint string, parties func(context.Context) (from, to Wallet, err error)) (Posting, bool, error) {
-	id, replayed, err := idempotency.Once(ctx, l.db, p.Caller, fingerprint, func(ctx context.Context, id string) error {
-		from, to, err := parties(ctx)
-		if err == nil {
-			p.ID = id
-			_, err = l.post(ctx, p, from, to)
+// postOnce spends the caller's key on what post appends, unless the key has a posting already.
+func (l *Ledger) postOnce(ctx context.Context, caller idempotency.Caller, fingerprint string, owners []string, post func(*batch) (Posting, error)) (Posting, bool, error) {
+	intent := idempotency.NewIntent(ctx, caller, fingerprint)
+	result, err := l.place(context.WithoutCancel(ctx), order{Caller: caller, keyed: true, owners: owners, decide: func(b *batch) outcome {
+		switch id, spent, err := b.keys.Record(intent); {
+		case err != nil:
+			return outcome{err: err}
+		case spent:
+			return b.replay(caller, id)
 		}
-		return err
-	})
-	if err != nil {
-		return Posting{}, false, err
+		p, err := post(b)
+		if err == nil {
+			b.keys.Spend(intent, p.ID)
+		}
+		return outcome{posting: p, err: err}
+	}})
+	return result.posting, result.replayed, err
+}
+
+func (b *batch) replay(caller idempotency.Caller, id string) outcome {
+	for _, p := range b.postings[caller] {
+		if p.ID == id {
+			return outcome{posting: p, replayed: true}
+		}
 	}
-	stored, found, err := l.Posting(ctx, p.Owner, id)
-	if err == nil && !found {
-		err = fmt.Errorf("posting %s is gone from the ledger", id)
-	}
-	return stored, replayed, err
+	return outcome{err: fmt.Errorf("posting %s is gone from the ledger", id)}
 }
 
 // Posting returns one that a user made, and whether there is one.

@@ -6,8 +6,8 @@
 //   - A posting's entries sum to zero. A refused posting has none.
 //   - A balance is the sum of its account's entries, and commits with them.
 //   - No balance is below zero, and only a refund takes one above MaxBalanceCents.
-//   - The business's accounts have entries but no balance document, so postings
-//     on different wallets never contend.
+//   - The business's accounts have entries but no balance document, so a wallet
+//     that another transaction holds delays only the postings that need it.
 package wallet
 
 import (
@@ -52,12 +52,6 @@ type Wallet struct {
 	CreatedAt  time.Time `bson:"created_at"`
 }
 
-// holder says whose wallet an account number names.
-type holder struct {
-	Account string `bson:"account"`
-	Owner   string `bson:"owner"`
-}
-
 // Config is how a Ledger behaves.
 type Config struct {
 	Now func() time.Time
@@ -72,15 +66,20 @@ type Ledger struct {
 	transfersOff bool
 
 	wallets, accounts, postings, entries *mongo.Collection
+
+	orders  *mongodb.Batcher[order, outcome]
+	holders *mongodb.Batcher[string, string]
 }
 
 // NewLedger returns the ledger kept in db.
 func NewLedger(db *mongodb.DB, config Config) *Ledger {
-	return &Ledger{
+	l := &Ledger{
 		db: db, now: config.Now, transfersOff: config.TransfersOff,
 		wallets: db.Collection(walletsCollection), accounts: db.Collection(accountsCollection),
 		postings: db.Collection(postingsCollection), entries: db.Collection(entriesCollection),
 	}
+	l.orders, l.holders = mongodb.NewBatcher(maxBatch, l.commit), mongodb.NewBatcher(maxBatch, l.findHolders)
+	return l
 }
 
 // Get returns the owner's wallet, and opens it on first use.
@@ -90,23 +89,34 @@ func (l *Ledger) Get(ctx context.Context, owner string) (Wallet, error) {
 		return w, err
 	}
 	err = l.db.Transact(ctx, func(ctx context.Context) (err error) {
-		w, err = l.open(ctx, owner)
-		return err
+		if w, found, err = l.ByOwner(ctx, owner); found || err != nil {
+			return err
+		}
+		w = l.newWallet(owner)
+		return l.open(ctx, []Wallet{w})
 	})
 	return w, err
 }
 
-// open finds or makes the owner's wallet, in the caller's transaction.
-func (l *Ledger) open(ctx context.Context, owner string) (Wallet, error) {
-	w, found, err := l.ByOwner(ctx, owner)
-	if found || err != nil {
-		return w, err
+func (l *Ledger) newWallet(owner string) Wallet {
+	return Wallet{Owner: owner, Account: newAccount(), Balance: money.Rupiah(0), CreatedAt: l.now()}
+}
+
+// open stores new wallets, in the caller's transaction. It starts that over on a duplicate:
+// the next run reads the twin's wallet, or draws another account number.
+func (l *Ledger) open(ctx context.Context, wallets []Wallet) error {
+	holders, needs := make([]holder, len(wallets)), make([]mongodb.Need, len(wallets))
+	for i, w := range wallets {
+		holders[i], needs[i] = holder{Account: w.Account, Owner: w.Owner}, needOf(w.Owner)
 	}
-	w = Wallet{Owner: owner, Account: newAccount(), Balance: money.Rupiah(0), CreatedAt: l.now()}
-	if err := insert(ctx, l.wallets, w); err != nil {
-		return Wallet{}, err
+	err := mongodb.Blame(insert(ctx, l.wallets, wallets), needs...)
+	if err == nil {
+		err = insert(ctx, l.accounts, holders)
 	}
-	return w, insert(ctx, l.accounts, holder{Account: w.Account, Owner: owner})
+	if mongo.IsDuplicateKeyError(err) {
+		return mongodb.ErrRestart
+	}
+	return err
 }
 
 // ByOwner returns the owner's wallet, and whether they have one. It opens none.
@@ -114,22 +124,11 @@ func (l *Ledger) ByOwner(ctx context.Context, owner string) (Wallet, bool, error
 	return mongodb.FindOne[Wallet](ctx, l.wallets, bson.M{"owner": owner})
 }
 
-func (l *Ledger) byAccount(ctx context.Context, account string) (Wallet, bool, error) {
-	h, found, err := mongodb.FindOne[holder](ctx, l.accounts, bson.M{"account": account})
-	if !found {
-		return Wallet{}, false, err
+func insert[T any](ctx context.Context, c *mongo.Collection, documents []T) error {
+	if len(documents) == 0 {
+		return nil
 	}
-	return l.ByOwner(ctx, h.Owner)
-}
-
-// insert starts the transaction over on a duplicate. The next run then reads the
-// twin's document, or draws another account number.
-func insert(ctx context.Context, c *mongo.Collection, document any) error {
-	_, err := c.InsertOne(ctx, document)
-	if mongo.IsDuplicateKeyError(err) {
-		return mongodb.ErrRestart
-	}
-	if err != nil {
+	if _, err := c.InsertMany(ctx, documents); err != nil {
 		return fmt.Errorf("insert into %s: %w", c.Name(), err)
 	}
 	return nil

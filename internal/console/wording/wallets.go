@@ -6,6 +6,9 @@ var wallets = rows{
 		"No wallet has this account number.",
 		"Tidak ada dompet dengan nomor akun ini."},
 	"A %s needs a reason.": {"Give a reason.", "Alasan wajib diisi."},
+	"Another transaction is holding a wallet that this needs. Try again with the same key.": {
+		"This wallet is busy just now. Send the same form again shortly.",
+		"Dompet ini sedang sibuk. Kirim ulang formulir yang sama sebentar lagi."},
 	"The balance was less than %s. Nothing was taken.": {
 		"The balance was less than {1}. Nothing was taken.",
 		"Saldo kurang dari {1}. Tidak ada saldo yang dipotong."},

@@ -41,6 +41,7 @@ func TestMoneyPathsHoldOnTwoShards(t *testing.T) {
 		"wallets": {
 			"TestRacingTwinsMoveMoneyOnce",
 			"TestOppositeTransfersAllFinishWithNoRetry",
+			"TestACrowdOnTwoInstancesPaysOneWalletAndEachOtherOnce",
 		},
 	} {
 		t.Run(dir, func(t *testing.T) { testkit.Rerun(t, "../"+dir, tests...) })
