@@ -11,7 +11,7 @@ import (
 )
 
 type benchCommand struct {
-	Only     *regexp.Regexp `default:"" placeholder:"PATTERN" help:"A pattern for scenarios: new, slow, spread, sole, one, replay, seats, size, stall, reconcile, import."`
+	Only     *regexp.Regexp `default:"" placeholder:"PATTERN" help:"A pattern for scenarios: new, slow, spread, sole, one, replay, seats, transfers, wallet, size, stall, reconcile, import."`
 	Rounds   int            `default:"5" help:"Turns for each side, 1 to 100."`
 	Turn     time.Duration  `default:"2s" help:"The length of a turn, 100ms to 1m."`
 	Stored   int            `default:"1000000" help:"Enrollments in the large collection, 100 to 10000000."`

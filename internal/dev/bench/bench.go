@@ -1,8 +1,8 @@
-// Package bench measures Sekali beside the naive design.
+// Package bench measures Sekali beside the naive design and the Fiber peer.
 //
 // A figure means something only as a ratio within one run. So the two sides of a
 // comparison take turns on one MongoDB, each in a process of its own behind the
-// same HTTP, auth and logging, and any answer but the expected one fails the run.
+// same token check and logging, and any answer but the expected one fails the run.
 package bench
 
 import (

@@ -26,14 +26,23 @@ func dial(url string) (*client, error) {
 	return &client{conn: conn, replies: bufio.NewReader(conn)}, nil
 }
 
-// send reads the whole reply and returns its status.
-func (c *client) send(method, path, authorization string, body []byte) (status int, err error) {
+type request struct {
+	method, path, authorization string
+	// key is the Idempotency-Key header, if there is one.
+	key  string
+	body []byte
+}
+
+// try reads the whole reply and returns its status.
+func (c *client) try(r request) (status int, err error) {
 	if err := c.conn.SetDeadline(time.Now().Add(replyTimeout)); err != nil {
 		return 0, err
 	}
-	c.request = fmt.Appendf(c.request[:0],
-		"%s %s HTTP/1.1\r\nHost: bench\r\nAuthorization: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s",
-		method, path, authorization, len(body), body)
+	c.request = fmt.Appendf(c.request[:0], "%s %s HTTP/1.1\r\nHost: bench\r\nAuthorization: %s\r\n", r.method, r.path, r.authorization)
+	if r.key != "" {
+		c.request = fmt.Appendf(c.request, "Idempotency-Key: %s\r\n", r.key)
+	}
+	c.request = fmt.Appendf(c.request, "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(r.body), r.body)
 	if _, err := c.conn.Write(c.request); err != nil {
 		return 0, err
 	}
@@ -46,11 +55,7 @@ func (c *client) send(method, path, authorization string, body []byte) (status i
 	return response.StatusCode, err
 }
 
-func (c *client) try(p purchase) (status int, err error) {
-	return c.send(http.MethodPost, "/api/enrollments", p.authorization, p.body)
-}
-
-func (c *client) buy(p purchase) error { return created(c.try(p)) }
+func (c *client) create(r request) error { return created(c.try(r)) }
 
 func created(status int, err error) error {
 	if err == nil && status != http.StatusCreated {

@@ -21,7 +21,7 @@ const fillBatch = 5_000
 // that every index is as large and as scattered as sales would have made it. Each row,
 // the real one too, is given to sold.
 func (l *load) fill(ctx context.Context, count int, sold func(journal.Row)) error {
-	if err := l.each(ctx, 1, func(_ int, c *client) error { return c.buy(l.newPurchase()) }); err != nil {
+	if err := l.each(ctx, 1, func(_ int, c *client) error { return c.create(l.newPurchase()) }); err != nil {
 		return err
 	}
 	enrollments := l.server.db.Collection(enrollment.Collection)

@@ -92,7 +92,7 @@ func (l *load) steadily(ctx context.Context, work func(context.Context) error) (
 		return l.each(ctx, l.clients, func(i int, c *client) error {
 			for tick := time.Tick(importBuyerPause); ; {
 				sent := time.Now()
-				if err := c.buy(l.next()); err != nil {
+				if err := c.create(l.next(i)); err != nil {
 					return err
 				}
 				latencies[i] = append(latencies[i], time.Since(sent))

@@ -45,29 +45,26 @@ type load struct {
 	*run
 	server           *server
 	clients, courses int
-	// replays, if any, are sent instead of new purchases.
-	replays []purchase
+	// next is what the client of that number sends next.
+	next func(client int) request
 	// once says that no learner may buy a course twice. sales then counts the purchases.
 	once  bool
 	sales atomic.Int64
 }
 
-type purchase struct {
-	authorization string
-	body          []byte
-}
-
 func (r *run) newLoad(srv *server, clients, courses int) *load {
-	return &load{run: r, server: srv, clients: clients, courses: courses}
+	l := &load{run: r, server: srv, clients: clients, courses: courses}
+	l.next = func(int) request { return l.newPurchase() }
+	return l
 }
 
-func (l *load) newPurchase() purchase {
+func (l *load) newPurchase() request {
 	learner, course := mathrand.N(learnerCount), mathrand.N(l.courses)
 	if l.once {
 		learner, course = nthSale(int(l.sales.Add(1)), l.courses)
 	}
-	return purchase{
-		authorization: l.authorization(learner),
+	return request{
+		method: http.MethodPost, path: "/api/enrollments", authorization: l.authorization(learner),
 		body: fmt.Appendf(nil, `{"course_id":"course-%d","amount_cents":%d,"idempotency_key":"%s","payment_method":{"type":"card","token":"tok_visa"}}`,
 			course, priceCents, uuid.NewString()),
 	}
@@ -114,7 +111,7 @@ func (l *load) prepare(ctx context.Context, s side, replay bool) error {
 	}
 	err := l.each(ctx, l.courses, func(n int, c *client) error {
 		terms := fmt.Appendf(nil, `{"title":"Course %d","price_cents":%d%s}`, n, priceCents, limits)
-		return created(c.send(http.MethodPut, fmt.Sprint("/api/courses/course-", n), bearer(fmt.Sprint("admin-", n), "admin"), terms))
+		return c.create(request{method: http.MethodPut, path: fmt.Sprint("/api/courses/course-", n), authorization: bearer(fmt.Sprint("admin-", n), "admin"), body: terms})
 	})
 	switch {
 	case err != nil:
@@ -124,12 +121,14 @@ func (l *load) prepare(ctx context.Context, s side, replay bool) error {
 	case !replay:
 		return nil
 	}
-	for range replayedKeys {
-		l.replays = append(l.replays, l.newPurchase())
+	replays := make([]request, replayedKeys)
+	for i := range replays {
+		replays[i] = l.newPurchase()
 	}
+	l.next = func(int) request { return replays[mathrand.N(len(replays))] }
 	return l.each(ctx, l.clients, func(i int, c *client) (err error) {
-		for ; i < len(l.replays) && err == nil; i += l.clients {
-			err = c.buy(l.replays[i])
+		for ; i < len(replays) && err == nil; i += l.clients {
+			err = c.create(replays[i])
 		}
 		return err
 	})
@@ -140,9 +139,9 @@ func (l *load) turn(ctx context.Context, length time.Duration) (float64, []time.
 	latencies, start := make([][]time.Duration, l.clients), time.Now()
 	err := l.each(ctx, l.clients, func(i int, c *client) error {
 		for time.Since(start) < length {
-			p := l.next()
+			p := l.next(i)
 			sent := time.Now()
-			if err := c.buy(p); err != nil {
+			if err := c.create(p); err != nil {
 				return err
 			}
 			latencies[i] = append(latencies[i], time.Since(sent))
@@ -151,11 +150,4 @@ func (l *load) turn(ctx context.Context, length time.Duration) (float64, []time.
 	})
 	all := slices.Concat(latencies...)
 	return float64(len(all)) / time.Since(start).Seconds(), all, err
-}
-
-func (l *load) next() purchase {
-	if len(l.replays) > 0 {
-		return l.replays[mathrand.N(len(l.replays))]
-	}
-	return l.newPurchase()
 }

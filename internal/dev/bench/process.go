@@ -2,7 +2,9 @@ package bench
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,8 +12,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/sekali-dev/sekali/internal/mongodb"
+)
+
+const (
+	peerPackage  = "github.com/sekali-dev/sekali/internal/dev/fiberpeer"
+	buildTimeout = 10 * time.Minute
 )
 
 // server is a process running Serve, on a database of its own.
@@ -34,11 +42,16 @@ func (r *run) start(ctx context.Context, name string, spec serverSpec, settings 
 	if r.Profiles != "" {
 		spec.Profile = filepath.Join(r.Profiles, name+".pprof")
 	}
-	self, err := os.Executable()
+	program, err := os.Executable()
+	if spec.fiber {
+		program, err = buildPeer(ctx)
+		// The process needs no file once it has started.
+		defer func() { _ = os.Remove(program) }()
+	}
 	if err != nil {
 		return nil, err
 	}
-	command := exec.Command(self, ServeCommand)
+	command := exec.Command(program, ServeCommand)
 	command.Stderr = os.Stderr
 	input, err := command.StdinPipe()
 	if err != nil {
@@ -70,4 +83,15 @@ func (r *run) start(ctx context.Context, name string, spec serverSpec, settings 
 	}
 	srv.url, srv.pid, srv.mongodPID = strings.TrimSpace(srv.url), command.Process.Pid, srv.findMongod(ctx)
 	return srv, nil
+}
+
+// buildPeer returns the path of a temporary file, which the caller removes.
+func buildPeer(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, buildTimeout)
+	defer cancel()
+	path := filepath.Join(cmp.Or(os.Getenv("GOTMPDIR"), os.TempDir()), "sekali-fiberpeer-"+rand.Text())
+	if output, err := exec.CommandContext(ctx, "go", "build", "-o", path, peerPackage).CombinedOutput(); err != nil {
+		return path, fmt.Errorf("build the Fiber peer, which needs Go and Sekali's source as the working directory: %w\n%s", err, output)
+	}
+	return path, nil
 }

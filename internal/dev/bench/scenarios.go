@@ -5,18 +5,23 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/sekali-dev/sekali/internal/dev/launch"
 )
 
 // side is one of the two things that a scenario compares.
 type side struct {
 	label string
-	naive bool
+	// At most one of these stands in for Sekali.
+	naive, fiber bool
 	// seats limits each course, if not zero.
 	seats int
 	// stored is how many enrollments are there beforehand.
 	stored int
 	// once sells each course once to a learner.
 	once bool
+	// oneWallet receives every transfer.
+	oneWallet bool
 }
 
 type scenario struct {
@@ -26,6 +31,8 @@ type scenario struct {
 	clients, courses  int
 	gatewayDelay      time.Duration
 	replay            bool
+	// transfers are sent instead of purchases, and redis holds their locks and responses.
+	transfers, redis bool
 	// bar is zero for a scenario that is only reported.
 	bar float64
 }
@@ -42,6 +49,14 @@ func (r *run) scenarios() []scenario {
 		{
 			name: "seats", title: "64 buyers of one course", clients: 64, courses: 1, bar: 0.7,
 			subject: side{label: "seat-limited", seats: 10_000_000}, baseline: side{label: "unlimited"},
+		},
+		{
+			name: "transfers", title: "Transfers, 64 clients", clients: 64, transfers: true, redis: true, bar: 1.5,
+			subject: sekali, baseline: side{label: "Fiber", fiber: true},
+		},
+		{
+			name: "wallet", title: "256 senders", clients: 256, transfers: true, bar: 0.7,
+			subject: side{label: "to one wallet", oneWallet: true}, baseline: side{label: "separate pairs"},
 		},
 		{
 			name: "size", title: "A large collection, 256 clients", clients: 256, courses: 1, bar: 0.8,
@@ -72,15 +87,33 @@ func (c comparison) ratio() float64 {
 
 func (r *run) compare(ctx context.Context, s scenario) (comparison, error) {
 	result := comparison{scenario: s, sides: [2]measured{{side: s.subject}, {side: s.baseline}}}
+	settings := map[string]string{}
+	if s.transfers {
+		// So few senders would reach the default. The limiter still does its work.
+		settings["SEKALI_RATE_LIMIT"] = "1000000"
+	}
+	if s.redis {
+		cache, err := launch.Redis(ctx, launch.Options{Progress: r.Progress})
+		if err != nil {
+			return result, err
+		}
+		defer cache.Stop()
+		settings["SEKALI_REDIS_URL"] = cache.URI
+	}
 	var loads [2]*load
 	for i, m := range result.sides {
-		srv, err := r.start(ctx, fmt.Sprint(s.name, "_", i), serverSpec{Naive: m.naive, GatewayDelay: s.gatewayDelay}, nil)
+		srv, err := r.start(ctx, fmt.Sprint(s.name, "_", i), serverSpec{Naive: m.naive, GatewayDelay: s.gatewayDelay, fiber: m.fiber}, settings)
 		if err != nil {
 			return result, err
 		}
 		defer srv.stop()
 		loads[i] = r.newLoad(srv, s.clients, s.courses)
-		if err := loads[i].prepare(ctx, m.side, s.replay); err != nil {
+		if s.transfers {
+			err = loads[i].prepareTransfers(ctx, m.side)
+		} else {
+			err = loads[i].prepare(ctx, m.side, s.replay)
+		}
+		if err != nil {
 			return result, err
 		}
 	}

@@ -26,6 +26,8 @@ type serverSpec struct {
 	Naive        bool
 	GatewayDelay time.Duration
 	Profile      string
+	// fiber has the peer program serve instead.
+	fiber bool
 }
 
 // Serve is one side's process. It reads its spec from standard input, prints its
