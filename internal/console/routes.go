@@ -4,12 +4,13 @@ import (
 	"net/http"
 
 	"github.com/sekali-dev/sekali/internal/console/wording"
+	"github.com/sekali-dev/sekali/internal/httpapi"
 )
 
 // The paths, beneath root. A learner's id can hold any text, so it travels as ?id=.
 const (
 	homePath, searchPath, queuePath = "", "/search", "/queue"
-	signInPath, signOutPath         = "/sign-in", "/sign-out"
+	signInPath, signOutPath         = httpapi.SignInPath, "/sign-out"
 
 	purchasesPath, purchasePath = "/purchases", "/purchases/:id"
 	refundPath, resolvePath     = "/purchases/:id/refund", "/purchases/:id/resolve/:flag"

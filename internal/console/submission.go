@@ -9,15 +9,12 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/sekali-dev/sekali/internal/httpapi"
 	"github.com/sekali-dev/sekali/internal/sheet"
 )
 
-const (
-	// maxFormBytes has room for the longest token, and for a voucher of many courses.
-	maxFormBytes = 64 << 10
-	// A form with a file has at most maxParts other fields, of maxPartBytes each.
-	maxParts, maxPartBytes = 20, 1 << 10
-)
+// A form with a file has at most maxParts other fields, of maxPartBytes each.
+const maxParts, maxPartBytes = 20, 1 << 10
 
 // readSubmission returns a form's fields, and its file as a stream if it has one.
 func (v *visit) readSubmission() (typed url.Values, file io.Reader, err error) {
@@ -58,7 +55,7 @@ func (v *visit) readParts(parts *multipart.Reader) (url.Values, io.Reader, error
 
 func (v *visit) readForm() (url.Values, error) {
 	request := v.c.Request()
-	request.Body = http.MaxBytesReader(v.c.Response(), request.Body, maxFormBytes)
+	request.Body = http.MaxBytesReader(v.c.Response(), request.Body, httpapi.MaxFormBytes)
 	if request.ParseForm() != nil {
 		return nil, v.unreadable()
 	}

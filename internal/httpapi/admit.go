@@ -36,13 +36,53 @@ type caller struct {
 
 func (c caller) is(wanted roles) bool { return c.roles.Satisfy(wanted) }
 
-// admit identifies the caller and checks their rate and their roles. Open
-// routes have no rate limit: behind a proxy all anonymous callers look alike,
-// so one of them could shut out the rest.
-func (s *server) admit(c echo.Context, needed roles) (caller, error) {
-	if needed == anyone {
-		return caller{}, nil
+// admission is what a request holds while it is in flight.
+type admission struct {
+	who   caller
+	place place
+	body  received
+}
+
+func (s *server) dismiss(a *admission) {
+	a.place.leave()
+	s.intake.drop(a.body)
+}
+
+// admit finds a request its place. One with a bad token never takes a buyer's.
+func (s *server) admit(c echo.Context, r *route, a *admission) (err error) {
+	if r.who == anyone {
+		return s.admitToOpen(c, r, a)
 	}
+	if a.who, err = s.authorize(c, r.who); fault.CodeOf(err) == fault.Unauthenticated {
+		ignoreBody(c)
+	}
+	if err != nil {
+		return err
+	}
+	return a.place.move(s.places.identified)
+}
+
+// admitToOpen applies no rate limit: behind a proxy all anonymous callers look alike,
+// so one of them could shut out the rest. Nor does it refuse a bad token, since the
+// route needs none.
+func (s *server) admitToOpen(c echo.Context, r *route, a *admission) (err error) {
+	ignoreBody(c)
+	if r.showsMore {
+		if who, err := s.identify(c.Request().Context(), c.Request().Header.Get(echo.HeaderAuthorization)); err == nil {
+			a.who = who
+			return a.place.move(s.places.identified)
+		}
+	}
+	if r.maxBody > 0 {
+		if a.body, err = s.intake.receive(c, r.maxBody); err != nil {
+			return err
+		}
+	}
+	return a.place.move(r.strangers)
+}
+
+// authorize identifies the caller and checks their rate and their roles.
+func (s *server) authorize(c echo.Context, needed roles) (caller, error) {
 	who, err := s.identify(c.Request().Context(), c.Request().Header.Get(echo.HeaderAuthorization))
 	if err != nil {
 		return caller{}, err
@@ -69,16 +109,6 @@ func (s *server) count(c echo.Context, user string, held roles) error {
 	return nil
 }
 
-// visitor is the caller of an open route. Without a good token that is nobody, and no
-// refusal, since the route needs none.
-func (s *server) visitor(c *call) caller {
-	who, err := s.identify(c.ctx, c.Request().Header.Get(echo.HeaderAuthorization))
-	if err != nil {
-		return caller{}
-	}
-	return who
-}
-
 // identify returns the caller that an Authorization header speaks for.
 func (s *server) identify(ctx context.Context, header string) (caller, error) {
 	scheme, token, _ := strings.Cut(header, " ")
@@ -91,6 +121,10 @@ func (s *server) identify(ctx context.Context, header string) (caller, error) {
 
 func (s *server) verify(ctx context.Context, token string) (auth.Caller, error) {
 	if strings.HasPrefix(token, staffkey.Prefix) {
+		if !s.places.keyChecks.TryAcquire(1) {
+			return auth.Caller{}, errTooBusy()
+		}
+		defer s.places.keyChecks.Release(1)
 		return s.Keys.Verify(ctx, token)
 	}
 	return s.tokens.Verify(token)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-playground/validator/v10"
 	"github.com/labstack/echo/v4"
@@ -74,13 +75,18 @@ func readBody(c echo.Context, maxBytes int64, mediaTypes ...string) ([]byte, err
 // readRaw returns the body exactly as it was sent.
 func readRaw(c echo.Context, maxBytes int64) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(c.Response().Writer, c.Request().Body, maxBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fault.New(fault.BodyTooLarge, "The body must be at most %d bytes.", maxBytes)
-	}
 	if err != nil {
-		return nil, fault.New(fault.MalformedRequest, "The body was cut short or took over %s to arrive.", readTimeout)
+		return nil, bodyError(err, readTimeout)
 	}
 	return body, nil
+}
+
+// bodyError is the refusal of a body that could not be read in the time allowed.
+func bodyError(err error, allowed time.Duration) error {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return fault.New(fault.BodyTooLarge, "The body must be at most %d bytes.", tooLarge.Limit)
+	}
+	return fault.New(fault.MalformedRequest, "The body was cut short or took over %s to arrive.", allowed)
 }
 
 func isJSON(contentType string, mediaTypes []string) bool {

@@ -1,7 +1,9 @@
 package httpapi
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -10,8 +12,17 @@ import (
 	"github.com/sekali-dev/sekali/internal/fault"
 )
 
-// ConsolePath is where the console is, if it is on.
-const ConsolePath = "/console"
+const (
+	// ConsolePath is where the console is, if it is on.
+	ConsolePath = "/console"
+	// SignInPath, beneath it, is the one form that is read before its sender is known.
+	SignInPath = "/sign-in"
+	// MaxFormBytes has room for the longest token, and for a voucher of many courses.
+	MaxFormBytes = 64 << 10
+
+	// admissionKey holds a console request's admission in the Echo context.
+	admissionKey = "admission"
+)
 
 // Server is the API, and what it lends the console so that the two doors have one
 // table of roles, one check of a secret and one meaning for each error.
@@ -23,19 +34,28 @@ type Server struct {
 	table map[string]route
 }
 
-// Console returns the place for the console's routes. They share the API's log and its
-// bound on requests in flight, and are one route in its metrics.
+// Console returns the place for the console's routes. They share the API's log, and are
+// one route in its metrics. A request counts as a stranger's until Identify accepts it.
 func (s *Server) Console() *echo.Group {
 	const pattern = ConsolePath + "/*"
 	s.api.Metrics.AddRoute(http.MethodGet, pattern)
 	s.api.Metrics.AddRoute(http.MethodPost, pattern)
 	return s.router.Group(ConsolePath, func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			c.SetPath(pattern)
-			defer s.api.inFlight.Add(-1)
-			if s.api.inFlight.Add(1) > maxInFlight {
-				return errTooBusy()
+			open := route{strangers: s.api.places.consoleVisitors}
+			if c.Path() == ConsolePath+SignInPath {
+				open.maxBody = MaxFormBytes
 			}
+			c.SetPath(pattern)
+			var ticket admission
+			defer s.api.dismiss(&ticket)
+			if err := s.api.admitToOpen(c, &open, &ticket); err != nil {
+				return err
+			}
+			if open.maxBody > 0 {
+				c.Request().Body = io.NopCloser(bytes.NewReader(ticket.body.bytes))
+			}
+			c.Set(admissionKey, &ticket)
 			return next(c)
 		}
 	})
@@ -48,7 +68,11 @@ func (s *Server) Identify(ctx context.Context, c echo.Context, secret string) (a
 	if err != nil {
 		return who, err
 	}
-	return who, s.api.count(c, who.ID, who.Roles)
+	heedBody(c)
+	if err := s.api.count(c, who.ID, who.Roles); err != nil {
+		return who, err
+	}
+	return who, c.Get(admissionKey).(*admission).place.move(s.api.places.identified)
 }
 
 // Allows reports whether the roles may call a route, such as "GET /api/keys", about

@@ -74,7 +74,7 @@ func (s *server) getCourse(c *call) error {
 		return err
 	}
 	out := c.wireCourse(found)
-	if s.visitor(c).is(admin) {
+	if c.caller.is(admin) {
 		lines, err := s.Courses.History(c.ctx, found.ID)
 		if err != nil {
 			return err
@@ -90,7 +90,7 @@ func (s *server) listCourses(c *call) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.Courses.List(c.ctx, s.visitor(c).is(staff), request)
+	page, err := s.Courses.List(c.ctx, c.caller.is(staff), request)
 	if err != nil {
 		return err
 	}

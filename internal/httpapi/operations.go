@@ -20,10 +20,14 @@ var errNotReady = errors.New("not ready")
 
 func getHealth(c *call) error { return c.reply(http.StatusOK, wire.Health{Status: "ok"}) }
 
+// getReadiness has probes that overlap share one ping, so it needs no limit on them.
 func (s *server) getReadiness(c *call) error {
-	ctx, cancel := context.WithTimeout(c.ctx, readinessTimeout)
-	defer cancel()
-	if err := s.Ready(ctx); err != nil {
+	_, err, _ := s.pings.Do("", func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), readinessTimeout)
+		defer cancel()
+		return nil, s.Ready(ctx)
+	})
+	if err != nil {
 		return fmt.Errorf("%w: %w", errNotReady, err)
 	}
 	return getHealth(c)

@@ -7,8 +7,7 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
-
-	"github.com/sekali-dev/sekali/internal/fault"
+	"golang.org/x/sync/semaphore"
 )
 
 // route is one row of the API.
@@ -25,6 +24,13 @@ type route struct {
 	anyQuery bool
 	// callsGateway adds the time for a provider's calls to the route's time limit.
 	callsGateway bool
+	// strangers is where an open route counts callers that it does not know. A probe has
+	// none: a busy instance is still alive and ready, and must not be restarted.
+	strangers *semaphore.Weighted
+	// showsMore marks an open route that looks at a token if there is one.
+	showsMore bool
+	// maxBody, on an open route, has the body read before the handler runs.
+	maxBody int64
 }
 
 func (s *server) routes() []route {
@@ -90,23 +96,23 @@ func (s *server) routes() []route {
 		{method: get, path: "/api/learners/:id/export", who: anyRole, others: admin, handle: s.exportLearner},
 		{method: post, path: "/api/learners/:id/erase", who: admin, handle: s.eraseLearner},
 
-		{method: post, path: "/webhooks/whatsapp", who: anyone, handle: s.receiveWhatsApp, anyQuery: true},
-		{method: get, path: "/webhooks/whatsapp", who: anyone, handle: s.verifyWhatsApp, query: []string{"hub.mode", "hub.verify_token", "hub.challenge"}, anyQuery: true},
-		{method: post, path: "/webhooks/:provider", who: anyone, handle: s.receiveWebhook, anyQuery: true, callsGateway: true},
+		{method: post, path: "/webhooks/whatsapp", who: anyone, handle: s.receiveWhatsApp, anyQuery: true, strangers: s.places.webhooks, maxBody: maxWhatsAppBytes},
+		{method: get, path: "/webhooks/whatsapp", who: anyone, handle: s.verifyWhatsApp, query: []string{"hub.mode", "hub.verify_token", "hub.challenge"}, anyQuery: true, strangers: s.places.webhooks},
+		{method: post, path: "/webhooks/:provider", who: anyone, handle: s.receiveWebhook, anyQuery: true, callsGateway: true, strangers: s.places.webhooks, maxBody: maxWebhookBytes},
 
 		{method: put, path: "/api/courses/:id", who: admin, handle: s.putCourse},
 		{method: patch, path: "/api/courses/:id", who: admin, handle: s.patchCourse},
-		{method: get, path: "/api/courses", who: anyone, handle: s.listCourses, query: []string{"limit", "cursor"}},
-		{method: get, path: "/api/courses/:id", who: anyone, handle: s.getCourse},
+		{method: get, path: "/api/courses", who: anyone, handle: s.listCourses, query: []string{"limit", "cursor"}, strangers: s.places.browsing, showsMore: true},
+		{method: get, path: "/api/courses/:id", who: anyone, handle: s.getCourse, strangers: s.places.browsing, showsMore: true},
 		{method: get, path: "/api/courses/:id/quote", who: anyRole, handle: s.getQuote, query: []string{"voucher_code"}},
 		{method: get, path: "/api/courses/:id/access", who: anyRole, handle: s.getAccess, query: []string{"learner_id"}},
 		{method: get, path: "/api/access", who: service | staff, handle: s.listAccess, query: []string{"learner_id", "course_id", "limit", "cursor"}},
 
 		{method: get, path: "/healthz", who: anyone, handle: getHealth},
 		{method: get, path: "/readyz", who: anyone, handle: s.getReadiness},
-		{method: get, path: "/openapi.yaml", who: anyone, handle: getOpenAPI},
-		{method: get, path: "/docs", who: anyone, handle: docs},
-		{method: get, path: "/docs/*", who: anyone, handle: docs},
+		{method: get, path: "/openapi.yaml", who: anyone, handle: getOpenAPI, strangers: s.places.docsReaders},
+		{method: get, path: "/docs", who: anyone, handle: docs, strangers: s.places.docsReaders},
+		{method: get, path: "/docs/*", who: anyone, handle: docs, strangers: s.places.docsReaders},
 	}
 }
 
@@ -119,11 +125,9 @@ type call struct {
 	// others is the route's.
 	others roles
 	query  url.Values
-	now    func() time.Time
-}
-
-func errTooBusy() error {
-	return fault.New(fault.Unavailable, "The server is too busy. It is safe to send the request again unchanged.")
+	// body is set for a route that has a maxBody.
+	body []byte
+	now  func() time.Time
 }
 
 // guard applies a route's rules before its handler runs.
@@ -133,12 +137,9 @@ func (s *server) guard(r route) echo.HandlerFunc {
 		timeout += gatewayTime(s.GatewayTimeout)
 	}
 	return func(c echo.Context) error {
-		defer s.inFlight.Add(-1)
-		// A busy instance is still alive, and must not be restarted for being busy.
-		if s.inFlight.Add(1) > maxInFlight && r.path != "/healthz" {
-			return errTooBusy()
-		}
-		who, err := s.admit(c, r.who)
+		var ticket admission
+		defer s.dismiss(&ticket)
+		err := s.admit(c, &r, &ticket)
 		if err != nil {
 			return err
 		}
@@ -150,6 +151,6 @@ func (s *server) guard(r route) echo.HandlerFunc {
 		}
 		ctx, cancel := context.WithTimeout(c.Request().Context(), timeout)
 		defer cancel()
-		return r.handle(&call{Context: c, ctx: ctx, caller: who, others: r.others, query: query, now: s.Now})
+		return r.handle(&call{Context: c, ctx: ctx, caller: ticket.who, body: ticket.body.bytes, others: r.others, query: query, now: s.Now})
 	}
 }

@@ -11,11 +11,11 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/sekali-dev/sekali/internal/auth"
 	"github.com/sekali-dev/sekali/internal/course"
@@ -35,8 +35,6 @@ import (
 )
 
 const (
-	// maxInFlight bounds the requests being worked on, and so their memory.
-	maxInFlight = 4096
 	// maxHeaderBytes leaves room for a token that lists many groups.
 	maxHeaderBytes    = 32 << 10
 	readHeaderTimeout = 5 * time.Second
@@ -106,7 +104,9 @@ type server struct {
 	tokens   *auth.Verifier
 	limiter  *ratelimit.Limiter
 	rechecks *ratelimit.Limiter
-	inFlight atomic.Int64
+	places   places
+	intake   intake
+	pings    singleflight.Group
 }
 
 // NewRouter returns a router with no routes that reads bodies and answers errors
@@ -130,6 +130,8 @@ func NewServer(config Config) *Server {
 		tokens:   auth.NewVerifier(config.Auth, config.Now),
 		limiter:  ratelimit.New(config.RateLimit, int(math.Ceil(config.RateLimit*burstSeconds)), config.Now),
 		rechecks: ratelimit.New(1/recheckInterval.Seconds(), recheckBurst, config.Now),
+		places:   newPlaces(),
+		intake:   newIntake(),
 	}
 	s.Enroll = s.countEnrollments(config.Enroll)
 

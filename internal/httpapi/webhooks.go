@@ -21,11 +21,7 @@ const maxWhatsAppBytes = 3 << 20
 var errWebhookNotStored = errors.New("the webhook was not stored")
 
 func (s *server) receiveWebhook(c *call) error {
-	body, err := readRaw(c, maxWebhookBytes)
-	if err != nil {
-		return err
-	}
-	arrival, err := s.Enrollments.Payments.ReceiveWebhook(c.ctx, c.Param("provider"), c.Request().Header, body)
+	arrival, err := s.Enrollments.Payments.ReceiveWebhook(c.ctx, c.Param("provider"), c.Request().Header, c.body)
 	s.countWebhook(c.Param("provider"), arrival, err)
 	if err != nil {
 		return webhookError(err)
@@ -34,11 +30,7 @@ func (s *server) receiveWebhook(c *call) error {
 }
 
 func (s *server) receiveWhatsApp(c *call) error {
-	body, err := readRaw(c, maxWhatsAppBytes)
-	if err != nil {
-		return err
-	}
-	if err := s.WhatsApp.ReceiveWebhook(c.ctx, c.Request().Header, body); err != nil {
+	if err := s.WhatsApp.ReceiveWebhook(c.ctx, c.Request().Header, c.body); err != nil {
 		return webhookError(err)
 	}
 	return c.NoContent(http.StatusOK)
