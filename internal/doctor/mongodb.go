@@ -9,6 +9,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -104,6 +105,17 @@ func (d *Doctor) migrations(ctx context.Context, db *mongodb.DB, schema mongodb.
 		d.Say(Warn, subject, "%d of %d are applied: run sekali migrate up", len(applied), len(schema))
 	default:
 		d.Say(OK, subject, "all %d are applied, and their unique indexes are in place", len(schema))
+		d.upgrade(ctx, db)
+	}
+}
+
+func (d *Doctor) upgrade(ctx context.Context, db *mongodb.DB) {
+	const subject = "mongodb upgrade"
+	switch finished, err := course.HasTallies(ctx, db); {
+	case err != nil:
+		d.Say(Fail, subject, "%s", explainMongoDB(err))
+	case !finished:
+		d.Say(Warn, subject, "each sale locks its course, as the former release needs: once that is gone, run sekali migrate finish")
 	}
 }
 

@@ -32,7 +32,7 @@ func TestMoneyPathsHoldOnTwoShards(t *testing.T) {
 			"TestExpiryGivesTheSeatBack",
 		},
 		"imports":   {"TestAnOrderIsImportedOnce", "TestTwinsOnTwoInstancesImportEachRowOnce"},
-		"offers":    {"TestTwoBundlesRaceForALastSeat", "TestRacingRenewalsExtendOnce", "TestTheAccessListHasPartsAndEnds", "TestOneReferenceUnderManyKeysIsRecordedOnce"},
+		"offers":    {"TestTwoBundlesRaceForALastSeat", "TestRivalSaleAndFirstSeatLimit", "TestRacingRenewalsExtendOnce", "TestTheAccessListHasPartsAndEnds", "TestOneReferenceUnderManyKeysIsRecordedOnce"},
 		"reconcile": {"TestEachPlantedDifferenceIsFoundAndNoOther"},
 		"recovery":  {"TestRetriesAndWorkersRacingToRecoverChargeOnce"},
 		"refunds":   {"TestRacingRefundsNeverPassWhatWasPaid"},
