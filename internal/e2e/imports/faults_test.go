@@ -71,7 +71,7 @@ func TestKilledAtAnyStep(t *testing.T) {
 		rehearsal, in := m.start("", purchases("rehearsal", 2, testkit.CourseID, "other")), m.Another(testkit.Fragile)
 		steps, runs := in.Trace(func() { _, _ = in.App.Imports.Jobs.RunOnce(t.Context()) }), 1
 		m.expect(m.end(rehearsal), 2, 0)
-		require.Subset(t, steps, []string{"after findAndModify courses", "after insert imported_orders", "after insert enrollments"})
+		require.Subset(t, steps, []string{"after update courses", "after insert imported_orders", "after insert enrollments"})
 
 		for i, step := range steps {
 			// Dying before a step, or after a read, leaves what dying after the last write does.
@@ -122,7 +122,7 @@ func TestSeatsSoldAfterTheCheckFailTheWholeImport(t *testing.T) {
 	moving(t, func(t *testing.T, m *mover) {
 		m.Sell(1)
 		m.API.Sell("a-course", testkit.TermsWithSeats(1))
-		killed := m.kill(purchases("a", 2, "a-course", testkit.CourseID), committing("after findAndModify courses"))
+		killed := m.kill(purchases("a", 2, "a-course", testkit.CourseID), committing("after update courses"))
 		m.Buy()
 
 		failed := m.end(killed)
@@ -137,7 +137,7 @@ func TestSeatsSoldAfterTheCheckFailTheWholeImport(t *testing.T) {
 func TestAnImportThatCanNeverFinishGivesItsSeatsBack(t *testing.T) {
 	moving(t, func(t *testing.T, m *mover) {
 		file := purchases("a", 5, testkit.CourseID)
-		killed := m.kill(file, committing("after findAndModify courses"))
+		killed := m.kill(file, committing("after update courses"))
 		require.Equal(t, shop.Seats-5, m.SeatsLeft())
 		m.setAttempts(killed, job.MaxAttempts)
 

@@ -33,8 +33,9 @@ func interleave(t *testing.T, waits string, round rivalry, options ...testkit.Op
 	s := open(t, options...)
 	options = append(options, testkit.Fragile)
 	one, other := s.start(options...), s.start(options...)
-	first, _, _ := round(s, "rehearsal")
+	first, second, _ := round(s, "rehearsal")
 	steps := one.Trace(func() { first(one) })
+	second(other)
 	require.Contains(t, steps, testkit.Committed)
 
 	holdsLocks, seen := false, map[string]int{}
