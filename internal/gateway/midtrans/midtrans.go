@@ -11,6 +11,18 @@
 //
 // Report.ProviderID is the transaction id on the Core API. On Snap it is the
 // page's token, which only the report that made the page carries.
+//
+// Where Midtrans's documents are silent, the adapter assumes that:
+//   - A status can lag a charge, so "not found" is no failure before the deadline.
+//   - Money can follow expire or failure, and a card may ignore its expiry. The seat is
+//     held until the status shows an end.
+//   - Two simultaneous charges of one order id might both be accepted. Only one set of
+//     instructions is handed out, and any second sum is flagged.
+//   - deny with a settlement_time is a payment and its reversal.
+//   - A partial chargeback is the newest entry in refunds, or else the unrecorded part
+//     of refund_amount, which can include an unseen dashboard refund.
+//   - A promotion gives its original amount in gross_amount_info, as a fee does.
+//     Otherwise the payment is an amount_mismatch.
 package midtrans
 
 import (

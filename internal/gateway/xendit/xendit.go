@@ -5,6 +5,21 @@
 // So nothing that moves money is sent twice, and silence is taken for "not found"
 // only where the payer never saw a way to pay. A receipt is always read from
 // Xendit's payment object and named by its id, which is the id that a refund takes.
+//
+// Where Xendit's documents are silent or disagree, the adapter assumes that:
+//   - The list of transactions can lag, so its silence never proves that a card was not
+//     charged.
+//   - In that list, a page holds 50 rows, and a refund's or a chargeback's product_id
+//     is its own id. A won dispute is a second row, or turns the first to REVERSED. The
+//     fee is xendit_fee plus VAT.
+//   - A successful payment lists captures. One that does not stays pending, and is
+//     flagged.
+//   - A QRIS dispute takes the money when it is raised, and a dispute's amount.terminal
+//     is the part that was won or lost.
+//   - A hosted page may have a longest life. If Xendit refuses one, the log names
+//     SEKALI_PAYMENT_WINDOW.
+//   - QRIS has the limits on its own page, not the wider ones in the table of channels.
+//     A later refund may still work in the dashboard.
 package xendit
 
 import (
