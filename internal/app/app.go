@@ -12,6 +12,9 @@ import (
 	"net/http"
 	"time"
 
+	driver "go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/enrollment"
 	"github.com/sekali-dev/sekali/internal/gateway"
@@ -27,6 +30,8 @@ import (
 	"github.com/sekali-dev/sekali/internal/reconcile"
 	"github.com/sekali-dev/sekali/internal/report"
 	"github.com/sekali-dev/sekali/internal/staffkey"
+	"github.com/sekali-dev/sekali/internal/tracing"
+	"github.com/sekali-dev/sekali/internal/tracing/otlp"
 	"github.com/sekali-dev/sekali/internal/voucher"
 	"github.com/sekali-dev/sekali/internal/wallet"
 )
@@ -69,6 +74,9 @@ type App struct {
 	logger  *slog.Logger
 	// metricsListen is empty when metrics are not served.
 	metricsListen string
+	// tracer is nil when traces are off.
+	tracer     trace.Tracer
+	stopTraces func()
 }
 
 // New connects, migrates and wires an App from settings that LoadSettings has
@@ -81,12 +89,21 @@ func New(ctx context.Context, settings Settings, options Options) (*App, error) 
 	if len(options.Gateways) == 0 {
 		options.Gateways = configuredGateways(settings, options.Now)
 	}
-	db, err := openDatabase(ctx, settings.Database)
+	tracer, stopTraces, err := otlp.Start(ctx, settings.tracesEndpoint, options.Logger)
 	if err != nil {
 		return nil, err
 	}
+	var monitored []*driver.ClientOptions
+	if tracer != nil {
+		monitored = append(monitored, mongodb.Traced())
+	}
+	db, err := openDatabase(ctx, settings.Database, monitored...)
+	if err != nil {
+		stopTraces()
+		return nil, err
+	}
 
-	a := &App{DB: db, Metrics: metrics.New(), logger: options.Logger, metricsListen: settings.MetricsListen}
+	a := &App{DB: db, Metrics: metrics.New(), logger: options.Logger, metricsListen: settings.MetricsListen, tracer: tracer, stopTraces: stopTraces}
 	if err := errors.Join(a.wireGuard(settings, options), a.wireFeatures(settings, options)); err != nil {
 		a.Close()
 		return nil, err
@@ -121,6 +138,7 @@ func (a *App) newServer(settings Settings, options Options) *httpapi.Server {
 		Privacy:         a.Privacy,
 		Zone:            a.zone,
 		Metrics:         a.Metrics,
+		Tracer:          a.tracer,
 		Ready:           a.DB.Ping,
 		Auth:            settings.auth(),
 		CORSOrigins:     settings.CORSOrigins,
@@ -131,8 +149,8 @@ func (a *App) newServer(settings Settings, options Options) *httpapi.Server {
 	})
 }
 
-func openDatabase(ctx context.Context, settings Database) (*mongodb.DB, error) {
-	db, err := mongodb.Connect(ctx, settings.MongoDBURI, settings.MongoDBDatabase)
+func openDatabase(ctx context.Context, settings Database, more ...*driver.ClientOptions) (*mongodb.DB, error) {
+	db, err := mongodb.Connect(ctx, settings.MongoDBURI, settings.MongoDBDatabase, more...)
 	if err != nil {
 		return nil, err
 	}
@@ -147,13 +165,14 @@ func openDatabase(ctx context.Context, settings Database) (*mongodb.DB, error) {
 func (a *App) RunOnce(ctx context.Context) error {
 	errs := make([]error, len(a.workers))
 	for i, w := range a.workers {
-		_, errs[i] = w.pass(ctx)
+		_, errs[i] = w.pass(tracing.ForJobs(ctx, a.tracer))
 	}
 	return errors.Join(errs...)
 }
 
-// Close drops the database connections. Call it after Serve has returned.
+// Close sends the last spans and drops the database connections. Call it after Serve has returned.
 func (a *App) Close() {
+	a.stopTraces()
 	if a.redis != nil {
 		_ = a.redis.Close()
 	}

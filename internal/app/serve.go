@@ -7,6 +7,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/sekali-dev/sekali/internal/tracing"
 )
 
 // Serve runs the workers and answers HTTP on the listener until ctx ends. It
@@ -24,7 +26,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 
 	var running sync.WaitGroup
 	for _, w := range a.workers {
-		running.Go(func() { w.loop(ctx, a.logger) })
+		running.Go(func() { w.loop(tracing.ForJobs(ctx, a.tracer), a.logger) })
 	}
 	a.server.Handler = a.Handler
 	failed := make(chan error, 1)

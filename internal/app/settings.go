@@ -15,6 +15,8 @@ import (
 	_ "time/tzdata"
 
 	"github.com/caarlos0/env/v11"
+
+	"github.com/sekali-dev/sekali/internal/tracing/otlp"
 )
 
 const (
@@ -59,6 +61,9 @@ type Settings struct {
 
 	RedisURL       string        `env:"REDIS_URL"`
 	IdempotencyTTL time.Duration `env:"IDEMPOTENCY_TTL" envDefault:"24h"`
+
+	// tracesEndpoint comes from the OTEL_ variables, and is empty when traces are off.
+	tracesEndpoint string
 }
 
 // LoadSettings reads the settings from environ alone. Its error has a line for
@@ -79,7 +84,9 @@ func readSettings(environ map[string]string) (Settings, mistakes) {
 	s.checkProviders(&found)
 	s.checkIdempotency(&found)
 	s.checkSenders(&found)
-	return s, found
+	var ofTraces []error
+	s.tracesEndpoint, ofTraces = otlp.Endpoint(environ)
+	return s, append(found, ofTraces...)
 }
 
 // LoadDatabase reads only the MongoDB settings.

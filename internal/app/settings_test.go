@@ -75,6 +75,41 @@ func TestBadSettingIsNamedAndNeverQuoted(t *testing.T) {
 	}
 }
 
+func TestTracesGoOnlyToAnEndpointThatWasGiven(t *testing.T) {
+	const shared, own = "OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"
+	for _, c := range []struct {
+		given environ
+		want  string
+	}{
+		{environ{"OTEL_TRACES_EXPORTER": "otlp", "OTEL_SERVICE_NAME": "shop"}, ""},
+		{environ{"OTEL_EXPORTER_OTLP_PROTOCOL": "grpc"}, ""},
+		{environ{shared: "collector:4317", "OTEL_SDK_DISABLED": "TRUE"}, ""},
+		{environ{shared: "collector:4317", "OTEL_TRACES_EXPORTER": "none"}, ""},
+		{environ{shared: "http://collector:4318"}, "http://collector:4318/v1/traces"},
+		{environ{shared: "https://collector/otlp/", "OTEL_SDK_DISABLED": "false"}, "https://collector/otlp/v1/traces"},
+		{environ{shared: "collector:4317", own: "http://own"}, "http://own/"},
+		{environ{own: "http://own/in", "OTEL_EXPORTER_OTLP_PROTOCOL": "grpc", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL": "http/json"}, "http://own/in"},
+	} {
+		s, err := LoadSettings(minimalWith(c.given))
+		require.NoError(t, err, c.given)
+		assert.Equal(t, c.want, s.tracesEndpoint, c.given)
+	}
+	for _, c := range []struct{ variable, value, fix string }{
+		{"OTEL_EXPORTER_OTLP_PROTOCOL", "grpc", "http/protobuf"},
+		{"OTEL_TRACES_EXPORTER", "zipkin", "otlp or none"},
+		{"OTEL_EXPORTER_OTLP_HEADERS", "Authorization: Basic hunter2==", "name=value"},
+		{shared, "collector:4317", "http://"},
+		{own, "https://shop:hunter2@collector", "no password"},
+	} {
+		given := minimalWith(environ{shared: "http://collector:4318"})
+		given[c.variable] = c.value
+		_, err := LoadSettings(given)
+		require.ErrorContains(t, err, c.variable+" must")
+		assert.ErrorContains(t, err, c.fix)
+		assert.NotContains(t, err.Error(), c.value)
+	}
+}
+
 func TestKeySetNeedsAnIssuerAndAnAudience(t *testing.T) {
 	byKeys := minimalWith(environ{"SEKALI_JWT_SECRET": "", "SEKALI_JWT_JWKS_URL": "https://id.example.com/keys"})
 	_, err := LoadSettings(byKeys)
@@ -120,7 +155,7 @@ func TestManualListsEverySettingWithItsDefault(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/settings.md")
 	require.NoError(t, err)
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[Settings]()) {
-		if field.Anonymous {
+		if field.Anonymous || !field.IsExported() {
 			continue
 		}
 		row := "| `" + prefix + field.Tag.Get("env") + "` |"

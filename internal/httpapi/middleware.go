@@ -78,11 +78,13 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 
 func hungUp(c echo.Context) bool { return c.Request().Context().Err() != nil }
 
+func isProbe(path string) bool { return path == "/healthz" || path == "/readyz" }
+
 func logLevel(c echo.Context) slog.Level {
 	switch {
 	case c.Response().Status >= http.StatusInternalServerError && !hungUp(c):
 		return slog.LevelError
-	case c.Path() == "/healthz" || c.Path() == "/readyz":
+	case isProbe(c.Path()):
 		return slog.LevelDebug
 	}
 	return slog.LevelInfo

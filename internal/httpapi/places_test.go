@@ -30,8 +30,7 @@ func bareServer() *Server {
 
 func TestEveryOpenRouteButTheProbesLimitsItsStrangers(t *testing.T) {
 	for name, r := range bareServer().table {
-		probe := r.path == "/healthz" || r.path == "/readyz"
-		assert.Equal(t, r.who == anyone && !probe, r.strangers != nil, name)
+		assert.Equal(t, r.who == anyone && !isProbe(r.path), r.strangers != nil, name)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
+	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/sekali-dev/sekali/internal/auth"
@@ -93,6 +94,8 @@ type Config struct {
 	Logger *slog.Logger
 	// Metrics may be nil, for a server whose counts nobody reads.
 	Metrics *metrics.Metrics
+	// Tracer is nil when traces are off.
+	Tracer trace.Tracer
 }
 
 // gatewayTime is how long one request may spend with a provider.
@@ -137,7 +140,11 @@ func NewServer(config Config) *Server {
 
 	e := NewRouter()
 	e.Pre(middleware.RemoveTrailingSlash())
-	e.Use(s.observe, recoverPanic)
+	e.Use(s.observe)
+	if config.Tracer != nil {
+		e.Use(s.trace)
+	}
+	e.Use(recoverPanic)
 	if len(config.CORSOrigins) > 0 {
 		e.Use(allowOrigins(config.CORSOrigins))
 	}

@@ -38,7 +38,8 @@ var layers = [][]string{
 	{"job"},
 	{"idempotency", "lease"},
 	{"sheet"},
-	{"mongodb"},
+	{"mongodb", "tracing/otlp"},
+	{"tracing"},
 	{"money", "calendar", "history", "metrics", "ratelimit", "api"},
 	{"fault"},
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sekali-dev/sekali/internal/mongodb"
+	"github.com/sekali-dev/sekali/internal/tracing"
 )
 
 const (
@@ -67,10 +68,12 @@ func (l *Leases[T]) RunDue(ctx context.Context, q Queue, job Job[T]) (int, error
 		}
 		running.Go(func() {
 			defer slots.Release(1)
+			ctx, span := tracing.StartJob(detached, l.kind)
 			// A job that loses its lease has not failed: its successor carries on.
-			if _, err := l.Run(detached, record, job); !errors.Is(err, ErrLost) {
+			if _, err := l.Run(ctx, record, job); !errors.Is(err, ErrLost) {
 				*outcome = err
 			}
+			tracing.End(span, *outcome)
 		})
 	}
 	running.Wait()

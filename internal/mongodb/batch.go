@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sekali-dev/sekali/internal/fault"
+	"github.com/sekali-dev/sekali/internal/tracing"
 )
 
 const (
@@ -30,6 +31,7 @@ var ErrSplit = errors.New("run each request of the batch alone")
 // may need it move to a lane of their own, and the rest go on.
 type Batcher[Request, Result any] struct {
 	run      func(context.Context, []Request) ([]Result, error)
+	name     string
 	maxBatch int
 	waiting  atomic.Int64
 
@@ -56,7 +58,7 @@ type call[Request, Result any] struct {
 // request, in order. A refusal of one request belongs in its result: an error
 // from run fails them all, unless it is ErrSplit or a write conflict.
 func NewBatcher[Request, Result any](maxBatch int, run func(context.Context, []Request) ([]Result, error)) *Batcher[Request, Result] {
-	return &Batcher[Request, Result]{run: run, maxBatch: maxBatch, lanes: map[laneID]*lane[Request, Result]{}}
+	return &Batcher[Request, Result]{run: run, name: batchName(run), maxBatch: maxBatch, lanes: map[laneID]*lane[Request, Result]{}}
 }
 
 // Do runs the request in the next batch. If ctx ends first, the request may still take
@@ -146,9 +148,13 @@ func (b *Batcher[Request, Result]) runDetached(id laneID, batch []*call[Request,
 	}
 	ctx, cancel := context.WithTimeout(context.WithValue(context.Background(), laneKey{}, id), Timeout)
 	defer cancel()
+	ctx, spans := b.startSpans(ctx, batch)
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic in a batch: %v\n%s", cause, debug.Stack())
+		}
+		for _, span := range spans {
+			tracing.End(span, err)
 		}
 	}()
 	return b.run(ctx, requests)

@@ -30,15 +30,15 @@ const (
 type DB struct{ *mongo.Database }
 
 // Connect reaches the database and checks that it can run transactions.
-func Connect(ctx context.Context, uri, database string) (*DB, error) {
-	client, err := mongo.Connect(options.Client().
+func Connect(ctx context.Context, uri, database string, more ...*options.ClientOptions) (*DB, error) {
+	client, err := mongo.Connect(append(more, options.Client().
 		SetServerSelectionTimeout(selectionTimeout).
 		ApplyURI(uri).
 		SetTimeout(Timeout).
 		SetRetryWrites(true).
 		SetWriteConcern(writeconcern.Majority()).
 		SetReadConcern(readconcern.Majority()).
-		SetReadPreference(readpref.Primary()))
+		SetReadPreference(readpref.Primary()))...)
 	if err != nil {
 		// The driver's message can quote part of the password.
 		return nil, errors.New("SEKALI_MONGODB_URI cannot be used: write it as mongodb://user:password@host:27017/?replicaSet=rs0, percent-encode the password, and check any SRV name or TLS file in it")

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+
+	"github.com/sekali-dev/sekali/internal/tracing"
 )
 
 const (
@@ -34,6 +36,9 @@ type sendOnce struct{ http.RoundTripper }
 func (s sendOnce) RoundTrip(request *http.Request) (*http.Response, error) {
 	once := *request
 	once.GetBody = nil
+	if tracing.Sampled(request.Context()) {
+		return sendTraced(s.RoundTripper, &once)
+	}
 	return s.RoundTripper.RoundTrip(&once)
 }
 
