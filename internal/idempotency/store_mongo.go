@@ -116,16 +116,20 @@ func (s *MongoStore) begin(ctx context.Context, calls []mongoCall) ([]Standing, 
 
 func (s *MongoStore) finish(ctx context.Context, calls []mongoCall) ([]struct{}, error) {
 	var responses []storedValue
-	unlocks := make([]mongo.WriteModel, len(calls))
+	locks, claims := make([]string, len(calls)), make([][]byte, len(calls))
 	for i, c := range calls {
-		if len(c.response) > 0 {
+		if locks[i], claims[i] = lockName(c.Name), c.Value; len(c.response) > 0 {
 			responses = append(responses, storedValue{responseName(c.Name), c.response, s.now().Add(c.term)})
 		}
-		// Unlike one deletion of many, these are sent again after a failover.
-		unlocks[i] = mongo.NewDeleteOneModel().SetFilter(bson.D{{Key: "_id", Value: lockName(c.Name)}, {Key: "value", Value: c.Value}})
 	}
 	_, notStored := s.add(ctx, responses)
-	_, err := s.values.BulkWrite(ctx, unlocks, options.BulkWrite().SetOrdered(false))
+	// No two claims have one value, so a lock can match only its own.
+	ours := bson.M{"_id": bson.M{"$in": locks}, "value": bson.M{"$in": claims}}
+	_, err := s.values.DeleteMany(ctx, ours)
+	if mongodb.IsUnavailable(err) && !mongo.IsTimeout(err) {
+		// After a failover the driver would send one deletion again, but not this.
+		_, err = s.values.DeleteMany(ctx, ours)
+	}
 	return make([]struct{}, len(calls)), errors.Join(notStored, err)
 }
 

@@ -14,7 +14,7 @@ import (
 // change is the sum of what a batch does to one wallet.
 type change struct{ cents, entries int64 }
 
-// writeBalances writes each wallet once. One that every posting needs, of which there are
+// writeBalances has one write for each wallet. One that every posting needs, of which there are
 // at most two, goes first and by itself, so that a conflict singles it out. Those go in one
 // order, or opposite transfers could each take one and abort each other, again and again.
 func (b *batch) writeBalances(ctx context.Context) error {

@@ -31,6 +31,8 @@ type order struct {
 	owners []string
 	// decide sees what the orders before it have done. It runs again with its transaction.
 	decide func(*batch) outcome
+	// parted says that it has met a stuck rival, so its next batch need not find that out again.
+	parted bool
 }
 
 // outcome has the posting for a keyed order, and the report for a payment's.
@@ -45,7 +47,7 @@ type outcome struct {
 // place has the order decided and committed together with whichever others are waiting.
 func (l *Ledger) place(ctx context.Context, o order) (outcome, error) {
 	o.owners = slices.DeleteFunc(o.owners, func(owner string) bool { return owner == "" })
-	result, err := l.orders.Do(ctx, o, needsOf(o.owners)...)
+	result, err := l.orders.Do(ctx, &o, needsOf(o.owners)...)
 	return result, cmp.Or(err, result.err)
 }
 
@@ -62,66 +64,94 @@ func needsOf(owners []string) []mongodb.Need {
 // meanwhile is a write conflict.
 type batch struct {
 	ledger *Ledger
-	keys   *idempotency.Keys
+	orders []*order
+	// claims says to claim the wallets first.
+	claims bool
+
+	keys *idempotency.Keys
 	// wallets and changes are by owner.
 	wallets  map[string]*Wallet
 	changes  map[string]change
 	postings map[idempotency.Caller][]Posting
+	// entriesRead is how many entries the wallets had. It grows when a rival commits.
+	entriesRead int64
 	// moves counts the new postings that are not refused.
 	moves int
 
+	outcomes    []outcome
 	newWallets  []Wallet
 	newPostings []Posting
 	newEntries  []Entry
 }
 
-func (l *Ledger) commit(ctx context.Context, orders []order) ([]outcome, error) {
-	outcomes := make([]outcome, len(orders))
-	return outcomes, l.db.Transact(ctx, func(ctx context.Context) error {
-		b, err := l.read(ctx, orders)
-		if err != nil {
+func (b *batch) run(ctx context.Context) error {
+	return b.ledger.db.Transact(ctx, func(ctx context.Context) error {
+		*b = batch{
+			ledger: b.ledger, orders: b.orders, claims: b.claims,
+			wallets: map[string]*Wallet{}, changes: map[string]change{}, postings: map[idempotency.Caller][]Posting{},
+		}
+		if err := b.readWallets(ctx); err != nil {
 			return err
 		}
-		for i, o := range orders {
-			outcomes[i] = o.decide(b)
+		if err := b.readKeys(ctx); err != nil {
+			return err
+		}
+		for _, o := range b.orders {
+			b.outcomes = append(b.outcomes, o.decide(b))
 		}
 		return b.write(ctx)
 	})
 }
 
-func (l *Ledger) read(ctx context.Context, orders []order) (b *batch, err error) {
-	b = &batch{ledger: l, wallets: map[string]*Wallet{}, changes: map[string]change{}, postings: map[idempotency.Caller][]Posting{}}
+func (b *batch) readWallets(ctx context.Context) error {
+	owners := make([]string, 0, 2*len(b.orders))
+	for _, o := range b.orders {
+		owners = append(owners, o.owners...)
+	}
+	if b.claims {
+		if err := b.claim(ctx, owners); err != nil {
+			return err
+		}
+	}
+	wallets, err := mongodb.FindAll[Wallet](ctx, b.ledger.wallets, bson.M{"owner": bson.M{"$in": owners}}, inOneReply())
+	for i := range wallets {
+		w := &wallets[i]
+		if b.claims {
+			w.EntryCount--
+			b.changes[w.Owner] = change{entries: -1}
+		}
+		b.wallets[w.Owner], b.entriesRead = w, b.entriesRead+w.EntryCount
+	}
+	return err
+}
+
+// readKeys also reads the postings of the payments, and of the keys that are spent.
+func (b *batch) readKeys(ctx context.Context) (err error) {
 	var keyed, known []idempotency.Caller
-	owners := make([]string, 0, 2*len(orders))
-	for _, o := range orders {
-		if owners = append(owners, o.owners...); o.keyed {
+	for _, o := range b.orders {
+		if o.keyed {
 			keyed = append(keyed, o.Caller)
 		}
 	}
-	if b.keys, err = idempotency.ReadKeys(ctx, l.db, keyed); err != nil {
-		return nil, err
+	if b.keys, err = idempotency.ReadKeys(ctx, b.ledger.db, keyed); err != nil {
+		return err
 	}
-	for _, o := range orders {
+	for _, o := range b.orders {
 		if !o.keyed || b.keys.Has(o.Caller) {
 			known = append(known, o.Caller)
 		}
 	}
-	inOneReply := options.Find().SetBatchSize(2*maxBatch + 1)
-	if known != nil {
-		postings, err := mongodb.FindAll[Posting](ctx, l.postings, idempotency.AnyOf(known), inOneReply)
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range postings {
-			b.postings[p.Caller] = append(b.postings[p.Caller], p)
-		}
+	if known == nil {
+		return nil
 	}
-	wallets, err := mongodb.FindAll[Wallet](ctx, l.wallets, bson.M{"owner": bson.M{"$in": owners}}, inOneReply)
-	for i, w := range wallets {
-		b.wallets[w.Owner] = &wallets[i]
+	postings, err := mongodb.FindAll[Posting](ctx, b.ledger.postings, idempotency.AnyOf(known), inOneReply())
+	for _, p := range postings {
+		b.postings[p.Caller] = append(b.postings[p.Caller], p)
 	}
-	return b, err
+	return err
 }
+
+func inOneReply() *options.FindOptionsBuilder { return options.Find().SetBatchSize(2*maxBatch + 1) }
 
 // open returns the wallet of one of an order's owners, and makes it if they have none.
 func (b *batch) open(owner string) *Wallet {

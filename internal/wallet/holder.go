@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
@@ -29,7 +28,7 @@ func (l *Ledger) holderOf(ctx context.Context, account string) (string, error) {
 }
 
 func (l *Ledger) findHolders(ctx context.Context, accounts []string) ([]string, error) {
-	found, err := mongodb.FindAll[holder](ctx, l.accounts, bson.M{"account": bson.M{"$in": accounts}}, options.Find().SetBatchSize(maxBatch+1))
+	found, err := mongodb.FindAll[holder](ctx, l.accounts, bson.M{"account": bson.M{"$in": accounts}}, inOneReply())
 	byAccount, owners := make(map[string]string, len(found)), make([]string, len(accounts))
 	for _, h := range found {
 		byAccount[h.Account] = h.Owner

@@ -67,7 +67,7 @@ type Ledger struct {
 
 	wallets, accounts, postings, entries *mongo.Collection
 
-	orders  *mongodb.Batcher[order, outcome]
+	orders  *mongodb.Batcher[*order, outcome]
 	holders *mongodb.Batcher[string, string]
 }
 

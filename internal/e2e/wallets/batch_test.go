@@ -13,6 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/idempotency"
@@ -155,6 +156,24 @@ func TestKilledInTheMiddleOfACrowdsBatches(t *testing.T) {
 		assert.Equal(t, survivors, replays, step)
 		b.expect(shop, int64(round+1)*n*part)
 	}
+}
+
+func TestABatchThatClaimsItsWalletsAfterAConflictLeavesNoGapInAStatement(t *testing.T) {
+	t.Parallel()
+	const writeConflict = 112
+	b := newBank(t)
+	from, to := b.open("learner-1", price), b.open("learner-2", 0)
+	conflict := bson.M{"errorCode": writeConflict, "namespace": b.DB.Name() + "." + idempotency.IntentsCollection}
+
+	b.api.FailCommand("insert", 1, conflict, func() { posted(t, transfer(from.User, to.account, testkit.NewKey(), part)) })
+	b.api.FailCommand("insert", 1, conflict, func() { requireTooLittle(t, transfer(from.User, to.account, testkit.NewKey(), price)) })
+	posted(t, transfer(from.User, to.account, testkit.NewKey(), part))
+
+	var ids []string
+	for _, e := range b.statement(to, sekali.ListWalletEntriesParams{}).Data {
+		ids = append(ids, e.ID)
+	}
+	assert.Equal(t, []string{to.account + "-000000000002", to.account + "-000000000001"}, ids)
 }
 
 // hold keeps a wallet in an open transaction, as a frozen instance would.
