@@ -13,8 +13,8 @@ import (
 // admit decides one request and, unless it is refused, takes its seats and its voucher use,
 // or those of an order that it replaces. A refusal has written nothing.
 func (s *Service) admit(ctx context.Context, in *intake, r Request) (_ *Enrollment, err error) {
-	// What the rules read and write of a learner's other courses has to be stored.
-	if s.relianceOf(r, in.courses[r.CourseID]) != onNothing && in.hasUnstoredElsewhere(r) {
+	// Weighing may change the learner's other enrollments, so they have to be stored.
+	if s.relianceOf(r, in.courses[r.CourseID]) == onHoldings && in.hasUnstoredElsewhere(r) {
 		if err := s.flush(ctx, in); err != nil {
 			return nil, err
 		}
@@ -30,7 +30,7 @@ func (s *Service) admit(ctx context.Context, in *intake, r Request) (_ *Enrollme
 		err = old.checkClosed()
 	}
 	if err == nil && r.VoucherCode != "" && !old.passesOn(r.VoucherCode) {
-		err = s.cfg.Vouchers.Hold(ctx, r.VoucherCode, r.LearnerID)
+		err = in.till.Hold(r.use())
 	}
 	if err == nil && r.Replaces != "" {
 		err = s.handOver(ctx, old, e)
@@ -56,8 +56,9 @@ func (s *Service) draft(ctx context.Context, in *intake, r Request, old Enrollme
 	if err != nil {
 		return Enrollment{}, err
 	}
-	inherited := old.passesOn(r.VoucherCode)
-	q, err := s.quote(ctx, c, voucher.Use{Code: r.VoucherCode, LearnerID: r.LearnerID, CourseID: c.ID, Held: inherited})
+	use := r.use()
+	use.Held = old.passesOn(r.VoucherCode)
+	q, err := s.quote(in.till, c, use)
 	if err != nil {
 		return Enrollment{}, err
 	}
@@ -71,9 +72,13 @@ func (s *Service) draft(ctx context.Context, in *intake, r Request, old Enrollme
 	limited := scarce{seat: c.Seats != nil, voucher: q.limitedVoucher}
 	if old.isOpen() {
 		// What the old order is counted for, its successor adds nothing to.
-		limited = scarce{seat: false, voucher: limited.voucher && !inherited}
+		limited = scarce{seat: false, voucher: limited.voucher && !use.Held}
 	}
-	return e, s.checkOpenOrders(ctx, e, limited, others.where(func(other Enrollment) bool { return other.CourseID == c.ID }))
+	return e, s.checkOpenOrders(e, limited, others)
+}
+
+func (r Request) use() voucher.Use {
+	return voucher.Use{Code: r.VoucherCode, LearnerID: r.LearnerID, CourseID: r.CourseID}
 }
 
 // openOrder gives a blank enrollment its payment.

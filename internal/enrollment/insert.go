@@ -97,11 +97,7 @@ func (s *Service) insertAll(ctx context.Context, requests []Request) (results []
 
 // admitAll decides, in order, the requests that have no result yet, and stores what it admits.
 func (s *Service) admitAll(ctx context.Context, requests []Request, results []admission) error {
-	courseIDs := make([]string, len(requests))
-	for i, r := range requests {
-		courseIDs[i] = r.CourseID
-	}
-	in, err := s.openIntake(ctx, courseIDs...)
+	in, err := s.openIntake(ctx, requests...)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/idempotency"
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/outbox"
+	"github.com/sekali-dev/sekali/internal/voucher"
 )
 
 // intake is one transaction's new enrollments.
@@ -15,6 +16,7 @@ type intake struct {
 	// courses are those asked for and their parts, with the seats taken as the intake goes on.
 	courses map[string]course.Course
 	live    map[string]holdings
+	till    *voucher.Till
 
 	// The rest is what has yet to be stored.
 	seats    map[string]int
@@ -23,13 +25,26 @@ type intake struct {
 	messages []outbox.Message
 }
 
-// openIntake reads those of the courses that exist, and locks the limited ones.
-func (s *Service) openIntake(ctx context.Context, courseIDs ...string) (*intake, error) {
-	courses, err := s.cfg.Courses.FindWithParts(ctx, courseIDs...)
+// readIntake reads the courses and the vouchers that the requests name, and locks nothing.
+func (s *Service) readIntake(ctx context.Context, requests ...Request) (in *intake, err error) {
+	courseIDs, uses := make([]string, len(requests)), make([]voucher.Use, len(requests))
+	for i, r := range requests {
+		courseIDs[i], uses[i] = r.CourseID, r.use()
+	}
+	in = &intake{seats: map[string]int{}}
+	if in.courses, err = s.cfg.Courses.FindWithParts(ctx, courseIDs...); err == nil {
+		in.till, err = s.cfg.Vouchers.OpenTill(ctx, uses...)
+	}
+	return in, err
+}
+
+// openIntake is readIntake, and locks the limited courses.
+func (s *Service) openIntake(ctx context.Context, requests ...Request) (*intake, error) {
+	in, err := s.readIntake(ctx, requests...)
 	if err != nil {
 		return nil, err
 	}
-	return &intake{courses: courses, seats: map[string]int{}}, s.cfg.Courses.Hold(ctx, courses)
+	return in, s.cfg.Courses.Hold(ctx, in.courses)
 }
 
 // blank is an enrollment that has only what the course's terms decide.
@@ -70,6 +85,9 @@ func (s *Service) take(ctx context.Context, in *intake, e *Enrollment) error {
 
 // store ends an intake. An error about a key comes from the insert of those admitted.
 func (s *Service) store(ctx context.Context, in *intake) error {
+	if err := in.till.Store(ctx); err != nil {
+		return err
+	}
 	if err := s.cfg.Courses.CountSeats(ctx, in.courses, in.seats); err != nil {
 		return err
 	}
@@ -97,7 +115,7 @@ func (s *Service) enrollByHand(ctx context.Context, caller idempotency.Caller, f
 	fill func(ctx context.Context, e *Enrollment, c course.Course, live holdings) error,
 ) (Enrollment, bool, error) {
 	id, replayed, err := idempotency.Once(ctx, s.cfg.DB, caller, fingerprint, func(ctx context.Context, id string) error {
-		in, err := s.openIntake(ctx, pair.CourseID)
+		in, err := s.openIntake(ctx, Request{CourseID: pair.CourseID})
 		if err != nil {
 			return err
 		}

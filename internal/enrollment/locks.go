@@ -96,8 +96,9 @@ func (s *Service) liveForBatch(ctx context.Context, in *intake, requests []Reque
 			read = append(read, r.LearnerID)
 		case onNothing:
 		}
-		if r.Replaces != "" {
-			// The old order may have parts that the bundle has since lost.
+		if r.Replaces != "" || r.VoucherCode != "" {
+			// The old order may have parts that the bundle has since lost, and a voucher's
+			// unpaid orders count whatever their course.
 			courseIDs = nil
 		}
 	}

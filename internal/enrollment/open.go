@@ -24,28 +24,19 @@ func (e Enrollment) isOpen() bool {
 type scarce struct{ seat, voucher bool }
 
 // checkOpenOrders refuses an order that could be one too many of the learner's unpaid
-// ones. The others are their orders for the course, stored or not, but for any that e
+// ones. The others have all of those for its course or with its voucher, but for any that e
 // replaces. The caller's transaction writes the limited course and the voucher, or those orders.
-func (s *Service) checkOpenOrders(ctx context.Context, e Enrollment, limited scarce, others []Enrollment) error {
+func (s *Service) checkOpenOrders(e Enrollment, limited scarce, others holdings) (err error) {
 	if s.cfg.MaxOpenOrders == 0 || e.Status != payment.Pending || e.Charge.Method.Type == gateway.Balance && !e.isOpen() {
 		return nil
 	}
 	if limited.seat {
-		if err := s.refuseBeyondLimit(e, others, "for this course"); err != nil {
-			return err
-		}
+		err = s.refuseBeyondLimit(e, others.where(func(other Enrollment) bool { return other.CourseID == e.CourseID }), "for this course")
 	}
-	if !limited.voucher {
-		return nil
+	if limited.voucher && err == nil {
+		err = s.refuseBeyondLimit(e, others.where(func(other Enrollment) bool { return other.VoucherCode == e.VoucherCode }), "with this voucher")
 	}
-	elsewhere, err := s.findOfLearners(ctx, bson.M{
-		"learner_id": e.LearnerID, "voucher_code": e.VoucherCode, "$or": reserving(), "course_id": bson.M{"$ne": e.CourseID},
-	})
-	if err != nil {
-		return err
-	}
-	here := slices.DeleteFunc(slices.Clone(others), func(other Enrollment) bool { return other.VoucherCode != e.VoucherCode })
-	return s.refuseBeyondLimit(e, append(here, elsewhere...), "with this voucher")
+	return err
 }
 
 // refuseBeyondLimit lets a card try, since it may pay at once, unless another of the
@@ -79,9 +70,9 @@ func (s *Service) cancelIfOverOpenLimit(ctx context.Context, before Enrollment, 
 	if err := s.lock(ctx, pending, nil); err != nil {
 		return err
 	}
-	others, err := s.findOfLearners(ctx, next.othersInCourse(bson.M{"$or": reserving()}))
+	open, err := s.readHoldings(ctx, reserving(), nil, next.LearnerID)
 	if err == nil {
-		err = s.checkOpenOrders(ctx, *next, limited, others)
+		err = s.checkOpenOrders(*next, limited, open[next.LearnerID].without(next.ID))
 	}
 	if fault.CodeOf(err) != fault.TooManyOpenOrders {
 		return err

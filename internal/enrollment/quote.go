@@ -27,7 +27,12 @@ func (s *Service) Quote(ctx context.Context, learnerID, courseID, voucherCode st
 	if err := s.screen(ctx, learnerID, code); err != nil {
 		return Quote{}, err
 	}
-	return s.quote(ctx, c, voucher.Use{Code: code, LearnerID: learnerID, CourseID: c.ID})
+	use := voucher.Use{Code: code, LearnerID: learnerID, CourseID: c.ID}
+	till, err := s.cfg.Vouchers.OpenTill(ctx, use)
+	if err != nil {
+		return Quote{}, err
+	}
+	return s.quote(till, c, use)
 }
 
 // screen throttles the guessing of codes. It runs outside any transaction, since
@@ -41,11 +46,11 @@ func (s *Service) screen(ctx context.Context, learnerID, code string) error {
 
 // quote is the one place where a total is worked out, so a quote and the charge
 // that follows it agree.
-func (s *Service) quote(ctx context.Context, c course.Course, use voucher.Use) (Quote, error) {
+func (s *Service) quote(till *voucher.Till, c course.Course, use voucher.Use) (Quote, error) {
 	price, err := c.Quote(s.cfg.Now())
 	var off voucher.Discount
 	if err == nil && use.Code != "" {
-		off, err = s.cfg.Vouchers.Discount(ctx, use, price)
+		off, err = till.Discount(use, price)
 	}
 	q := Quote{Price: price, Total: price, DiscountCents: off.Cents, VoucherCode: use.Code, limitedVoucher: off.Limited}
 	q.Total.Cents -= off.Cents

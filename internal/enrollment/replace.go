@@ -3,7 +3,6 @@ package enrollment
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -57,7 +56,10 @@ func (s *Service) closeReplaced(ctx context.Context, r Request) error {
 		if old, err = s.findReplaced(ctx, r); err != nil || old.Status != payment.Pending {
 			return err
 		}
-		in, err := s.previewIntake(ctx, r)
+		in, err := s.readIntake(ctx, r)
+		if err == nil {
+			in.live, err = s.readHoldings(ctx, liveStates(), nil, r.LearnerID)
+		}
 		if err != nil {
 			return err
 		}
@@ -81,16 +83,6 @@ func (s *Service) closeReplaced(ctx context.Context, r Request) error {
 		return nil
 	}
 	return err
-}
-
-// previewIntake reads what draft needs, and locks nothing.
-func (s *Service) previewIntake(ctx context.Context, r Request) (*intake, error) {
-	courses, err := s.cfg.Courses.FindWithParts(ctx, r.CourseID)
-	if err != nil {
-		return nil, err
-	}
-	live, err := s.readHoldings(ctx, liveStates(), slices.Collect(maps.Keys(courses)), r.LearnerID)
-	return &intake{courses: courses, live: live}, err
 }
 
 // findReplaced returns the order that a request names, unless it can never be replaced.

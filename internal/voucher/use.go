@@ -5,10 +5,8 @@ import (
 	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/sekali-dev/sekali/internal/fault"
-	"github.com/sekali-dev/sekali/internal/money"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
 
@@ -18,7 +16,9 @@ var errBusy = fault.New(fault.Unavailable, "Another transaction is holding this 
 func Need(code string) mongodb.Need { return mongodb.Need{Busy: errBusy, ID: code} }
 
 type learnerUses struct {
-	Uses int64 `bson:"uses"`
+	LearnerID string `bson:"learner_id"`
+	Code      string `bson:"code"`
+	Uses      int64  `bson:"uses"`
 }
 
 // Use is a learner's wish to put a code towards a course.
@@ -36,60 +36,18 @@ type Discount struct {
 	Limited bool
 }
 
-// Discount is what the use takes off the price now, or a VoucherRefused refusal that
-// names the rule in the way. It only reads. Followed by Hold in one transaction, its
-// answer is still true at the commit.
-func (b *Book) Discount(ctx context.Context, use Use, price money.Money) (Discount, error) {
-	v, found, err := b.find(ctx, use.Code)
-	if err != nil {
-		return Discount{}, err
-	}
-	if !found {
-		return Discount{}, unknown()
-	}
-	if err = v.checkCovers(use.CourseID, price.Currency); err == nil && !use.Held {
-		err = b.checkNewUse(ctx, v, use.LearnerID)
-	}
-	return Discount{Cents: v.off(price), Limited: v.MaxUses != nil}, err
-}
-
-func (b *Book) checkNewUse(ctx context.Context, v Voucher, learnerID string) error {
-	if err := v.CheckAvailable(b.now()); err != nil || v.MaxUsesPerLearner == nil {
-		return err
-	}
-	held, _, err := mongodb.FindOne[learnerUses](ctx, b.uses, v.usesOf(learnerID))
-	if err == nil && held.Uses >= *v.MaxUsesPerLearner {
-		return usedUpByLearner()
-	}
-	return err
-}
-
-// Hold takes one use for the learner. It must run in a transaction, which can go
-// on after a refusal: that leaves every count as it was.
-//
-// Only the limits on uses are checked, so money that arrives late for an order
-// is honoured though the voucher has since ended or been withdrawn.
+// Hold takes one use, as a Till does. It must run in a transaction, which can go on after
+// a refusal: that has written nothing.
 func (b *Book) Hold(ctx context.Context, code, learnerID string) error {
-	available := byCode(code)
-	available["$or"] = bson.A{bson.M{"max_uses": nil}, bson.M{"$expr": bson.M{"$lt": bson.A{"$uses", "$max_uses"}}}}
-	v, found, err := mongodb.Modify[Voucher](ctx, b.vouchers, available, addUses(1))
-	switch {
-	case err != nil:
-		return mongodb.Blame(err, Need(code))
-	case !found:
-		return usedUp()
-	case v.MaxUsesPerLearner == nil:
-		return nil
+	use := Use{Code: code, LearnerID: learnerID}
+	till, err := b.OpenTill(ctx, use)
+	if err == nil {
+		err = till.Hold(use)
 	}
-	// The voucher is locked by now, so no rival can be inserting this count.
-	held, _, err := mongodb.Modify[learnerUses](ctx, b.uses, v.usesOf(learnerID), addUses(1), options.FindOneAndUpdate().SetUpsert(true))
-	if err != nil || held.Uses <= *v.MaxUsesPerLearner {
+	if err != nil {
 		return err
 	}
-	if err := b.Release(ctx, code, learnerID); err != nil {
-		return err
-	}
-	return usedUpByLearner()
+	return till.Store(ctx)
 }
 
 // Release gives back a use that the learner holds. It must run in a transaction.
