@@ -4,7 +4,7 @@ tool = go tool -modfile=scripts/tools/$(1)/go.mod $(1)
 
 web = api/clients/typescript
 
-.PHONY: help run demo test test-web lint lint-web generate generate-web bench chaos dist check-api
+.PHONY: help run demo test test-web lint lint-web generate generate-web bench chaos dist check-api check-upgrade
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -38,6 +38,12 @@ dist: ## Build the release archives in dist/; takes VERSION and PLATFORMS
 
 check-api: ## Fail if api/openapi.yaml breaks clients of the git revision REV
 	@scripts/check-api.sh "$$REV"
+
+check-upgrade: ## Sell beside commit 757f930 and roll back to it; needs the git history
+	rm -rf .bin/former && mkdir -p .bin/former
+	git archive 757f930 | tar -x -C .bin/former
+	go build -C .bin/former -buildvcs=false -o sekali ./cmd/sekali
+	SEKALI_DEV_FORMER=$(CURDIR)/.bin/former/sekali go test -count=1 -tags former -run FormerRelease ./internal/e2e/upgrade
 
 lint: ## Check the code and its formatting
 	$(or $(GOLANGCI_LINT),$(call tool,golangci-lint)) run
