@@ -183,6 +183,12 @@ func TestDoctorReadsTheMigrationsAndAppliesNone(t *testing.T) {
 	migrate("up")
 	migrate("down")
 	c.says(c.doctor(), "warn", "mongodb migrations", `\d+ of \d+ are applied: run sekali migrate up`)
+	migrate("up")
+	c.says(c.doctor(), "warn", "mongodb upgrade", "run sekali migrate finish")
+	migrate("finish")
+	assert.NotContains(t, c.doctor(), "mongodb upgrade")
+	migrate("unfinish")
+	c.says(c.doctor(), "warn", "mongodb upgrade", "run sekali migrate finish")
 
 	require.NoError(t, c.DB.Collection("enrollments").Indexes().DropAll(t.Context()))
 	c.says(c.doctor(), "FAIL", "mongodb migrations", "createIndex")

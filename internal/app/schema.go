@@ -36,7 +36,7 @@ var Schema = mongodb.Schema{
 	{Version: 9, Name: "moving in", Indexes: slices.Concat(staffkey.Indexes, enrollment.AccessIndexes, outbox.RedeliveryIndexes, importer.Indexes, privacy.Indexes)},
 	{Version: 10, Name: "offers", Indexes: slices.Concat(course.Indexes, enrollment.PartIndexes, enrollment.ExpiryIndexes), Fill: enrollment.CreateLocks},
 	{Version: 11, Name: "the console", Indexes: slices.Concat(session.Indexes, enrollment.ConsoleIndexes, outbox.ConsoleIndexes), Fill: enrollment.MarkBackdated},
-	{Version: 12, Name: "seat tallies", Indexes: course.PinIndexes, Fill: course.CreateTallies},
+	{Version: 12, Name: "seat tallies", Indexes: course.PinIndexes, Fill: course.CreateTallies, Undo: UnfinishUpgrade},
 }
 
 // Migrate applies the pending migrations and checks that no unique index has

@@ -69,7 +69,7 @@ func (c *Catalog) tighten(ctx context.Context, was Course, next *Course) error {
 	if was.ID == "" || next.Seats == nil && next.Sharing == was.Sharing && (next.Repurchase != RepurchaseOnce || was.Repurchase == RepurchaseOnce) {
 		return nil
 	}
-	if err := c.requireAllSales(was); err != nil {
+	if err := c.requireAllSales(ctx, was); err != nil {
 		return err
 	}
 	if next.Seats != nil && *next.Seats < next.SeatsTaken {

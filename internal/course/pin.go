@@ -23,7 +23,7 @@ var PinIndexes = []mongodb.Index{{Collection: Collection, Name: "by_pin", Keys: 
 type Pinning struct {
 	// Pin is a record id, and so tells its age.
 	Pin string `bson:"pin,omitempty"`
-	// Fenced says that the sales from before the pin have ended, and are in SeatsTaken.
+	// Fenced says that the sales from before the pin have ended.
 	Fenced bool `bson:"fenced,omitempty"`
 }
 
@@ -33,15 +33,23 @@ func (c Course) countsOwnSeats() bool { return c.Seats != nil || c.Pin != "" }
 
 // requireAllSales has the caller's transaction start over, with the courses pinned, unless
 // every sale of them that is still in flight writes its course.
-func (c *Catalog) requireAllSales(courses ...Course) error {
+func (c *Catalog) requireAllSales(ctx context.Context, courses ...Course) error {
 	var ids []string
+	fenced := true
 	for _, course := range courses {
-		if course.Seats == nil && !course.Fenced {
-			ids = append(ids, course.ID)
+		if course.Seats == nil {
+			ids, fenced = append(ids, course.ID), fenced && course.Fenced
 		}
 	}
 	if ids == nil {
 		return nil
+	}
+	if fenced {
+		// The fold's own list of tallies may have been stale, just after a failover.
+		left, err := c.findTallies(ctx, counting(ids))
+		if len(left) == 0 {
+			return err
+		}
 	}
 	return mongodb.First(func(ctx context.Context) error {
 		if err := c.pin(ctx, ids); err != nil {
@@ -67,13 +75,12 @@ func (c *Catalog) pin(ctx context.Context, ids []string) error {
 	if _, err := c.tallies.UpdateMany(ctx, isTally, bson.M{"$inc": bson.M{"fences": int64(1)}}); err != nil {
 		return err
 	}
-	var counted, stillPinned bson.A
-	for id, course := range pinned {
-		counted = append(counted, bson.M{tallyField(id): bson.M{"$exists": true}})
-		stillPinned = append(stillPinned, bson.M{"_id": id, "pin": course.Pin})
-	}
-	if err := c.fold(ctx, bson.M{"$or": counted}, c.clearTallies); err != nil {
+	if err := c.fold(ctx, counting(ids), ids, c.clearTallies); err != nil {
 		return err
+	}
+	var stillPinned bson.A
+	for id, course := range pinned {
+		stillPinned = append(stillPinned, bson.M{"_id": id, "pin": course.Pin})
 	}
 	_, err = c.courses.UpdateMany(ctx, bson.M{"$or": stillPinned}, bson.M{"$set": bson.M{"fenced": true}})
 	return err

@@ -35,7 +35,7 @@ func (c *Catalog) Share(ctx context.Context, courses map[string]Course, how map[
 	}
 	if first != nil {
 		// Until now their sales have not looked at what else a learner has.
-		if err := c.requireAllSales(first...); err != nil {
+		if err := c.requireAllSales(ctx, first...); err != nil {
 			return err
 		}
 		if err := c.KeepSharing(ctx); err != nil {

@@ -76,7 +76,7 @@ func (c *Catalog) tally(ctx context.Context, seats map[string]int) (bool, error)
 
 // FoldTallies moves the tallies' counts into their courses.
 func (c *Catalog) FoldTallies(ctx context.Context) error {
-	return c.fold(ctx, bson.M{"taken": bson.M{"$exists": true}}, c.clearTallies)
+	return c.fold(ctx, bson.M{"taken": bson.M{"$exists": true}}, nil, c.clearTallies)
 }
 
 func (c *Catalog) clearTallies(ctx context.Context, which bson.M) error {
@@ -84,16 +84,34 @@ func (c *Catalog) clearTallies(ctx context.Context, which bson.M) error {
 	return err
 }
 
+// counting matches the tallies that have a count for any of the courses.
+func counting(courseIDs []string) bson.M {
+	var counts bson.A
+	for _, id := range courseIDs {
+		counts = append(counts, bson.M{tallyField(id): bson.M{"$exists": true}})
+	}
+	return bson.M{"$or": counts}
+}
+
+// findTallies reads only their ids.
+func (c *Catalog) findTallies(ctx context.Context, match bson.M) ([]Tally, error) {
+	return mongodb.FindAll[Tally](ctx, c.tallies, bson.M{"$and": bson.A{isTally, match}}, options.Find().SetProjection(bson.M{"_id": 1}))
+}
+
 // fold adds the matching tallies to their courses, in the transactions that empty them.
-// A tally that is held keeps no other group from being folded.
-func (c *Catalog) fold(ctx context.Context, match bson.M, empty func(ctx context.Context, which bson.M) error) error {
-	found, err := mongodb.FindAll[Tally](ctx, c.tallies, bson.M{"$and": bson.A{isTally, match}}, options.Find().SetHint("_id_").SetProjection(bson.M{"_id": 1}))
+// A tally that is held keeps no other group from being folded. Selling are the courses that
+// sales are writing, which would win every time if they were not locked first.
+func (c *Catalog) fold(ctx context.Context, match bson.M, selling []string, empty func(ctx context.Context, which bson.M) error) error {
+	found, err := c.findTallies(ctx, match)
 	for group := range slices.Chunk(found, foldedAtOnce) {
 		var ids []int
 		for _, t := range group {
 			ids = append(ids, t.ID)
 		}
 		err = errors.Join(err, c.db.Transact(ctx, func(ctx context.Context) error {
+			if err := c.lock(ctx, selling); err != nil {
+				return err
+			}
 			tallies, err := mongodb.FindAll[Tally](ctx, c.tallies, among(ids))
 			if err == nil {
 				err = empty(ctx, among(ids))
@@ -125,7 +143,7 @@ func StartTallies(ctx context.Context, db *mongodb.DB) error {
 // When it returns, every SeatsTaken is whole.
 func StopTallies(ctx context.Context, db *mongodb.DB) error {
 	c := NewCatalog(db, nil, nil)
-	return c.fold(ctx, bson.M{}, func(ctx context.Context, which bson.M) error {
+	return c.fold(ctx, bson.M{}, nil, func(ctx context.Context, which bson.M) error {
 		_, err := c.tallies.DeleteMany(ctx, which)
 		return err
 	})

@@ -41,9 +41,8 @@ func (s *Service) insert(ctx context.Context, r *Request, slot *processor.Slot) 
 		if err := s.closeReplaced(ctx, *r); err != nil {
 			return nil, err
 		}
-		slot.Release()
 	}
-	result, err := s.inserts.Do(ctx, applicant{r, slot}, course.Need(r.CourseID), voucher.Need(r.VoucherCode), learnerNeed(r.LearnerID))
+	result, err := s.inserts.Do(ctx, applicant{r, slot}, course.Need(r.CourseID), voucher.Need(r.VoucherCode), learnerNeed(r.LearnerID, r.CourseID))
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +84,18 @@ func (s *Service) insertAll(ctx context.Context, requests []Request) (results []
 			}
 			return s.admitAll(ctx, requests, results)
 		})
-		if err == nil {
-			return results, nil
-		}
 		if !mongo.IsDuplicateKeyError(err) || len(requests) == 1 {
-			return nil, fmt.Errorf("insert enrollments: %w", err)
+			break
 		}
 	}
-	return nil, mongodb.ErrSplit
+	switch {
+	case err == nil:
+		return results, nil
+	case len(requests) > 1 && !mongodb.IsUnavailable(err):
+		// One damaged record must not fail those who came with it.
+		return nil, mongodb.ErrSplit
+	}
+	return nil, fmt.Errorf("insert enrollments: %w", err)
 }
 
 // admitAll decides, in order, the requests that have no result yet, and stores what it admits.

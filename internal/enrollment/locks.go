@@ -19,7 +19,10 @@ const LocksCollection = "learner_locks"
 
 var errLearnerBusy = fault.New(fault.Unavailable, "Another transaction is holding this learner's enrollments. Try again with the same key.")
 
-func learnerNeed(id string) mongodb.Need { return mongodb.Need{Busy: errLearnerBusy, ID: id} }
+// learnerNeed names the course too, since the learner's plain purchases need no lock.
+func learnerNeed(learnerID, courseID string) mongodb.Need {
+	return mongodb.Need{Busy: errLearnerBusy, ID: courseID + " " + learnerID}
+}
 
 // CreateLocks is a migration's step. A transaction that spans shards cannot create a collection.
 func CreateLocks(ctx context.Context, db *mongodb.DB) error { return db.Create(ctx, LocksCollection) }
@@ -47,16 +50,14 @@ func (s *Service) lockLearners(ctx context.Context, learners []string) error {
 		return nil
 	}
 	var writes []mongo.WriteModel
-	var suspects []mongodb.Need
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(learners))) {
 		writes = append(writes, mongo.NewUpdateOneModel().SetFilter(bson.M{"_id": id}).SetUpdate(bson.M{"$inc": bson.M{"locks": int64(1)}}).SetUpsert(true))
-		suspects = append(suspects, learnerNeed(id))
 	}
 	switch _, err := s.locks.BulkWrite(ctx, writes); {
 	case mongo.IsDuplicateKeyError(err):
 		return mongodb.ErrRestart
 	case err != nil:
-		return fmt.Errorf("lock a learner's enrollments: %w", mongodb.Blame(err, suspects...))
+		return fmt.Errorf("lock a learner's enrollments: %w", mongodb.Blame(err, mongodb.Need{Busy: errLearnerBusy}))
 	}
 	return nil
 }
@@ -87,11 +88,13 @@ func (s *Service) relianceOf(r Request, c course.Course) reliance {
 // will ask about. For most sales that is nothing.
 func (s *Service) liveForBatch(ctx context.Context, in *intake, requests []Request) (map[string]holdings, error) {
 	var read, locked []string
+	var suspects []mongodb.Need
 	states, courseIDs := reserving(), slices.Collect(maps.Keys(in.courses))
 	for _, r := range requests {
 		switch s.relianceOf(r, in.courses[r.CourseID]) {
 		case onHoldings:
 			read, locked, states = append(read, r.LearnerID), append(locked, r.LearnerID), liveStates()
+			suspects = append(suspects, learnerNeed(r.LearnerID, r.CourseID))
 		case onOpenOrders:
 			read = append(read, r.LearnerID)
 		case onNothing:
@@ -103,7 +106,7 @@ func (s *Service) liveForBatch(ctx context.Context, in *intake, requests []Reque
 		}
 	}
 	if err := s.lockLearners(ctx, locked); err != nil {
-		return nil, err
+		return nil, mongodb.Blame(err, suspects...)
 	}
 	return s.readHoldings(ctx, states, courseIDs, read...)
 }

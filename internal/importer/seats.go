@@ -94,6 +94,9 @@ func (s *Service) setSeatsAside(ctx context.Context, t *turn) error {
 	err := t.Commit(ctx, func(ctx context.Context, w *Work) error {
 		c := &w.Courses[i]
 		courses, err := s.cfg.Courses.Find(ctx, []string{c.ID})
+		if err == nil {
+			err = s.cfg.Courses.Hold(ctx, courses)
+		}
 		if err != nil {
 			return err
 		}

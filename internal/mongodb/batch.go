@@ -122,6 +122,7 @@ func (b *Batcher[Request, Result]) commit(l *lane[Request, Result]) bool {
 		b.regroup(l, batch, suspectsOf(err))
 		return true
 	}
+	b.freed(l)
 	for i, c := range batch {
 		if c.err = err; err == nil {
 			c.result = results[i]

@@ -20,20 +20,32 @@ type laneID struct {
 type lane[Request, Result any] struct {
 	id    laneID
 	queue []*call[Request, Result]
-	// held says that the lane's record has been found in another transaction's hands.
-	held bool
+	// contended says that the lane's record has been found in another transaction's hands,
+	// and held that no batch has had it since.
+	contended, held bool
 }
 
 // firstLane spares the common lane a conflict that is known to await the call. The
 // caller has the mutex.
-func (b *Batcher[Request, Result]) firstLane(c *call[Request, Result]) laneID {
+func (b *Batcher[Request, Result]) firstLane(c *call[Request, Result]) (id laneID) {
 	for _, need := range c.needs {
-		if l := b.lanes[laneID{need: need}]; l != nil && l.held {
+		switch l := b.lanes[laneID{need: need}]; {
+		case l == nil:
+		case l.held:
 			c.cause = heldError{[]Need{need}, ErrContended}
 			return l.id
+		case l.contended && id == laneID{}:
+			id = l.id
 		}
 	}
-	return laneID{}
+	return id
+}
+
+// freed notes that a batch of the lane got past its record.
+func (b *Batcher[Request, Result]) freed(l *lane[Request, Result]) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	l.held = false
 }
 
 // join queues a call. The caller has the mutex, and must drain a lane that was idle.
@@ -89,14 +101,17 @@ func (b *Batcher[Request, Result]) regroup(from *lane[Request, Result], batch []
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	to, accused := make([]laneID, len(batch)), 0
+	needed := slices.DeleteFunc(slices.Clone(suspects), func(need Need) bool {
+		return !slices.ContainsFunc(batch, func(c *call[Request, Result]) bool { return slices.Contains(c.needs, need) })
+	})
 	for i, c := range batch {
-		to[i] = from.id
-		if need, found := c.suspect(suspects, from.id.need); found {
+		to[i], c.cause = from.id, nil
+		if need, found := c.suspect(needed, from.id.need); found {
 			to[i], accused = laneID{need: need}, accused+1
 			c.conflicts, c.cause = c.conflicts+1, heldError{[]Need{need}, ErrContended}
 		}
 	}
-	patient := accused == len(batch) && len(suspects) > 1 && batch[0].conflicts <= patience
+	patient := accused == len(batch) && len(needed) > 1 && batch[0].conflicts <= patience
 	var staying []*call[Request, Result]
 	for i, c := range batch {
 		if accused == 0 {
@@ -108,7 +123,9 @@ func (b *Batcher[Request, Result]) regroup(from *lane[Request, Result], batch []
 		} else if l, idle = b.join(to[i], c); idle {
 			go b.drain(l)
 		}
-		l.held = l.held || len(suspects) == 1 && l.id.need == suspects[0]
+		if len(needed) == 1 && l.id.need == needed[0] {
+			l.contended, l.held = true, true
+		}
 	}
 	from.queue = append(staying, from.queue...)
 }

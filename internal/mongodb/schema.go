@@ -22,6 +22,8 @@ type Migration struct {
 	// Fill, if set, runs once the indexes exist. It must carry on where an
 	// interrupted run stopped, and be safe to run on several instances at once.
 	Fill func(context.Context, *DB) error
+	// Undo, if set, runs before Down unmarks the migration. It must be safe to repeat.
+	Undo func(context.Context, *DB) error
 }
 
 // Schema is every migration, oldest first.
@@ -115,6 +117,11 @@ func (m Migration) undo(ctx context.Context, db *DB, force bool) error {
 		}
 		if guarding {
 			return fmt.Errorf("index %s keeps the records in %s from being made twice: stop every instance and pass --force to drop it", index.Name, index.Collection)
+		}
+	}
+	if m.Undo != nil {
+		if err := m.Undo(ctx, db); err != nil {
+			return fmt.Errorf("undo migration %d: %w", m.Version, err)
 		}
 	}
 	// Unmarked first, so that Up mends a Down that was interrupted.

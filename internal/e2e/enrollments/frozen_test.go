@@ -122,6 +122,7 @@ func TestAHeldRecordDelaysOnlyItsBuyersAndTheirRefusalNamesIt(t *testing.T) {
 		for _, order := range []sekali.EnrollmentRequest{testkit.Order(), orderOf("free"), with("FREECODE"), orderOf("once")} {
 			api.As(fmt.Sprint("other-", round)).Enroll(order).Paid(t)
 		}
+		api.As("held").Enroll(testkit.Order()).Paid(t)
 	}
 
 	for _, each := range waiters {

@@ -3,8 +3,8 @@ package offers
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -203,30 +203,31 @@ func TestRivalSaleAndFirstBundleOfItsCourse(t *testing.T) {
 	})
 }
 
-func TestASeatLimitSetInARushIsExact(t *testing.T) {
-	const buyers, seats = 60, 40
-	s := open(t)
+func TestASeatLimitCanBeSetOnACourseThatIsSellingFast(t *testing.T) {
+	const buyers, seats, mostEach = 16, 100_000, 1000
+	// It runs alone, so that the buyers have the machine.
+	s := build(t)
 	s.offer("rush", "")
 	instances := []*testkit.Instance{s.API, s.start()}
-	for i := range seats - 10 {
-		instances[i%2].As(fmt.Sprint("early-", i)).Enroll(card("rush")).Paid(t)
-	}
-	_, err := s.API.App.Courses.Tidy(t.Context())
-	require.NoError(t, err)
-
-	replies := testkit.Race(buyers+1, func(i int) testkit.Reply {
-		if i == buyers {
-			return s.patch("rush", fmt.Sprintf(`{"seats": %d}`, seats))
-		}
-		return instances[i%2].As(testkit.Learner(i)).Enroll(card("rush"))
+	var sold atomic.Int64
+	var stop atomic.Bool
+	underWay := make(chan struct{})
+	rush := testkit.Go(func() []bool {
+		return testkit.Race(buyers, func(i int) bool {
+			for n := 0; n < mostEach && !stop.Load(); n++ {
+				if instances[i%2].As(testkit.Learner(i)).Enroll(card("rush")).Status == http.StatusCreated && sold.Add(1) == 10*buyers {
+					close(underWay)
+				}
+			}
+			return true
+		})
 	})
+	testkit.Await(t, underWay)
 
-	sold := seats - 10 + len(slices.DeleteFunc(replies[:buyers:buyers], func(r testkit.Reply) bool { return r.Status == http.StatusConflict }))
-	if limit := replies[buyers]; limit.Status == http.StatusOK {
-		assert.Equal(t, seats, sold)
-	} else {
-		limit.Invalid(t, "seats")
-		assert.Equal(t, seats-10+buyers, sold)
-	}
-	assert.EqualValues(t, 1, *s.edit("rush", fmt.Sprintf(`{"seats": %d}`, sold+1)).SeatsLeft)
+	limit := s.patch("rush", fmt.Sprintf(`{"seats": %d}`, seats))
+	stop.Store(true)
+	testkit.Await(t, rush)
+
+	require.Equal(t, http.StatusOK, limit.Status, limit)
+	assert.Equal(t, []int{seats - len(s.Records())}, s.left("rush"))
 }
