@@ -1,7 +1,9 @@
 package operations
 
 import (
+	"maps"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,7 +34,7 @@ func TestInjectedErrorsEndInOneCharge(t *testing.T) {
 		failure       bson.M
 		times         int
 	}{
-		{"seat conflicts", "findAndModify", writeConflict, 3},
+		{"seat conflicts", "update", writeConflict, 3},
 		{"insert conflicts", "insert", writeConflict, 3},
 		{"insert loses its connection", "insert", dropped, 1},
 		{"commit finds no transaction", "commitTransaction", noTransaction, 2},
@@ -45,7 +47,12 @@ func TestInjectedErrorsEndInOneCharge(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w, api := testkit.StartSelling(t)
-			api.FailCommand(c.command, c.times, c.failure, func() {
+			failure := maps.Clone(c.failure)
+			// A sale's first update takes its seat, so the outcome's is told by its collection.
+			if strings.HasPrefix(c.name, "outcome") {
+				failure["namespace"] = w.DB.Name() + ".enrollments"
+			}
+			api.FailCommand(c.command, c.times, failure, func() {
 				reply := api.As("learner-1").Enroll(testkit.Order())
 				if reply.Status != http.StatusCreated && reply.Status != http.StatusAccepted {
 					reply.Unavailable(t)

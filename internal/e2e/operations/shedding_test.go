@@ -16,7 +16,7 @@ func TestADatabaseThatShedsLoadGives503AndKeepsTheKey(t *testing.T) {
 	t.Parallel()
 	// The driver tries a few times by itself.
 	const times = 100
-	for _, command := range []string{"findAndModify", "insert"} {
+	for _, command := range []string{"update", "insert"} {
 		t.Run(command, func(t *testing.T) {
 			w, api := testkit.StartSelling(t)
 			user, order := api.As("learner-1"), testkit.Order()
