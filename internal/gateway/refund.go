@@ -59,4 +59,6 @@ type RefundReport struct {
 	At time.Time
 	// Reason is the provider's short code for a failure, for staff.
 	Reason string
+	// Setup is why the request was turned away, if that is for the business to mend.
+	Setup *SetupFault
 }

@@ -11,7 +11,7 @@ import (
 // account, a method that is not activated. No payer can get round it.
 //
 // Wrapped in an error it leaves the outcome unknown, like any other error. Only
-// in a Report's Setup does it say that a charge was turned away.
+// in a report's Setup does it say that a charge or a refund was turned away.
 type SetupFault struct {
 	// Code is the provider's short code, or ours where it has none.
 	Code string

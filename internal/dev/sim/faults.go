@@ -56,6 +56,8 @@ type Faults struct {
 	DisputesForbidden atomic.Bool
 	// StatementForbidden does the same to the statement.
 	StatementForbidden atomic.Bool
+	// Throttled, if set, writes the provider's own form of a 429.
+	Throttled func(w http.ResponseWriter, waitSeconds string)
 
 	mu     sync.Mutex
 	queued map[Op][]Fault
@@ -102,6 +104,16 @@ func (f *Faults) take(op Op) (fault Fault) {
 	return fault
 }
 
+func (f *Faults) throttle(w http.ResponseWriter, wait time.Duration) {
+	seconds := strconv.Itoa(int(wait.Seconds()))
+	if f.Throttled != nil {
+		f.Throttled(w, seconds)
+		return
+	}
+	w.Header().Set("Retry-After", seconds)
+	http.Error(w, "{}", http.StatusTooManyRequests)
+}
+
 // Handle wraps one of a simulator's routes.
 func (f *Faults) Handle(op Op, handler http.HandlerFunc) http.HandlerFunc {
 	var last atomic.Pointer[httptest.ResponseRecorder]
@@ -114,8 +126,7 @@ func (f *Faults) Handle(op Op, handler http.HandlerFunc) http.HandlerFunc {
 			panic(http.ErrAbortHandler)
 		}
 		if fault.Throttle > 0 {
-			w.Header().Set("Retry-After", strconv.Itoa(int(fault.Throttle.Seconds())))
-			http.Error(w, "{}", http.StatusTooManyRequests)
+			f.throttle(w, fault.Throttle)
 			return
 		}
 		reply := httptest.NewRecorder()

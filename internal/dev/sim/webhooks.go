@@ -9,7 +9,13 @@ import (
 	"time"
 )
 
-const deliveryTimeout = 15 * time.Second
+const (
+	deliveryTimeout    = 15 * time.Second
+	maxIdleConnections = 16
+)
+
+// carrier keeps more connections than the default's two, which a busy run would churn.
+var carrier = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: maxIdleConnections, IdleConnTimeout: deliveryTimeout}}
 
 // Webhook is one event, signed and ready to send.
 type Webhook struct {
@@ -29,7 +35,7 @@ func (w Webhook) Deliver(ctx context.Context, url string) (int, error) {
 	for name, values := range w.Header {
 		request.Header[name] = values
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := carrier.Do(request)
 	if err != nil {
 		return 0, err
 	}

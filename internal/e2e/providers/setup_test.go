@@ -99,24 +99,35 @@ func TestSetUpFaultOnAResendLeavesTheOutcomeUnknown(t *testing.T) {
 	})
 }
 
-func TestRevokedKeyEndsNoCancellationOrRefund(t *testing.T) {
+func TestRevokedKeyEndsNoCancellation(t *testing.T) {
 	shop.On(t, shop.All, func(t *testing.T, s *shop.Shop) {
-		bought := s.Buy()
 		open := s.API.As("learner-2").Enroll(s.OpenOrder()).Pending(t)
-		revoke := sim.Fault{Before: func() { s.Simulator.Faults.KeyRevoked.Store(true) }}
 
-		s.Simulator.Faults.Next(sim.OpCancel, revoke)
+		s.Simulator.Faults.Next(sim.OpCancel, revoking(s))
 		s.API.As("learner-2").Cancel(open.ID)
 		s.Expect(open, shop.Pending)
 		assert.Equal(t, 1, setupFaults(s))
 
 		s.Simulator.Faults.KeyRevoked.Store(false)
-		s.Simulator.Faults.Next(sim.OpRefund, revoke)
-		s.Finance.Refund(bought.ID, testkit.NewKey(), shop.Everything).RefundPending(t)
-		assert.Equal(t, 2, setupFaults(s))
+		s.Wait()
+		s.Expect(open, shop.Cancelled)
+	})
+}
+
+// revoking has the key revoked just as a call arrives.
+func revoking(s *shop.Shop) sim.Fault {
+	return sim.Fault{Before: func() { s.Simulator.Faults.KeyRevoked.Store(true) }}
+}
+
+func TestRevokedKeyEndsNoRefundThatCanBeSentAgain(t *testing.T) {
+	shop.On(t, shop.Deduplicating, func(t *testing.T, s *shop.Shop) {
+		e := s.Buy()
+		s.Simulator.Faults.Next(sim.OpRefund, revoking(s))
+		s.Finance.Refund(e.ID, testkit.NewKey(), shop.Everything).RefundPending(t)
+		assert.Equal(t, 1, setupFaults(s))
 
 		s.Simulator.Faults.KeyRevoked.Store(false)
 		s.Wait()
-		s.Expect(open, shop.Cancelled)
+		s.Expect(e, shop.Refunded, shop.Price, -shop.Price)
 	})
 }

@@ -169,3 +169,66 @@ func TestXenditChannelThatIsNotActivatedIsNoDecline(t *testing.T) {
 		assert.Equal(t, shop.Seats, s.SeatsLeft())
 	})
 }
+
+func TestXenditDeclineWhoseReplyAndWebhookAreLostIsFound(t *testing.T) {
+	onXendit(t, func(t *testing.T, s *shop.Shop, _ *xenditsim.Simulator) {
+		order := testkit.CardOrder(sim.TokenInsufficientFunds)
+		s.Simulator.Faults.Next(sim.OpCharge, sim.Fault{LoseReply: true})
+		e := s.Learner.Enroll(order).Pending(t)
+
+		s.Wait()
+
+		s.Learner.Enroll(order).Refused(t, http.StatusPaymentRequired, "insufficient_funds")
+		assert.Empty(t, s.Flags(e))
+		assert.Equal(t, 1, s.Calls(sim.OpCharge))
+	})
+}
+
+func TestXenditChallengeWhoseReplyIsLostEndsWhenXenditExpiresIt(t *testing.T) {
+	onXendit(t, func(t *testing.T, s *shop.Shop, account *xenditsim.Simulator) {
+		s.Simulator.Faults.Next(sim.OpCharge, sim.Fault{LoseReply: true})
+		e := s.Learner.Enroll(testkit.CardOrder(sim.TokenChallenge)).Pending(t)
+		s.API.WorkAfter(10 * time.Minute)
+		require.Equal(t, []string{"unresolved"}, s.Flags(e))
+
+		require.Equal(t, 1, account.LapseChallenges(time.Minute))
+		s.Notify()
+
+		s.Expect(e, shop.Expired)
+		assert.Empty(t, s.Flags(e))
+	})
+}
+
+func TestXenditOrderOverTheRateLimitFailsAtOnceAndFreesItsSeat(t *testing.T) {
+	onXendit(t, func(t *testing.T, s *shop.Shop, _ *xenditsim.Simulator) {
+		for i, order := range []sekali.EnrollmentRequest{shop.Card(), testkit.QRISOrder(), testkit.Order()} {
+			s.Simulator.Faults.Next(sim.OpCharge, sim.Fault{Throttle: time.Second})
+
+			problem := s.Learner.Enroll(order).Refused(t, http.StatusPaymentRequired, "payment_method_unavailable")
+
+			assert.Equal(t, sekali.RetryNewKey, problem.Retry)
+			assert.Equal(t, i+1, setupFaults(s))
+		}
+		s.Wait()
+		assert.Equal(t, shop.Seats, s.SeatsLeft())
+		assert.Equal(t, 3, s.Calls(sim.OpCharge))
+	})
+}
+
+func TestXenditRefundThatIsTurnedAwayFailsAndCanBeAskedForAgain(t *testing.T) {
+	onXendit(t, func(t *testing.T, s *shop.Shop, _ *xenditsim.Simulator) {
+		for i, fault := range []sim.Fault{{Throttle: time.Second}, revoking(s)} {
+			e := s.Buy()
+			s.Simulator.Faults.Next(sim.OpRefund, fault)
+			s.Finance.Refund(e.ID, testkit.NewKey(), shop.Everything).Refused(t, http.StatusPaymentRequired, "refund_declined")
+			assert.Equal(t, i+1, setupFaults(s))
+			s.Simulator.Faults.KeyRevoked.Store(false)
+
+			s.Refund(e, shop.Everything)
+
+			s.Wait()
+			s.Expect(e, shop.Refunded, shop.Price, -shop.Price)
+			assert.Empty(t, s.Flags(e))
+		}
+	})
+}

@@ -55,15 +55,17 @@ func TestOnlyACardCanBeThePayersFault(t *testing.T) {
 	}
 }
 
-func TestASetupFaultLeavesEveryOtherCallUnknown(t *testing.T) {
+func TestASetupFaultEndsARefundAndLeavesEveryOtherCallUnknown(t *testing.T) {
 	p := paymentBy(card)
 	p.ProviderID = "pr-1"
 	for status, code := range map[int]string{401: "INVALID_API_KEY", 403: "REQUEST_FORBIDDEN_ERROR"} {
 		g := answering(t, status, `{"error_code":"`+code+`"}`)
 		_, lookup := g.Lookup(t.Context(), p)
 		_, cancel := g.Cancel(t.Context(), p)
-		_, refund := g.Refund(t.Context(), p, gateway.Refund{ReceiptID: "py-1", Amount: money.Rupiah(1)})
-		for _, err := range []error{lookup, cancel, refund} {
+		refund, err := g.Refund(t.Context(), p, gateway.Refund{ReceiptID: "py-1", Amount: money.Rupiah(1)})
+		require.NoError(t, err)
+		assert.Equal(t, gateway.RefundFailed, refund.Status)
+		for _, err := range []error{lookup, cancel, refund.Setup} {
 			assert.Equal(t, code, setupFault(t, err).Code)
 		}
 	}

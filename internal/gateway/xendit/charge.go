@@ -34,7 +34,7 @@ func (g *Gateway) Charge(ctx context.Context, p gateway.Payment) (gateway.Report
 	body := build(p)
 	describe(body, p)
 	o, err := call[order](ctx, g, http.MethodPost, path, body)
-	if setup, ok := errors.AsType[*gateway.SetupFault](err); ok {
+	if setup, ok := turnedAway(err); ok {
 		return setup.Report(), nil
 	}
 	if code, refused := refusal(err); refused {

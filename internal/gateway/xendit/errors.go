@@ -15,6 +15,7 @@ const (
 	fixChannel   = "Activate the channel under Payment Channels in Xendit's dashboard."
 	fixMerchant  = "The channel does not accept the account's settings. Ask Xendit's support to mend them."
 	fixReturnURL = "Set SEKALI_RETURN_URL to an https URL: Xendit takes no other."
+	fixRateLimit = "Ask Xendit's support to raise the account's rate limit, or lower SEKALI_XENDIT_CALLS_PER_SECOND."
 	fixKey       = "Set SEKALI_XENDIT_SECRET_KEY to a current secret key from Settings > API Keys in Xendit's dashboard. " +
 		"If the account has an IP allowlist, add this server to it."
 )
@@ -72,6 +73,16 @@ func readError(status int, body []byte) error {
 		return answer
 	}
 	return &gateway.SetupFault{Code: failure.Code, Fix: fix}
+}
+
+// turnedAway returns the fault with which Xendit refused to create something, for a reason
+// of the account's. A create is sent only once, so this is the last word on it.
+func turnedAway(err error) (*gateway.SetupFault, bool) {
+	// Xendit's advice for this one answer is to send the request again, so it made nothing.
+	if answer, _ := errors.AsType[apiError](err); answer == (apiError{http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED"}) {
+		return &gateway.SetupFault{Code: answer.code, Fix: fixRateLimit}, true
+	}
+	return errors.AsType[*gateway.SetupFault](err)
 }
 
 // refusal returns Xendit's code if it judged the request itself and said no.

@@ -53,6 +53,9 @@ func (g *Gateway) Refund(ctx context.Context, _ gateway.Payment, r gateway.Refun
 	made, err := call[refund](ctx, g, http.MethodPost, refundsPath, fields{
 		"reference_id": r.Reference, "payment_id": r.ReceiptID, "amount": rupiah(r.Amount), "reason": "OTHERS",
 	})
+	if setup, ok := turnedAway(err); ok {
+		return gateway.RefundReport{Status: gateway.RefundFailed, Reference: r.Reference, Reason: setup.Code, Setup: setup}, nil
+	}
 	if code, refused := refusal(err); refused {
 		return gateway.RefundReport{Status: gateway.RefundFailed, Reference: r.Reference, Reason: code}, nil
 	}

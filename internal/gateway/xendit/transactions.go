@@ -13,6 +13,7 @@ import (
 
 const (
 	transactionsPath = "/transactions"
+	statusFailed     = "FAILED"
 	// maxTransactions bounds the sums that one reference is searched for.
 	maxTransactions = 20
 )
@@ -21,6 +22,7 @@ const (
 // was found.
 type transaction struct {
 	Reference string `json:"reference_id"`
+	Status    string `json:"status"`
 	ProductID string `json:"product_id"`
 	Product   struct {
 		RequestID string `json:"payment_request_id"`
@@ -45,6 +47,10 @@ func (s *search) followTransactions(ctx context.Context, reference string) {
 	query := url.Values{
 		"reference_id": {reference}, "types": {"PAYMENT"}, "statuses": {"SUCCESS"}, "limit": {strconv.Itoa(maxTransactions)},
 	}
+	if s.p.Method.Type == gateway.Card && s.report.Status == gateway.NotFound {
+		// Nothing else leads to a declined card whose reply and webhook were lost.
+		query.Add("statuses", statusFailed)
+	}
 	list, err := get[struct{ Data []transaction }](ctx, s.Gateway, transactionsPath+"?"+query.Encode())
 	if err != nil {
 		s.unlisted = append(s.unlisted, fmt.Errorf("list transactions: %w", err))
@@ -63,7 +69,7 @@ func (s *search) followTransaction(ctx context.Context, t transaction) (err erro
 			break
 		}
 	}
-	if err == nil && s.report.Status != gateway.Paid {
+	if err == nil && t.Status != statusFailed && s.report.Status != gateway.Paid {
 		return errors.New("xendit lists money for this payment but does not show it yet")
 	}
 	return err

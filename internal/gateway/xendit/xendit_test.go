@@ -130,7 +130,7 @@ func TestOnlyACertainRefusalDeclinesAndNoErrorQuotesASecret(t *testing.T) {
 	}{
 		{400, "API_VALIDATION_ERROR", true}, {404, "DATA_NOT_FOUND", true}, {403, "ACCOUNT_ACCESS_BLOCKED", true},
 		{409, "DATA_NOT_FOUND", false}, {400, "PAYMENT_REQUEST_RATE_LIMITED", false}, {400, cardToken, false},
-		{401, "", false}, {429, "RATE_LIMIT_EXCEEDED", false}, {503, "CHANNEL_UNAVAILABLE", false},
+		{401, "", false}, {429, "RATE_LIMIT_EXCEEDED", true}, {429, "", false}, {503, "CHANNEL_UNAVAILABLE", false},
 		{201, "", false},
 	} {
 		g := answering(t, c.status, fmt.Sprintf(`{"error_code":%q,"message":"%s %s"}`, c.code, cardToken, secretKey))

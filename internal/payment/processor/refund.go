@@ -60,8 +60,7 @@ func (h *holder[S]) sendRefund(ctx context.Context, id string) error {
 		return nil
 	}
 	report, err := h.provider.Refund(call, forGateway(h.hold.Record), h.payment().GatewayRefund(refund))
-	if err != nil {
-		h.logFaults(ctx, h.payment(), gateway.Report{}, err)
+	if h.logFaults(ctx, h.payment(), gateway.Report{Setup: report.Setup}, err); err != nil {
 		return fmt.Errorf("refund %s: %w", id, err)
 	}
 	if report.ID == "" && refund.SentBy != h.hold.Holder {

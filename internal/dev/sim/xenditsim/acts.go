@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 )
@@ -19,6 +20,43 @@ func (s *Simulator) Open() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(references))
+}
+
+// Holding is the truth about a reference, which no call of Xendit's API tells.
+type Holding struct {
+	Orders int
+	// Refunds are the references of the refunds of those orders.
+	Refunds []string
+}
+
+// Holding returns all that the account has under the reference.
+func (s *Simulator) Holding(reference string) Holding {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := Holding{Orders: len(s.byReference[reference])}
+	for _, o := range s.byReference[reference] {
+		for _, p := range o.collected {
+			for _, r := range p.refunds {
+				held.Refunds = append(held.Refunds, r.reference)
+			}
+		}
+	}
+	return held
+}
+
+// LapseChallenges expires the cards that have waited so long for 3-D Secure, as if the
+// rest of their half hour had passed. It returns how many.
+func (s *Simulator) LapseChallenges(waited time.Duration) (lapsed int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, o := range s.open {
+		if o.channel == cards && o.expiresAt.Sub(s.Now()) <= defaultLifetime-waited {
+			o.expiresAt = s.Now()
+			s.expireIfDue(o)
+			lapsed++
+		}
+	}
+	return lapsed
 }
 
 // act does something to the reference's first open order, or else to its last.

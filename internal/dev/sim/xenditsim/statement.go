@@ -22,14 +22,18 @@ var (
 )
 
 // lookUpTransactions matches the reference exactly, so a session's own finds nothing.
-// It shows the payments that collected money, whatever the books say.
+// It shows the true payments, whatever the books say.
 func (s *Simulator) lookUpTransactions(r *http.Request, _ []byte) reply {
 	if s.TransactionsForbidden.Load() {
 		return forbidden
 	}
+	wanted, err := parseFilter(r.URL.Query())
+	if err != nil {
+		return invalid(err.Error())
+	}
 	list := []object{}
-	for _, found := range s.collected[r.URL.Query().Get("reference_id")] {
-		if !s.lags(found) {
+	for _, found := range s.attempts[r.URL.Query().Get("reference_id")] {
+		if status, _ := s.state(found); wanted.matches(found, status) && !s.lags(found) {
 			list = append(list, s.rowView(found))
 		}
 	}

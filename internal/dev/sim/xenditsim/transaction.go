@@ -45,9 +45,7 @@ func (s *Simulator) book(kind sim.Kind, reference string, amount money.Money, t 
 
 func (s *Simulator) bookPayment(p *payment) {
 	t := &transaction{productID: p.id, reference: p.reference, channel: p.channel, requestID: p.requestID, failed: p.failureCode != ""}
-	if r := s.book(sim.Charge, p.order.reference, p.amount, t); !t.failed {
-		s.collected[p.reference] = append(s.collected[p.reference], r)
-	}
+	s.attempts[p.reference] = append(s.attempts[p.reference], s.book(sim.Charge, p.order.reference, p.amount, t))
 }
 
 // bookAgainst books a refund or a chargeback. Xendit promises product_data only for

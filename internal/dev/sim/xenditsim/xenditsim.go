@@ -54,8 +54,8 @@ type Simulator struct {
 	refunds     map[string]*refund
 	disputes    map[string]*dispute
 	statement   sim.Statement[*transaction]
-	// collected are the rows of the payments that collected money, by their own reference.
-	collected map[string][]row
+	// attempts are the rows of the payments, by their own reference.
+	attempts map[string][]row
 }
 
 var _ sim.Provider = (*Simulator)(nil)
@@ -66,8 +66,9 @@ func New(now func() time.Time) *Simulator {
 		Core: sim.Core{Now: now, Books: sim.Books{Now: now}, Channels: channelNames()}, mux: http.NewServeMux(),
 		orders: map[string]*order{}, open: map[string]*order{}, byReference: map[string][]*order{},
 		payments: map[string]*payment{}, refunds: map[string]*refund{}, disputes: map[string]*dispute{},
-		collected: map[string][]row{},
+		attempts: map[string][]row{},
 	}
+	s.Faults.Throttled = throttled
 	s.route("POST /v3/payment_requests", sim.OpCharge, s.createRequest)
 	s.route("GET /v3/payment_requests/{id}", sim.OpLookup, s.getOrder)
 	s.route("POST /v3/payment_requests/{id}/cancel", sim.OpCancel, s.cancelOrder)
@@ -91,19 +92,12 @@ func New(now func() time.Time) *Simulator {
 	return s
 }
 
-func (s *Simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.mux.ServeHTTP(throttling{w}, r)
-}
+func (s *Simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
 
-// throttling says how long to wait in Xendit's own header, and not in Retry-After.
-type throttling struct{ http.ResponseWriter }
-
-func (w throttling) WriteHeader(status int) {
-	if seconds := w.Header().Get("Retry-After"); seconds != "" {
-		w.Header().Del("Retry-After")
-		w.Header().Set("Rate-Limit-Reset", seconds+".00")
-	}
-	w.ResponseWriter.WriteHeader(status)
+// throttled says how long to wait in Xendit's own header, and not in Retry-After.
+func throttled(w http.ResponseWriter, waitSeconds string) {
+	w.Header().Set("Rate-Limit-Reset", waitSeconds+".00")
+	failure(http.StatusTooManyRequests, "RATE_LIMIT_EXCEEDED", "The rate limit has been reached.").write(w)
 }
 
 // Settings implements sim.Provider.
@@ -121,6 +115,12 @@ type object = map[string]any
 type reply struct {
 	status int
 	body   any
+}
+
+func (r reply) write(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(r.status)
+	_ = json.NewEncoder(w).Encode(r.body)
 }
 
 func failure(status int, code, message string) reply {
@@ -155,12 +155,7 @@ func (s *Simulator) serve(op sim.Op, handler func(*http.Request, []byte) reply) 
 		defer s.mu.Unlock()
 		return handler(r, body)
 	}
-	return s.Faults.Handle(op, func(w http.ResponseWriter, r *http.Request) {
-		reply := answer(r)
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(reply.status)
-		_ = json.NewEncoder(w).Encode(reply.body)
-	})
+	return s.Faults.Handle(op, func(w http.ResponseWriter, r *http.Request) { answer(r).write(w) })
 }
 
 func (s *Simulator) newID(prefix string) string {
