@@ -46,7 +46,7 @@ func TestDefaults(t *testing.T) {
 	_, flags := parse(t, "bench")
 	assert.Equal(t, benchCommand{Only: regexp.MustCompile(""), Rounds: 5, Turn: 2 * time.Second, Stored: 1_000_000, Rows: 500_000, Imported: 200_000}, flags.Bench)
 	_, flags = parse(t, "chaos")
-	assert.Equal(t, chaosCommand{Seed: 1, Seeds: 1, Intents: 10_000, Clients: 64, Settle: 6 * time.Minute}, flags.Chaos)
+	assert.Equal(t, chaosCommand{Seed: 1, Seeds: 1, Intents: 10_000, Clients: 64, MongoDB: "three-members", Settle: 6 * time.Minute}, flags.Chaos)
 	_, flags = parse(t, "demo")
 	assert.Equal(t, "api/clients/typescript/demo/dist", flags.Demo.Assets)
 }
@@ -57,7 +57,7 @@ func TestFlagsTakeOneDashOrTwo(t *testing.T) {
 		Only: regexp.MustCompile("new|one"), Rounds: 2, Turn: 100 * time.Millisecond, Stored: 1000, Rows: 500_000, Imported: 200_000, Chart: "a.svg", Profiles: "out",
 	}, flags.Bench)
 	_, flags = parse(t, "chaos -naive -seed 0 -seeds=3 --duration 3s -clients 8 --settle=1s")
-	assert.Equal(t, chaosCommand{Seeds: 3, Intents: 10_000, Duration: 3 * time.Second, Clients: 8, Settle: time.Second, Naive: true}, flags.Chaos)
+	assert.Equal(t, chaosCommand{Seeds: 3, Intents: 10_000, Duration: 3 * time.Second, Clients: 8, MongoDB: "three-members", Settle: time.Second, Naive: true}, flags.Chaos)
 }
 
 func TestServersAnswerToTheNamesThatStartThem(t *testing.T) {
@@ -89,6 +89,9 @@ func TestUsageErrorsExitWith2(t *testing.T) {
 		"bench --only (":                     "missing closing )",
 		"bench --only":                       "--only",
 		"bench --rounds 0":                   "out of the range",
+		"chaos --plain 91":                   "out of the range",
+		"chaos --mongodb atlas":              "two-shards",
+		"chaos --naive --results out":        "--naive",
 		"chaos --seed -1":                    "--seed",
 		"chaos --duration 0s":                "out of the range",
 		"chaos --intents 10000 -duration 5s": "not both",

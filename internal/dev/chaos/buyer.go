@@ -71,11 +71,20 @@ func (e errand) refund(ctx context.Context, id string, cents int64) {
 	})
 }
 
+func newOrder(owner, course string) *intent {
+	return &intent{owner: owner, cents: priceCents, path: "/api/enrollments", body: object{"course_id": course, "amount_cents": priceCents}, purchase: &purchase{}}
+}
+
+func (e errand) openCourse() string { return fmt.Sprint("open-", e.random.IntN(openCourses)) }
+
 func (e errand) order(kind, owner string) *intent {
-	it := &intent{owner: owner, cents: priceCents, path: "/api/enrollments", body: object{"course_id": fmt.Sprint("open-", e.random.IntN(openCourses))}}
+	it := newOrder(owner, e.openCourse())
 	if offer := e.offer(); !e.Naive {
-		if e.chance(20) {
+		switch roll := e.random.IntN(100); {
+		case roll < 20:
 			it.body["course_id"] = fmt.Sprint("limited-", offer)
+		case roll < 35:
+			it.body["course_id"] = lateLimited(offer)
 		}
 		if e.chance(20) {
 			it.body["voucher_code"], it.cents = fmt.Sprint("HALFOFF", offer), priceCents/2
@@ -86,22 +95,29 @@ func (e errand) order(kind, owner string) *intent {
 	}
 	it.body["amount_cents"] = it.cents
 	e.chooseMethod(it, kind)
-	it.purchase = &purchase{}
 	return it
 }
 
-// chooseMethod gives an order its way to pay, and so its key.
-func (e errand) chooseMethod(it *intent, kind string) {
+// payBy gives an order its way to pay, and so its key.
+func (it *intent) payBy(kind string) {
 	it.kind, it.key = kind, uuid.NewString()
-	method := object{"type": kind}
-	it.body["idempotency_key"], it.body["payment_method"] = it.key, method
-	switch {
-	case kind == byPage:
+	it.body["idempotency_key"], it.body["payment_method"] = it.key, object{"type": kind}
+	switch kind {
+	case byPage:
 		delete(it.body, "payment_method")
-	case kind == byCard && !e.Naive && e.chance(15):
-		method["token"] = []string{sim.TokenDeclined, sim.TokenInsufficientFunds, sim.TokenChallenge}[e.random.IntN(3)]
-	case kind == byCard:
-		method["token"] = "tok_" + it.key
+	case byCard:
+		it.useCard("tok_" + it.key)
+	}
+}
+
+func (it *intent) useCard(token string) {
+	it.body["payment_method"] = object{"type": byCard, "token": token}
+}
+
+// chooseMethod is payBy, with some cards that do not go straight through.
+func (e errand) chooseMethod(it *intent, kind string) {
+	if it.payBy(kind); kind == byCard && !e.Naive && e.chance(15) {
+		it.useCard([]string{sim.TokenDeclined, sim.TokenInsufficientFunds, sim.TokenChallenge}[e.random.IntN(3)])
 	}
 }
 

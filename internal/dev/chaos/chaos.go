@@ -26,7 +26,12 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/launch"
 )
 
-const settlePause = 500 * time.Millisecond
+// A slow machine may take up to maxOverrun times a load's duration to make fewestIntents.
+// With fewer, it would fail by chance for some case left untried.
+const (
+	fewestIntents = 600
+	maxOverrun    = 3
+)
 
 // ErrViolated means that the run finished, and its report names what went wrong.
 var ErrViolated = errors.New("the chaos run found violations")
@@ -40,10 +45,17 @@ type Options struct {
 	Intents  int
 	Duration time.Duration
 	Clients  int
+	// PlainPercent of the intents are card sales and transfers with nothing to follow.
+	PlainPercent int
+	Topology     launch.Topology
 	// Settle bounds the wait for the workers, once the faults have healed.
 	Settle time.Duration
 	// Naive swaps in the naive design, which the checker must catch.
 	Naive bool
+	// Results, if set, is the directory that keeps each seed's report. MixCommits lets
+	// it hold those of other code.
+	Results    string
+	MixCommits bool
 
 	Out, Progress io.Writer
 }
@@ -52,13 +64,16 @@ type Options struct {
 type run struct {
 	Options
 	binary   string
-	cluster  *launch.Cluster
 	redisURL string
 }
 
-// Run plays each seed on a database of its own, and writes the report.
+// Run plays each seed that has no result yet, on servers of its own, and writes the report.
 func Run(ctx context.Context, options Options) error {
 	r := &run{Options: options}
+	results, err := openResults(ctx, r.Results, r.MixCommits)
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "sekali-chaos-")
 	if err != nil {
 		return err
@@ -73,28 +88,44 @@ func Run(ctx context.Context, options Options) error {
 	}
 	defer redis.Stop()
 	r.redisURL = redis.URI
-	if r.cluster, err = launch.StartCluster(ctx, launch.Options{Progress: r.Progress}); err != nil {
-		return err
-	}
-	defer r.cluster.Stop()
 
-	total := newReport(fmt.Sprintf("All %d seeds", r.Seeds))
 	for i := range r.Seeds {
 		seed := r.Seed + uint64(i)
-		result, err := r.play(ctx, seed)
+		if results.seeds[seed] != nil {
+			r.say("Seed %d: already has a result", seed)
+			continue
+		}
+		result, err := r.playKeepingTraces(ctx, seed)
+		if err == nil {
+			err = results.save(seed, result)
+		}
 		if err != nil {
 			return fmt.Errorf("seed %d: %w", seed, err)
 		}
 		result.write(r.Out)
-		total.add(result)
 	}
-	if r.Seeds > 1 {
+	total := results.total()
+	if r.Seeds > 1 || r.Results != "" {
 		total.write(r.Out)
 	}
-	if len(total.violations) > 0 {
+	if len(total.Violations) > 0 {
 		return ErrViolated
 	}
 	return nil
+}
+
+// playKeepingTraces leaves the logs of a seed that fails by itself, and the documents concerned.
+func (r *run) playKeepingTraces(ctx context.Context, seed uint64) (*report, error) {
+	traces, err := os.MkdirTemp(r.Results, fmt.Sprintf("sekali-chaos-seed-%d-", seed))
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.play(ctx, seed, traces)
+	if r.Naive || ctx.Err() != nil || err == nil && len(result.Violations) == 0 {
+		return result, errors.Join(err, os.RemoveAll(traces))
+	}
+	r.say("Seed %d: failed; its logs and documents are in %s", seed, traces)
+	return result, err
 }
 
 func (r *run) build(ctx context.Context, dir string) (err error) {
@@ -111,8 +142,9 @@ func (r *run) build(ctx context.Context, dir string) (err error) {
 	return nil
 }
 
-func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
-	w, err := r.newWorld(ctx, seed)
+func (r *run) play(ctx context.Context, seed uint64, traces string) (*report, error) {
+	started := time.Now()
+	w, err := r.newWorld(ctx, seed, traces)
 	defer w.close()
 	if err != nil {
 		return nil, err
@@ -124,7 +156,7 @@ func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
 
 	r.say("Seed %d: load and faults", seed)
 	result, began := newReport(fmt.Sprint("Seed ", seed)), time.Now()
-	faults := newSchedule(w)
+	faults := newSchedule(w, clients.begun.Load)
 	group, playing := errgroup.WithContext(ctx)
 	loading, enough := context.WithCancel(playing)
 	defer enough()
@@ -140,12 +172,13 @@ func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
 	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	result.load, began = time.Since(began), time.Now()
+	result.Load = time.Since(began)
 
 	r.say("Seed %d: healed; waiting for the workers", seed)
 	w.settle(ctx, clients.intents)
-	result.settling = time.Since(began)
-	unreconciled := w.reconcile(ctx, began.Add(-result.load), result.counts[rowStatements])
+	result.Settling = time.Since(began) - result.Load
+	r.say("Seed %d: reconciling and checking", seed)
+	unreconciled := w.reconcile(ctx, began, result.Counts[rowStatements])
 	// With the instances gone, nothing can move between reading one witness and the next.
 	if err := w.stopInstances(); err != nil {
 		return nil, err
@@ -156,32 +189,22 @@ func (r *run) play(ctx context.Context, seed uint64) (*report, error) {
 	}
 	result.count(found, faults.done.snapshot(), w.effects.snapshot())
 	checked := check(found)
-	result.counts[rowExcused] = checked.excused
-	result.violations = slices.Concat(checked.violations, unreconciled, w.audit(ctx), result.vacuous(w))
+	result.Counts[rowExcused], result.Counts[rowUnanswerable] = checked.excused, checked.unanswerable
+	result.Violations = slices.Concat(checked.violations, unreconciled, w.audit(ctx), result.vacuous(w))
+	result.Counts[rowTopology][string(r.Topology)] = len(found.intents)
+	result.Whole = time.Since(started)
+	if err := w.keepDocuments(ctx, found, result.Violations); err != nil {
+		r.say("Seed %d: not all its documents were kept: %v", seed, err)
+	}
 	return result, nil
 }
 
 func (r *run) loaded(clients *crowd, began time.Time) bool {
 	if r.Duration > 0 {
-		return time.Since(began) >= r.Duration
+		took := time.Since(began)
+		return took >= r.Duration && (r.Naive || clients.begun.Load() >= fewestIntents || took >= maxOverrun*r.Duration)
 	}
 	return clients.begun.Load() >= int64(r.Intents)
-}
-
-// settle waits until a check would pass, or for the limit. It decides nothing: what
-// is still wrong then is found by the final check.
-func (w *world) settle(ctx context.Context, intents []*intent) {
-	ctx, cancel := context.WithTimeout(ctx, w.Settle)
-	defer cancel()
-	for pause(ctx, settlePause) {
-		// Counting is cheap, and leaves the CPU to the workers.
-		if busy, err := w.busy(ctx); busy || err != nil {
-			continue
-		}
-		if found, err := w.gather(ctx, intents); err == nil && len(check(found).violations) == 0 {
-			return
-		}
-	}
 }
 
 // audit has the product's own check give a second opinion.
@@ -189,12 +212,20 @@ func (w *world) audit(ctx context.Context) []violation {
 	if w.Naive {
 		return nil
 	}
+	if err := w.command(ctx, w.instances[0].environ(), "audit"); err != nil {
+		return []violation{{auditFailed, err.Error()}}
+	}
+	return nil
+}
+
+// command runs one of sekali's to its end.
+func (r *run) command(ctx context.Context, environ []string, name string) error {
 	ctx, stop := context.WithTimeout(ctx, readTimeout)
 	defer stop()
-	command := exec.CommandContext(ctx, w.binary, "audit")
-	command.Env = w.instances[0].environ()
+	command := exec.CommandContext(ctx, r.binary, name)
+	command.Env = environ
 	if output, err := command.CombinedOutput(); err != nil {
-		return []violation{{auditFailed, fmt.Sprintf("%v\n%s", err, output)}}
+		return fmt.Errorf("sekali %s: %w\n%s", name, err, output)
 	}
 	return nil
 }

@@ -37,6 +37,9 @@ const (
 	eventUnfounded     = "event without a cause"
 	eventsDisagree     = "events and access disagree"
 	unflagged          = "pending and not flagged"
+	leftUnresolved     = "unresolved though the provider could answer"
+	limitWrong         = "seat limit not as it was answered"
+	hoarded            = "too many unpaid orders"
 	booksDiffer        = "statement and records disagree"
 	auditFailed        = "sekali audit failed"
 	vacuousRun         = "vacuous run"
@@ -44,19 +47,22 @@ const (
 
 // The cases that the evidence cannot decide, and that a rule therefore lets off.
 const (
-	excusedRepeat   = "repeated plain purchases whose events are only bounded"
-	excusedLateSeat = "seats of late payments, counted only at the end"
-	excusedPastEnd  = "refusals of an end that had passed on the way"
+	excusedRepeat       = "repeated plain purchases whose events are only bounded"
+	excusedLateSeat     = "seats of late payments, counted only at the end"
+	excusedUnheardLimit = "seat limits set with no answer, counted only at the end"
+	excusedPastEnd      = "refusals of an end that had passed on the way"
 )
 
-type violation struct{ rule, detail string }
+type violation struct{ Rule, Detail string }
 
 // checker holds the witnesses against one another.
 type checker struct {
 	*evidence
 	violations []violation
 	excused    map[string]int
-	held       map[pair][]holding
+	// unanswerable counts the flags that rightly stay, by reason.
+	unanswerable map[string]int
+	held         map[pair][]holding
 	// fees are what payers gave beyond the price, or were let off, by key.
 	fees map[string]int64
 }
@@ -65,7 +71,7 @@ type checker struct {
 func (c *checker) due(e enrollmentDoc) int64 { return e.Cents + c.fees[e.Key] }
 
 func check(ev *evidence) *checker {
-	c := &checker{evidence: ev, excused: map[string]int{}, held: ev.holdings(), fees: map[string]int64{}}
+	c := &checker{evidence: ev, excused: map[string]int{}, unanswerable: map[string]int{}, held: ev.holdings(), fees: map[string]int64{}}
 	for _, it := range ev.intents {
 		c.fees[it.key] = it.feeCents
 	}
@@ -75,14 +81,16 @@ func check(ev *evidence) *checker {
 	c.messages()
 	for _, e := range c.enrollments {
 		c.standing(e)
+		c.unresolved(e)
 	}
 	if !c.naive {
 		c.access()
 		c.holds()
+		c.openOrders()
 		c.purchases()
 		c.announcements()
 	}
-	slices.SortFunc(c.violations, func(a, b violation) int { return strings.Compare(a.rule+a.detail, b.rule+b.detail) })
+	slices.SortFunc(c.violations, func(a, b violation) int { return strings.Compare(a.Rule+a.Detail, b.Rule+b.Detail) })
 	return c
 }
 

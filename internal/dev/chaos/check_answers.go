@@ -33,6 +33,9 @@ func (c *checker) answers() {
 		enrollments[e.ID] = e
 	}
 	for _, it := range c.intents {
+		if it.kind == setLimit {
+			continue
+		}
 		for _, a := range it.answers {
 			expected := a.acknowledged() || a.unknown() || slices.Contains(expectedRefusals, a.Code) || c.tooLate(it, a, enrollments[it.about])
 			c.unless(expected && (it.path != "/api/enrollments" || a.Code != "request_in_progress"), wrongAnswer, "%v", it)

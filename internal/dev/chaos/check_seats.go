@@ -36,11 +36,25 @@ func (c *checker) holds() {
 			c.unless(held <= *limit, oversold, "%s allows %d, and %d are held", name, *limit, held)
 		}
 	}
+	tallied := map[string]int64{}
+	for _, tally := range c.tallies {
+		for course, n := range tally.Taken {
+			tallied[course] += n
+		}
+	}
+	limits := map[string][]*intent{}
+	for _, it := range c.intents {
+		if it.kind == setLimit {
+			limits[it.about] = append(limits[it.about], it)
+		}
+	}
 	for _, course := range c.courses {
+		since := c.lateLimit(course, limits[course.ID], byCourse[course.ID])
 		live := where(byCourse[course.ID], func(h holding) bool { return h.open() || h.of.Status == "pending" })
-		compare("course "+course.ID, seats(live), course.Taken, course.Seats)
+		compare("course "+course.ID, seats(live), course.Taken+tallied[course.ID], course.Seats)
 		if course.Seats != nil {
-			c.peak(course, byCourse[course.ID])
+			c.unless(tallied[course.ID] == 0, leaked, "course %s has a limit, which %d tallied seats escape", course.ID, tallied[course.ID])
+			c.peak(course, byCourse[course.ID], since)
 		}
 	}
 	for _, voucher := range c.vouchers {
@@ -48,13 +62,22 @@ func (c *checker) holds() {
 	}
 }
 
-// peak recounts a course as each order opens, since a seat too many may have been given up,
-// run out or been refunded by the end.
-func (c *checker) peak(course courseDoc, held []holding) {
+// peak recounts a course as its limit begins and as each later order opens, since a seat too
+// many may have been given up, run out or been refunded by the end.
+func (c *checker) peak(course courseDoc, held []holding, since time.Time) {
 	held = where(held, func(h holding) bool { return len(h.of.History) > 0 })
+	if int64(len(held)) <= *course.Seats {
+		return
+	}
+	recount := func(at time.Time) {
+		n := seats(where(held, func(h holding) bool { return h.seatedAt(at) }))
+		c.unless(n <= *course.Seats, oversold, "course %s allows %d, and %d were held at %v", course.ID, *course.Seats, n, at)
+	}
+	recount(since)
 	for _, order := range held {
-		n := seats(where(held, func(h holding) bool { return h.seatedAt(order.of.History[0].At) }))
-		c.unless(n <= *course.Seats, oversold, "course %s allows %d, and %d were held with %v", course.ID, *course.Seats, n, order.of)
+		if opened := order.of.History[0].At; opened.After(since) {
+			recount(opened)
+		}
 		// Late money is dated before it has won its seat back, so that time proves nothing.
 		if order.given() && len(order.of.lines("failed", "expired", "cancelled")) > 0 {
 			c.excused[excusedLateSeat]++

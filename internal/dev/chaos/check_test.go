@@ -7,8 +7,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sekali-dev/sekali/internal/dev/launch"
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/dev/sim/whatsappsim"
+	"github.com/sekali-dev/sekali/internal/dev/sim/xenditsim"
 	"github.com/sekali-dev/sekali/internal/money"
 )
 
@@ -28,6 +30,7 @@ func sound() *evidence {
 			{kind: message, key: "k3", answers: []answer{{HTTP: 201, ID: "m1"}}},
 		},
 		journals:    map[string][]sim.Entry{"stripe": {{Kind: sim.Charge, Reference: reference("learner-1", "k1"), Amount: money.Rupiah(5)}}},
+		atXendit:    func(string) xenditsim.Holding { return xenditsim.Holding{} },
 		billed:      []whatsappsim.Message{{Parameters: []string{"k3"}}},
 		events:      map[string]event{"n1": eventOf("access.began", e.ID, "c1")},
 		enrollments: []enrollmentDoc{e},
@@ -110,15 +113,15 @@ func TestTheCheckerNamesEachKindOfDamage(t *testing.T) {
 		damage.plant(ev)
 		var broken []string
 		for _, v := range check(ev).violations {
-			broken = append(broken, v.rule)
+			broken = append(broken, v.Rule)
 		}
 		assert.Contains(t, broken, damage.rule)
 	}
 }
 
 func TestARunThatTriedNothingDoesNotPass(t *testing.T) {
-	violations := newReport("").vacuous(&world{run: &run{}})
-	assert.Contains(t, violations, violation{vacuousRun, `Faults has no "kill primary"`})
+	violations := newReport("").vacuous(&world{run: &run{Options: Options{Topology: launch.ThreeMembers}}})
+	assert.Contains(t, violations, violation{vacuousRun, `Faults has no "kill primary and fail over"`})
 	assert.Contains(t, violations, violation{vacuousRun, `Intents has no "refund"`})
 	assert.Contains(t, violations, violation{vacuousRun, `Offers has no "bundles sold"`})
 	assert.Contains(t, violations, violation{vacuousRun, `Offers has no "expiries under faults"`})
@@ -240,8 +243,7 @@ func TestTheCheckerNamesDamageToBundlesAndTimedAccess(t *testing.T) {
 	} {
 		ev := soundOffers()
 		damage.plant(ev)
-		broken := where(check(ev).violations, func(v violation) bool { return v.rule == damage.rule })
-		assert.NotEmpty(t, broken, name)
+		assert.NotEmpty(t, check(ev).broke(damage.rule), name)
 	}
 }
 

@@ -94,10 +94,10 @@ func (w *world) deliver(ctx context.Context, p parcel) {
 	w.lose(p, "webhooks given up")
 }
 
-// onlyWord matches the webhooks of chargebacks, and of Snap's transactions that no
-// order id finds. No polling makes up for those, so the promise rests on the
-// provider's own retries.
-var onlyWord = regexp.MustCompile(`"chargeback"|dispute\.|"transaction_id":"A1`)
+// onlyWord matches the webhooks of chargebacks, of Snap's transactions that no order
+// id finds, and of Xendit's challenges that lapsed. No polling makes up for those, so
+// the promise rests on the provider's own retries.
+var onlyWord = regexp.MustCompile(`"chargeback"|dispute\.|"transaction_id":"A1|payment_request\.expiry`)
 
 func (w *world) lose(p parcel, effect string) {
 	if !onlyWord.Match(p.Body) {

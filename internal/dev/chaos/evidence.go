@@ -10,9 +10,10 @@ import (
 
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/dev/sim/whatsappsim"
+	"github.com/sekali-dev/sekali/internal/dev/sim/xenditsim"
 )
 
-const readTimeout = time.Minute
+const readTimeout = 3 * time.Minute
 
 // evidence is all that the checker sees. The documents have types of their own
 // here, so that a mistake in the product's cannot hide from it.
@@ -23,11 +24,14 @@ type evidence struct {
 	journals map[string][]sim.Entry
 	billed   []whatsappsim.Message
 	events   map[string]event
+	// atXendit is what Xendit holds under a reference.
+	atXendit func(reference string) xenditsim.Holding
 	// dayEnd ends the day of every payment, and healed is when the last fault was over.
 	dayEnd, healed time.Time
 
 	enrollments []enrollmentDoc
 	courses     []courseDoc
+	tallies     []tallyDoc
 	vouchers    []voucherDoc
 	wallets     []walletDoc
 	postings    []postingDoc
@@ -50,7 +54,10 @@ type enrollmentDoc struct {
 	Renews  string    `bson:"renews"`
 	Parts   []partDoc `bson:"parts"`
 	Payment struct {
-		Gateway     string `bson:"gateway"`
+		Gateway string `bson:"gateway"`
+		Method  struct {
+			Type string `bson:"type"`
+		} `bson:"method"`
 		CancelledBy string `bson:"cancelled_by"`
 	} `bson:"payment"`
 	Movements []movementDoc `bson:"movements"`
@@ -83,10 +90,11 @@ type movementDoc struct {
 }
 
 type refundDoc struct {
-	ID     string `bson:"id"`
-	Key    string `bson:"idempotency_key"`
-	Status string `bson:"status"`
-	Cents  int64  `bson:"amount_cents"`
+	ID        string `bson:"id"`
+	Key       string `bson:"idempotency_key"`
+	Reference string `bson:"reference"`
+	Status    string `bson:"status"`
+	Cents     int64  `bson:"amount_cents"`
 }
 
 type flagDoc struct {
@@ -100,6 +108,11 @@ type courseDoc struct {
 	Repurchase string   `bson:"repurchase"`
 	Includes   []string `bson:"includes"`
 	Days       int64    `bson:"access_days"`
+}
+
+// tallyDoc has the seats that are yet to be folded into their courses.
+type tallyDoc struct {
+	Taken map[string]int64 `bson:"taken"`
 }
 
 type voucherDoc struct {
@@ -161,24 +174,11 @@ func (w *world) gather(ctx context.Context, intents []*intent) (*evidence, error
 	}
 	err := errors.Join(
 		read("enrollments", &ev.enrollments), read("courses", &ev.courses), read("vouchers", &ev.vouchers), read("outbox", &ev.outbox),
-		read("wallets", &ev.wallets), read("ledger_postings", &ev.postings), read("ledger_entries", &ev.entries),
+		read("wallets", &ev.wallets), read("ledger_postings", &ev.postings), read("ledger_entries", &ev.entries), read("seat_tallies", &ev.tallies),
 	)
 	for name, provider := range w.providers {
 		ev.journals[name] = provider.Shared().Journal.Entries()
 	}
-	ev.billed, ev.events = w.whatsApp.Billed(), w.platform.received()
+	ev.billed, ev.events, ev.atXendit = w.whatsApp.Billed(), w.platform.received(), w.xendit().Holding
 	return ev, err
-}
-
-// busy reports whether the workers still have something to settle, send or flag.
-func (w *world) busy(ctx context.Context) (bool, error) {
-	queued, err := w.db.Collection("outbox").CountDocuments(ctx, bson.M{"status": "queued"})
-	if queued > 0 || err != nil {
-		return true, err
-	}
-	open, err := w.db.Collection("enrollments").CountDocuments(ctx, bson.M{"lease.due_at": bson.M{"$exists": true}, "$or": bson.A{
-		bson.M{"payment_status": "pending", "flags.reason": bson.M{"$ne": "unresolved"}},
-		bson.M{"refunds.status": "pending", "flags.reason": bson.M{"$ne": "refund_unresolved"}},
-	}})
-	return open > 0, err
 }

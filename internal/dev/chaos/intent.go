@@ -35,6 +35,7 @@ const (
 	message   = "message"
 	grant     = "grant"
 	move      = "move access"
+	setLimit  = "set a seat limit"
 )
 
 type object = map[string]any
@@ -60,6 +61,8 @@ type intent struct {
 	about string
 	// until is the end of access that a grant or a move asks for.
 	until time.Time
+	// seats is the limit that is asked for the course that about then names.
+	seats int64
 	// to is the account that a credit or a transfer is for.
 	to string
 	// twins sends it to two instances at once. A quitter tries once and walks away.

@@ -18,7 +18,7 @@ const (
 	maxMessageBytes = 48_000_000
 )
 
-// link is one instance's path to the replica set, with a port for each member. It
+// link is one instance's path to MongoDB, with a port for each member or router. It
 // can be cut or slowed without touching replication or the other instances.
 type link struct {
 	addresses []string

@@ -3,7 +3,6 @@ package chaos
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"sync"
 	"time"
@@ -38,7 +37,7 @@ func (e errand) join(ctx, loading context.Context) {
 	var steps sync.WaitGroup
 	defer steps.Wait()
 	start := func(step func(errand)) {
-		own := errand{e.crowd, rand.New(rand.NewPCG(e.random.Uint64(), 0))}
+		own := e.fork()
 		steps.Go(func() { step(own) })
 	}
 	// Only the first purchase is moved: one that extends another cannot end before it.
@@ -87,7 +86,7 @@ func (e errand) step(ctx context.Context, m member) {
 }
 
 func (e errand) buyFor(ctx context.Context, m member, course, kind string) answer {
-	it := &intent{owner: m.id, cents: priceCents, path: "/api/enrollments", body: object{"course_id": course, "amount_cents": priceCents}, purchase: &purchase{}}
+	it := newOrder(m.id, course)
 	if course == m.club {
 		access := e.retry(ctx, &intent{owner: m.id, method: http.MethodGet, path: "/api/courses/" + course + "/access"}, e.random.IntN(len(e.instances)))
 		if access.acknowledged() && access.EnrollmentID != "" {

@@ -12,7 +12,11 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 )
 
-const reportWidth = 100
+const (
+	reportWidth = 100
+	// longRun is so many intents that the rarest errands are sure to be among them.
+	longRun = 5000
+)
 
 // tally counts by name. It is safe for concurrent use.
 type tally struct {
@@ -37,74 +41,81 @@ func (t *tally) snapshot() map[string]int {
 
 // The report's rows, in order.
 const (
-	rowIntents     = "Intents"
-	rowFaults      = "Faults"
-	rowEffects     = "Disturbances"
-	rowReplies     = "Replies"
-	rowEnrollments = "Enrollments"
-	rowOffers      = "Offers"
-	rowMoved       = "Money moved"
-	rowSent        = "Sent"
-	rowFlagged     = "Flagged"
-	rowWaiting     = "Waiting"
-	rowStatements  = "Reconciled"
-	rowExcused     = "Excused"
+	rowIntents      = "Intents"
+	rowTopology     = "On MongoDB"
+	rowCommits      = "On commit"
+	rowFaults       = "Faults"
+	rowEffects      = "Disturbances"
+	rowReplies      = "Replies"
+	rowEnrollments  = "Enrollments"
+	rowOffers       = "Offers"
+	rowMoved        = "Money moved"
+	rowSent         = "Sent"
+	rowFlagged      = "Flagged"
+	rowUnanswerable = "Unanswerable"
+	rowWaiting      = "Waiting"
+	rowStatements   = "Reconciled"
+	rowExcused      = "Excused"
 )
 
-var rows = []string{rowIntents, rowFaults, rowEffects, rowReplies, rowEnrollments, rowOffers, rowMoved, rowSent, rowFlagged, rowWaiting, rowStatements, rowExcused}
+var rows = []string{
+	rowIntents, rowTopology, rowCommits, rowFaults, rowEffects, rowReplies, rowEnrollments, rowOffers, rowMoved, rowSent,
+	rowFlagged, rowUnanswerable, rowWaiting, rowStatements, rowExcused,
+}
 
 // report is the figures and the verdict of one seed, or of all.
 type report struct {
-	title          string
-	load, settling time.Duration
-	counts         map[string]map[string]int
-	violations     []violation
+	Title string
+	// Whole includes starting the servers, and the checks.
+	Load, Settling, Whole time.Duration
+	Counts                map[string]map[string]int
+	Violations            []violation
 }
 
 func newReport(title string) *report {
-	r := &report{title: title, counts: map[string]map[string]int{}}
+	r := &report{Title: title, Counts: map[string]map[string]int{}}
 	for _, row := range rows {
-		r.counts[row] = map[string]int{}
+		r.Counts[row] = map[string]int{}
 	}
 	return r
 }
 
 func (r *report) count(ev *evidence, faults, effects map[string]int) {
-	maps.Copy(r.counts[rowFaults], faults)
-	maps.Copy(r.counts[rowEffects], effects)
+	maps.Copy(r.Counts[rowFaults], faults)
+	maps.Copy(r.Counts[rowEffects], effects)
 	for _, it := range ev.intents {
-		r.counts[rowIntents][it.kind]++
+		r.Counts[rowIntents][it.kind]++
 		if it.twins {
-			r.counts[rowEffects]["intents sent as twins"]++
+			r.Counts[rowEffects]["intents sent as twins"]++
 		}
 		if !it.told(func(a answer) bool { return !a.unknown() }) {
-			r.counts[rowEffects]["intents abandoned unanswered"]++
+			r.Counts[rowEffects]["intents abandoned unanswered"]++
 		}
 		for _, a := range it.answers {
-			r.counts[rowReplies][a.String()]++
+			r.Counts[rowReplies][a.String()]++
 		}
 	}
 	for _, e := range ev.enrollments {
-		r.counts[rowEnrollments][e.Status]++
+		r.Counts[rowEnrollments][e.Status]++
 		for _, flag := range e.Flags {
-			r.counts[rowFlagged][flag.Reason]++
+			r.Counts[rowFlagged][flag.Reason]++
 		}
 	}
-	countOffers(ev, r.counts[rowOffers])
+	countOffers(ev, r.Counts[rowOffers])
 	for _, s := range ev.moved() {
-		r.counts[rowMoved][fmt.Sprint(s.provider, " ", s.Kind)]++
+		r.Counts[rowMoved][fmt.Sprint(s.provider, " ", s.Kind)]++
 	}
 	for _, p := range ev.postings {
 		if p.Refused == "" && (p.Kind == credit || p.Kind == transfer) {
-			r.counts[rowMoved][p.Kind]++
+			r.Counts[rowMoved][p.Kind]++
 		}
 	}
-	r.counts[rowSent]["events"], r.counts[rowSent]["billed messages"] = len(ev.events), len(ev.billed)
+	r.Counts[rowSent]["events"], r.Counts[rowSent]["billed messages"] = len(ev.events), len(ev.billed)
 	for _, m := range ev.outbox {
 		if m.Attention {
-			r.counts[rowFlagged]["message needs attention"]++
+			r.Counts[rowFlagged]["message needs attention"]++
 		} else if m.Status == "unknown" {
-			r.counts[rowWaiting]["messages with no status yet"]++
+			r.Counts[rowWaiting]["messages with no status yet"]++
 		}
 	}
 }
@@ -113,7 +124,7 @@ func (r *report) count(ev *evidence, faults, effects map[string]int) {
 func (r *report) vacuous(w *world) (violations []violation) {
 	need := func(row string, names ...string) {
 		for _, name := range names {
-			if r.counts[row][name] == 0 {
+			if r.Counts[row][name] == 0 {
 				violations = append(violations, violation{vacuousRun, fmt.Sprintf("%s has no %q", row, name)})
 			}
 		}
@@ -137,33 +148,43 @@ func (r *report) vacuous(w *world) (violations []violation) {
 			need(rowStatements, name+" rows matched")
 		}
 	}
+	if varied := r.total(rowIntents) - r.Counts[rowEffects][plainIntents]; !w.Naive && varied >= longRun {
+		need(rowReplies, "409 too_many_open_orders")
+		need(rowEffects, limitsSet, limitsRefused)
+	}
 	return violations
 }
 
+func (r *report) total(row string) (total int) {
+	for _, n := range r.Counts[row] {
+		total += n
+	}
+	return total
+}
+
 func (r *report) add(seed *report) {
-	r.load, r.settling = r.load+seed.load, r.settling+seed.settling
-	for row, counts := range seed.counts {
+	r.Load, r.Settling, r.Whole = r.Load+seed.Load, r.Settling+seed.Settling, r.Whole+seed.Whole
+	for row, counts := range seed.Counts {
 		for name, n := range counts {
-			r.counts[row][name] += n
+			r.Counts[row][name] += n
 		}
 	}
-	for _, v := range seed.violations {
-		r.violations = append(r.violations, violation{v.rule, seed.title + ": " + v.detail})
+	for _, v := range seed.Violations {
+		r.Violations = append(r.Violations, violation{v.Rule, seed.Title + ": " + v.Detail})
 	}
 }
 
 func (r *report) write(out io.Writer) {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\n%s: %.0f s of load, %.0f s to settle\n", r.title, r.load.Seconds(), r.settling.Seconds())
+	fmt.Fprintf(&text, "\n%s: %.0f s of load, %.0f s to settle, %.0f s in all\n", r.Title, r.Load.Seconds(), r.Settling.Seconds(), r.Whole.Seconds())
 	for _, row := range rows {
-		total := 0
-		for _, n := range r.counts[row] {
-			total += n
+		if row == rowCommits && r.total(row) == 0 {
+			continue
 		}
-		line := fmt.Sprintf("  %-12s %7d ", row, total)
+		line := fmt.Sprintf("  %-12s %7d ", row, r.total(row))
 		indent := strings.Repeat(" ", len(line))
-		for _, name := range slices.Sorted(maps.Keys(r.counts[row])) {
-			item := fmt.Sprintf(" %s: %d;", name, r.counts[row][name])
+		for _, name := range slices.Sorted(maps.Keys(r.Counts[row])) {
+			item := fmt.Sprintf(" %s: %d;", name, r.Counts[row][name])
 			if len(line)+len(item) > reportWidth {
 				text.WriteString(line + "\n")
 				line = indent
@@ -172,9 +193,9 @@ func (r *report) write(out io.Writer) {
 		}
 		text.WriteString(strings.TrimRight(line, "; ") + "\n")
 	}
-	fmt.Fprintf(&text, "  %-12s %7d\n", "Violations", len(r.violations))
-	for _, v := range r.violations {
-		fmt.Fprintf(&text, "    %s: %s\n", v.rule, v.detail)
+	fmt.Fprintf(&text, "  %-12s %7d\n", "Violations", len(r.Violations))
+	for _, v := range r.Violations {
+		fmt.Fprintf(&text, "    %s: %s\n", v.Rule, v.Detail)
 	}
 	_, _ = io.WriteString(out, text.String())
 }

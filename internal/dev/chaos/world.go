@@ -19,6 +19,7 @@ import (
 	"github.com/sekali-dev/sekali/internal/dev/sim"
 	"github.com/sekali-dev/sekali/internal/dev/sim/providers"
 	"github.com/sekali-dev/sekali/internal/dev/sim/whatsappsim"
+	"github.com/sekali-dev/sekali/internal/dev/sim/xenditsim"
 	"github.com/sekali-dev/sekali/internal/dev/token"
 	"github.com/sekali-dev/sekali/internal/mongodb"
 )
@@ -30,6 +31,11 @@ const (
 	paymentWindow  = 6 * time.Second
 	// callsPerSecond is as many times a default budget as the lease is shorter.
 	callsPerSecond = "200"
+	// transactionLifetime is how long a frozen or dead instance keeps its locks.
+	transactionLifetime = 2 * time.Second
+	// cacheGB holds all that the longest seed writes.
+	cacheGB       = 2
+	maxOpenOrders = 3
 )
 
 var tokens = token.Issuer{Secret: "a secret that only the chaos run uses", Issuer: "chaos", Audience: "sekali"}
@@ -37,7 +43,10 @@ var tokens = token.Issuer{Secret: "a secret that only the chaos run uses", Issue
 // world is one seed's instances and everything that they talk to.
 type world struct {
 	*run
-	seed      uint64
+	seed uint64
+	// traces is the directory for what would explain a failure.
+	traces    string
+	cluster   *launch.Cluster
 	db        *mongodb.DB
 	instances []*instance
 	providers map[string]sim.Provider
@@ -62,18 +71,11 @@ type instance struct {
 }
 
 // newWorld returns a world to close, even with an error.
-func (r *run) newWorld(ctx context.Context, seed uint64) (*world, error) {
-	w := &world{run: r, seed: seed, providers: map[string]sim.Provider{}, whatsApp: whatsappsim.New(time.Now)}
-	db, err := mongodb.Connect(ctx, launch.ClusterURI(r.cluster.Addresses()), fmt.Sprint("chaos_", seed))
-	if err != nil {
+func (r *run) newWorld(ctx context.Context, seed uint64, traces string) (*world, error) {
+	w := &world{run: r, seed: seed, traces: traces, providers: map[string]sim.Provider{}, whatsApp: whatsappsim.New(time.Now)}
+	if err := w.startMongoDB(ctx); err != nil {
 		return w, err
 	}
-	w.db = db
-	w.closers = append(w.closers, func() {
-		// The next seed needs the cache. If this fails, the files still go with the cluster.
-		_ = db.Drop(ctx)
-		db.Close()
-	})
 	if err := w.flushRedis(ctx); err != nil {
 		return w, err
 	}
@@ -101,12 +103,34 @@ func (r *run) newWorld(ctx context.Context, seed uint64) (*world, error) {
 	return w, nil
 }
 
+func (w *world) startMongoDB(ctx context.Context) (err error) {
+	options := launch.Options{Progress: w.Progress, LogDir: w.traces, TransactionLifetime: transactionLifetime, CacheGB: cacheGB}
+	if w.cluster, err = launch.StartCluster(ctx, w.Topology, options); err != nil {
+		return err
+	}
+	w.closers = append(w.closers, w.cluster.Stop)
+	uri := w.cluster.URI(w.cluster.Addresses())
+	if w.db, err = mongodb.Connect(ctx, uri, fmt.Sprint("chaos_", w.seed)); err != nil {
+		return err
+	}
+	w.closers = append(w.closers, w.db.Close)
+	if w.cluster.Router == nil || w.Naive {
+		return nil
+	}
+	return w.command(ctx, []string{"SEKALI_MONGODB_URI=" + uri, "SEKALI_MONGODB_DATABASE=" + w.db.Name()}, "shard")
+}
+
+func (w *world) xendit() *xenditsim.Simulator { return w.providers["xendit"].(*xenditsim.Simulator) }
+
 // startSimulators returns the settings that all the instances share.
 func (w *world) startSimulators() (map[string]string, error) {
 	settings := map[string]string{
 		"SEKALI_MONGODB_DATABASE": w.db.Name(), "SEKALI_REDIS_URL": w.redisURL, "SEKALI_RATE_LIMIT": "0",
 		"SEKALI_JWT_SECRET": tokens.Secret, "SEKALI_JWT_ISSUER": tokens.Issuer, "SEKALI_JWT_AUDIENCE": tokens.Audience,
 		"SEKALI_GATEWAY_TIMEOUT": gatewayTimeout.String(), "SEKALI_LEASE": lease.String(), "SEKALI_PAYMENT_WINDOW": paymentWindow.String(),
+		"SEKALI_MAX_OPEN_ORDERS": fmt.Sprint(maxOpenOrders),
+		// An instance's heap is so small that by default it would collect many times a second.
+		"GOGC":                 "800",
 		"SEKALI_RETURN_URL":    "https://shop.test/thanks",
 		"SEKALI_EVENTS_URL":    w.serve(w.platform.faults.Handle("event", w.platform.receive)),
 		"SEKALI_EVENTS_SECRET": "whsec_" + base64.StdEncoding.EncodeToString([]byte(tokens.Secret)),
@@ -135,13 +159,13 @@ func (w *world) start(ctx context.Context, in *instance) (err error) {
 	if in.link, err = newLink(w.cluster.Addresses()); err != nil {
 		return err
 	}
-	in.settings["SEKALI_GATEWAY"], in.settings["SEKALI_MONGODB_URI"] = in.gateway, launch.ClusterURI(in.link.addresses)
+	in.settings["SEKALI_GATEWAY"], in.settings["SEKALI_MONGODB_URI"] = in.gateway, w.cluster.URI(in.link.addresses)
 	command := "serve"
 	if w.Naive {
 		command = NaiveCommand
 	}
 	in.Node, err = launch.Service{
-		Path: w.binary, Args: []string{command}, ReadyText: `"starting"`,
+		Path: w.binary, Args: []string{command}, ReadyText: `"starting"`, LogDir: w.traces,
 		Env: func(address string) []string { return append(in.environ(), "SEKALI_LISTEN="+address) },
 	}.Start(ctx)
 	return err

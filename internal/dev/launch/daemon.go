@@ -31,6 +31,7 @@ type daemon struct {
 	env       func(port int) []string // Nil means the launcher's environment.
 	scratch   bool                    // Has dataDir removed when the server exits, as a temporary one is.
 	dataDir   string                  // Empty means a temporary one.
+	logDir    string                  // Empty means dataDir, where each start overwrites the log.
 	readyText string                  // Appears in the log once the server is listening.
 }
 
@@ -79,7 +80,7 @@ func (d daemon) startOn(ctx context.Context, port int) (_ *process, err error) {
 		return nil, err
 	}
 	defer func() { _ = claim.Close() }()
-	log, err := os.Create(filepath.Join(dir, filepath.Base(d.path)+".log"))
+	log, err := os.Create(d.logPath(dir, port))
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +95,14 @@ func (d daemon) startOn(ctx context.Context, port int) (_ *process, err error) {
 		return nil, err
 	}
 	return proc, nil
+}
+
+func (d daemon) logPath(dataDir string, port int) string {
+	name := filepath.Base(d.path)
+	if d.logDir == "" {
+		return filepath.Join(dataDir, name+".log")
+	}
+	return filepath.Join(d.logDir, fmt.Sprintf("%s-%d-%s.log", name, port, time.Now().UTC().Format("150405.000")))
 }
 
 // awaitReady reads the log instead of dialling the port, because whatever

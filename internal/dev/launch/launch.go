@@ -35,6 +35,8 @@ type Options struct {
 	// TransactionLifetime is how long MongoDB lets a frozen or dead client keep its
 	// locks, in whole seconds. By default it is what sekali doctor advises.
 	TransactionLifetime time.Duration
+	// LogDir, if set, gets a log for each start of a Cluster's server, and outlasts it.
+	LogDir string
 }
 
 // Server is a running server.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 )
 
@@ -23,7 +24,7 @@ func localMongoDB(ctx context.Context, opts Options) (*Server, error) {
 	proc, port, err := daemon{
 		path: path,
 		args: func(dir string, port int) []string {
-			return append(mongodFlags(opts), "--dbpath", dir, "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket")
+			return slices.Concat(mongodFlags(opts), listenFlags(port), []string{"--dbpath", dir})
 		},
 		dataDir:   opts.DataDir,
 		readyText: mongodReadyText,

@@ -28,12 +28,14 @@ type Service struct {
 	Env func(address string) []string
 	// ReadyText appears in the output once the server is listening.
 	ReadyText string
+	// LogDir, if set, gets a log for each start, and outlasts the server.
+	LogDir string
 }
 
 // Start returns once the service is listening.
 func (s Service) Start(ctx context.Context) (*Node, error) {
 	return startNode(ctx, daemon{
-		path: s.Path, readyText: s.ReadyText,
+		path: s.Path, readyText: s.ReadyText, logDir: s.LogDir,
 		args: func(string, int) []string { return s.Args },
 		env:  func(port int) []string { return s.Env(onLoopback(port)) },
 	})

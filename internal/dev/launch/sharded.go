@@ -3,9 +3,7 @@ package launch
 import (
 	"context"
 	"fmt"
-	"net"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -31,9 +29,7 @@ func (s shard) flags(opts Options) []string {
 }
 
 // at is how other members of the cluster name the shard.
-func (s shard) at(port int) string { return s.set + "/" + loopbackAt(port) }
-
-func loopbackAt(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
+func (s shard) at(port int) string { return s.set + "/" + onLoopback(port) }
 
 func mongosFlags(configPort int) []string {
 	return []string{
@@ -50,47 +46,31 @@ func Sharded(ctx context.Context, opts Options) (*Server, error) {
 	return startOwn(ctx, opts, containerCluster, localCluster)
 }
 
-func localCluster(ctx context.Context, opts Options) (_ *Server, err error) {
-	var running []*process
-	// Nothing is kept, and an orderly stop would wait on members that have gone.
-	stop := func() {
-		for _, proc := range running {
-			proc.kill()
-		}
-	}
-	defer func() {
-		if err != nil {
-			stop()
-		}
-	}()
-	start := func(p program, flags func(dir string) []string) (int, error) {
-		path, err := p.findOrInstall(ctx, opts.Progress)
-		if err != nil {
-			return 0, err
-		}
-		proc, port, err := daemon{path: path, readyText: mongodReadyText, args: func(dir string, port int) []string {
-			return append(flags(dir), "--bind_ip", loopback, "--port", strconv.Itoa(port), "--nounixsocket")
-		}}.start(ctx)
-		if err == nil {
-			running = append(running, proc)
-		}
-		return port, err
-	}
-
-	ports := map[shard]int{}
-	for _, s := range []shard{configShard, secondShard} {
-		if ports[s], err = start(mongod, func(dir string) []string { return append(s.flags(opts), "--dbpath", dir) }); err != nil {
-			return nil, err
-		}
-		if err := initiateSet(ctx, s.set, []string{loopbackAt(ports[s])}); err != nil {
-			return nil, err
-		}
-	}
-	port, err := start(mongos, func(string) []string { return mongosFlags(ports[configShard]) })
+func localCluster(ctx context.Context, opts Options) (*Server, error) {
+	c, err := StartCluster(ctx, TwoShards, opts)
 	if err != nil {
 		return nil, err
 	}
-	return addShards(ctx, loopbackAt(port), ports[secondShard], stop)
+	return &Server{URI: c.URI(c.Addresses()), stop: c.Stop}, nil
+}
+
+func (c *Cluster) startShards(ctx context.Context, opts Options) error {
+	for _, s := range []shard{configShard, secondShard} {
+		if err := c.addSet(ctx, opts, s.set, 1, s.flags(opts)); err != nil {
+			return err
+		}
+	}
+	path, err := mongos.findOrInstall(ctx, opts.Progress)
+	if err != nil {
+		return err
+	}
+	c.Router, err = startNode(ctx, daemon{path: path, readyText: mongodReadyText, logDir: opts.LogDir, args: func(_ string, port int) []string {
+		return slices.Concat(mongosFlags(c.Sets[0].Members[0].port), listenFlags(port), []string{"--slowms", "1000"})
+	}})
+	if err != nil {
+		return err
+	}
+	return addShards(ctx, c.Router.Address, c.Sets[1].Members[0].port)
 }
 
 // containerCluster runs all three servers in one container, and publishes only mongos.
@@ -101,7 +81,7 @@ func containerCluster(ctx context.Context, opts Options) (*Server, error) {
 		script = append(script, fmt.Sprintf(
 			`mkdir /tmp/%[1]s && mongod %[2]s --port %[3]d --dbpath /tmp/%[1]s --logpath /tmp/%[1]s.log --fork && `+
 				`mongosh --port %[3]d --eval 'rs.initiate({_id: "%[1]s", configsvr: %[4]t, members: [{_id: 0, host: "%[5]s"}]})'`,
-			s.set, strings.Join(s.flags(opts), " "), port, s == configShard, loopbackAt(port)))
+			s.set, strings.Join(s.flags(opts), " "), port, s == configShard, onLoopback(port)))
 	}
 	script = append(script, "exec mongos --bind_ip_all "+strings.Join(mongosFlags(configPort), " "))
 	ctr, address, err := image{
@@ -113,11 +93,15 @@ func containerCluster(ctx context.Context, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return addShards(ctx, address, secondPort, func() { terminate(ctr, 0) })
+	if err := addShards(ctx, address, secondPort); err != nil {
+		terminate(ctr, 0)
+		return nil, err
+	}
+	return &Server{URI: "mongodb://" + address + "/", stop: func() { terminate(ctr, 0) }}, nil
 }
 
-// addShards gives the mongos at address both shards, or stops the cluster.
-func addShards(ctx context.Context, address string, secondPort int, stop func()) (*Server, error) {
+// addShards gives the mongos at address both shards.
+func addShards(ctx context.Context, address string, secondPort int) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	err := withAdmin(ctx, options.Client().SetHosts([]string{address}), func(admin *mongo.Database) error {
@@ -129,8 +113,7 @@ func addShards(ctx context.Context, address string, secondPort int, stop func())
 		return nil
 	})
 	if err != nil {
-		stop()
-		return nil, fmt.Errorf("add the shards: %w", err)
+		return fmt.Errorf("add the shards: %w", err)
 	}
-	return &Server{URI: "mongodb://" + address + "/", stop: stop}, nil
+	return nil
 }
