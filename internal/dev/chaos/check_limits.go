@@ -21,7 +21,9 @@ func (c *checker) lateLimit(course courseDoc, tries []*intent, held []holding) (
 		return accepted[0].at
 	}
 	c.unless(course.Seats == nil || stored && last.told(answer.unknown), limitWrong, "%s has a limit that was refused: %v", course.ID, last)
-	c.excused[excusedUnheardLimit] += oneIf(stored)
+	if stored {
+		c.excused[excusedUnheardLimit]++
+	}
 	return c.healed
 }
 
