@@ -59,6 +59,8 @@ type RefundReport struct {
 	At time.Time
 	// Reason is the provider's short code for a failure, for staff.
 	Reason string
+	// NeverPossible says that no earlier send can have made the refund either.
+	NeverPossible bool
 	// Setup is why the request was turned away, if that is for the business to mend.
 	Setup *SetupFault
 }

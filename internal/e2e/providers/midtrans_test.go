@@ -232,3 +232,19 @@ func TestMidtransOrdersNameTheCourseTheLearnerAndTheWebhookURL(t *testing.T) {
 		}
 	})
 }
+
+func TestMidtransPartOfAnUnsettledCardFailsEvenWhenItsFirstTryHadNoAnswer(t *testing.T) {
+	shop.On(t, []string{shop.Midtrans}, func(t *testing.T, s *shop.Shop) {
+		e, key := s.Learner.Enroll(shop.Card()).Paid(t), testkit.NewKey()
+		// The first lookup is recovery's, and the second is the refund's own.
+		s.Simulator.Faults.Next(sim.OpLookup, sim.Fault{})
+		s.Simulator.Faults.Next(sim.OpLookup, sim.Fault{ServerError: true})
+		s.Finance.Refund(e.ID, key, shop.Amount(shop.Part)).RefundPending(t)
+
+		s.Wait()
+
+		s.Finance.Refund(e.ID, key, shop.Amount(shop.Part)).Refused(t, http.StatusPaymentRequired, "refund_declined")
+		assert.Equal(t, []string{"refund_failed"}, s.Flags(e))
+		assert.Zero(t, s.Calls(sim.OpRefund))
+	})
+}

@@ -329,7 +329,7 @@ func TestACaptureIsVoidedOnceAndNeverCountsAsAReversal(t *testing.T) {
 	r.charge()
 	partial, err := r.Refund(t.Context(), r.payment, r.refundOf(money.Rupiah(1000)))
 	require.NoError(t, err)
-	assert.Equal(t, gateway.RefundReport{Status: gateway.RefundFailed, Reason: "card_not_settled_yet"}, partial)
+	assert.Equal(t, gateway.RefundReport{Status: gateway.RefundFailed, Reason: "card_not_settled_yet", NeverPossible: true}, partial)
 
 	r.sim.Faults.Next(sim.OpRefund, sim.Fault{LoseReply: true})
 	_, err = r.Refund(t.Context(), r.payment, r.refundOf(price))

@@ -54,7 +54,8 @@ func (g *Gateway) Refund(ctx context.Context, payment gateway.Payment, refund ga
 	}
 	if t.Status == "capture" {
 		if !refund.Full {
-			return gateway.RefundReport{Status: gateway.RefundFailed, Reason: "card_not_settled_yet"}, nil
+			// A transaction never returns to capture, so every earlier send stopped here too.
+			return gateway.RefundReport{Status: gateway.RefundFailed, Reason: "card_not_settled_yet", NeverPossible: true}, nil
 		}
 		reply, err := g.act(ctx, t, "cancel", nil)
 		if err != nil {

@@ -63,7 +63,7 @@ func (h *holder[S]) sendRefund(ctx context.Context, id string) error {
 	if h.logFaults(ctx, h.payment(), gateway.Report{Setup: report.Setup}, err); err != nil {
 		return fmt.Errorf("refund %s: %w", id, err)
 	}
-	if report.ID == "" && refund.SentBy != h.hold.Holder {
+	if report.ID == "" && !report.NeverPossible && refund.SentBy != h.hold.Holder {
 		// The first send may be what left nothing to refund.
 		return fmt.Errorf("refund %s: the provider turned the resend away, which says nothing of the first send", id)
 	}
