@@ -133,7 +133,7 @@ func (s *Service) handOver(ctx context.Context, old, successor Enrollment) error
 	next.Version++
 	c, err := s.newChange(old, next, nil)
 	if err == nil {
-		err = s.write(ctx, []change{c})
+		err = s.write(ctx, c)
 	}
 	if err != nil || !old.holdsVoucher() || old.passesOn(successor.VoucherCode) {
 		return err

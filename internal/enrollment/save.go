@@ -1,12 +1,9 @@
 package enrollment
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-
-	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/sekali-dev/sekali/internal/journal"
 	"github.com/sekali-dev/sekali/internal/mongodb"
@@ -22,6 +19,8 @@ type change struct {
 	fields   mongodb.Changes
 	rows     []journal.Row
 	messages []outbox.Message
+	// current says that the transaction has read the version that next follows.
+	current bool
 }
 
 // newChange journals only the movements that this change adds. Earlier ones without
@@ -42,7 +41,9 @@ func (s *Service) save(ctx context.Context, before, next Enrollment) (saved Enro
 		o := s.weigh(before, &next, nil)
 		c, err := s.newChange(before, next, o.messages)
 		if err == nil {
-			_, err = s.saves.Do(ctx, c)
+			var outcome error
+			outcome, err = s.saves.Do(ctx, c)
+			err = cmp.Or(err, outcome)
 		}
 		return c.next, err
 	}
@@ -94,56 +95,11 @@ func (s *Service) writeWeighed(ctx context.Context, before, next Enrollment) (En
 		return next, err
 	}
 	// The version is checked first: a stale change may have nothing to release.
-	if err := s.write(ctx, []change{c}); err != nil {
+	if err := s.write(ctx, c); err != nil {
 		return next, err
 	}
 	if err := s.saveOthers(ctx, others, o.others); err != nil {
 		return next, err
 	}
 	return c.next, s.cfg.Courses.CountSeats(ctx, nil, o.others.with(next).seatsSince(others.with(before)))
-}
-
-// saveBatch writes changes that each concern one enrollment alone.
-//
-// Even with nothing else to store, one transaction costs the server less than a retryable
-// write for each, and it reports a locked document at once.
-func (s *Service) saveBatch(ctx context.Context, batch []change) ([]struct{}, error) {
-	err := s.cfg.DB.Transact(ctx, func(ctx context.Context) error { return s.write(ctx, batch) })
-	if errors.Is(err, errStale) && len(batch) > 1 {
-		err = mongodb.ErrSplit
-	}
-	return make([]struct{}, len(batch)), err
-}
-
-// write saves each change over the version before it. The reply does not say
-// which writes matched, only whether all did.
-func (s *Service) write(ctx context.Context, batch []change) error {
-	writes := make([]mongo.WriteModel, len(batch))
-	for i, c := range batch {
-		filter := c.next.Filter()
-		filter["version"] = c.next.Version - 1
-		// Three indexes fit the filter, and the hint spares the server choosing each time.
-		writes[i] = mongo.NewUpdateOneModel().SetFilter(filter).SetHint("_id_").SetUpdate(c.fields.Update())
-	}
-	result, err := s.enrollments.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
-	if err != nil {
-		return fmt.Errorf("save enrollments: %w", err)
-	}
-	if result.MatchedCount != int64(len(batch)) {
-		return errStale
-	}
-	var rows []journal.Row
-	var messages []outbox.Message
-	for _, c := range batch {
-		rows, messages = append(rows, c.rows...), append(messages, c.messages...)
-		for _, compaction := range c.fields.Compactions() {
-			if _, err := s.enrollments.UpdateOne(ctx, c.next.Filter(), compaction); err != nil {
-				return fmt.Errorf("save enrollment %s: %w", c.next.ID, err)
-			}
-		}
-	}
-	if err := s.cfg.Journal.Append(ctx, rows); err != nil {
-		return err
-	}
-	return s.cfg.Outbox.Add(ctx, messages)
 }

@@ -76,7 +76,7 @@ type Service struct {
 
 	lookups *mongodb.Batcher[intent, *Enrollment]
 	inserts *mongodb.Batcher[applicant, admission]
-	saves   *mongodb.Batcher[change, struct{}]
+	saves   *mongodb.Batcher[change, error]
 }
 
 // NewService returns a Service. Any number of them may share a database.

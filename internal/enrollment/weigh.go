@@ -141,8 +141,5 @@ func (s *Service) saveOthers(ctx context.Context, before, after holdings) error 
 		}
 		changes = append(changes, c)
 	}
-	if changes == nil {
-		return nil
-	}
-	return s.write(ctx, changes)
+	return s.write(ctx, changes...)
 }

@@ -75,8 +75,8 @@ func (g *Guard) Do(ctx context.Context, caller Caller, fingerprint string, handl
 	if err != nil {
 		g.report(ctx, "begin", err)
 		// The lock may be taken though the reply was lost. The request does not wait on
-		// a failing Store a second time to find out.
-		go func() { _ = g.config.Store.Finish(ctx, claim, nil, 0) }()
+		// a failing Store a second time to find out, and releasing at once could overtake it.
+		defer func() { go func() { _ = g.config.Store.Finish(ctx, claim, nil, 0) }() }()
 		return handle(), false, nil
 	}
 	var keep []byte

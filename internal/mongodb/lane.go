@@ -117,11 +117,14 @@ func (b *Batcher[Request, Result]) regroup(from *lane[Request, Result], batch []
 		if accused == 0 {
 			to[i], c.conflicts, c.cause = laneID{alone: c}, c.conflicts+1, heldError{suspects, ErrContended}
 		}
-		l, idle := from, false
+		l := from
 		if patient || to[i] == from.id {
 			staying = append(staying, c)
-		} else if l, idle = b.join(to[i], c); idle {
-			go b.drain(l)
+		} else {
+			var idle bool
+			if l, idle = b.join(to[i], c); idle {
+				go b.drain(l)
+			}
 		}
 		if len(needed) == 1 && l.id.need == needed[0] {
 			l.contended, l.held = true, true

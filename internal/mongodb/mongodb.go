@@ -27,7 +27,11 @@ const (
 )
 
 // DB is one database on a replica set or a sharded cluster.
-type DB struct{ *mongo.Database }
+type DB struct {
+	*mongo.Database
+	// Sharded says that it is reached through a mongos.
+	Sharded bool
+}
 
 // Connect reaches the database and checks that it can run transactions.
 func Connect(ctx context.Context, uri, database string, more ...*options.ClientOptions) (*DB, error) {
@@ -43,7 +47,7 @@ func Connect(ctx context.Context, uri, database string, more ...*options.ClientO
 		// The driver's message can quote part of the password.
 		return nil, errors.New("SEKALI_MONGODB_URI cannot be used: write it as mongodb://user:password@host:27017/?replicaSet=rs0, percent-encode the password, and check any SRV name or TLS file in it")
 	}
-	db := &DB{client.Database(database)}
+	db := &DB{Database: client.Database(database)}
 	if err := db.checkTopology(ctx); err != nil {
 		db.Close()
 		return nil, err
@@ -59,7 +63,7 @@ func (db *DB) checkTopology(ctx context.Context) error {
 	if err := db.RunCommand(ctx, bson.M{"hello": 1}).Decode(&hello); err != nil {
 		return fmt.Errorf("cannot reach a MongoDB primary: check SEKALI_MONGODB_URI and that the replica set is running and initiated: %w", err)
 	}
-	if hello.SetName == "" && hello.Msg != "isdbgrid" {
+	if db.Sharded = hello.Msg == "isdbgrid"; hello.SetName == "" && !db.Sharded {
 		return errors.New("MongoDB is a standalone server, which has no transactions: start mongod with --replSet rs0 and run rs.initiate(); a replica set of one node is enough")
 	}
 	return nil

@@ -2,6 +2,8 @@ package enrollments
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"runtime/pprof"
 	"slices"
@@ -16,6 +18,8 @@ import (
 
 	sekali "github.com/sekali-dev/sekali/api/clients/go"
 	"github.com/sekali-dev/sekali/internal/dev/testkit"
+	"github.com/sekali-dev/sekali/internal/enrollment"
+	"github.com/sekali-dev/sekali/internal/payment/processor"
 )
 
 // neighbours is how many ordinary buyers stand on each side of an odd request.
@@ -174,4 +178,34 @@ func TestClientsThatHangUpFailNoNeighbour(t *testing.T) {
 		assert.True(t, retry.Replayed())
 	}
 	assert.Equal(t, 2*neighbours+len(calls), q.Provider.Charges())
+}
+
+func TestABatchOfSavesLosesNoChange(t *testing.T) {
+	t.Parallel()
+	const editors = 12
+	w, api := testkit.StartSelling(t)
+	services := []*enrollment.Service{api.App.Enrollments, w.Start().App.Enrollments}
+	var stored []enrollment.Enrollment
+	for i := range 3 {
+		e, err := services[0].Get(t.Context(), api.As(testkit.Learner(i)).Enroll(testkit.Order()).Paid(t).ID)
+		require.NoError(t, err)
+		stored = append(stored, e)
+	}
+
+	// Each starts from the same version, so all but one of an enrollment's are stale at first.
+	require.NoError(t, errors.Join(testkit.Race(editors*len(stored), func(i int) error {
+		_, err := services[i%2].UpdatePayment(t.Context(), stored[i%len(stored)], func(r *processor.Record) {
+			if lead := fmt.Sprint(i); !slices.Contains(r.Leads, lead) {
+				r.Leads = append(r.Leads, lead)
+			}
+		})
+		return err
+	})...))
+
+	for _, e := range stored {
+		latest, err := services[0].Get(t.Context(), e.ID)
+		require.NoError(t, err)
+		assert.Len(t, latest.Leads, editors)
+		assert.Equal(t, e.Version+editors, latest.Version)
+	}
 }
