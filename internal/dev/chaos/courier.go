@@ -19,6 +19,10 @@ const (
 	webhooksPerTrip = 2
 	webhookRetries  = 3
 	webhookCopies   = 3
+	// One webhook in promptOneIn goes at once, and races the reply to its charge. That
+	// race costs a sale several more writes, so the others take webhookLag, as real ones do.
+	promptOneIn = 4
+	webhookLag  = time.Second
 )
 
 // courier is how webhooks are being mistreated at the moment.
@@ -26,6 +30,7 @@ type courier struct{ drop, repeat, reorder atomic.Bool }
 
 type parcel struct {
 	sender string
+	posted time.Time
 	sim.Webhook
 }
 
@@ -39,11 +44,11 @@ func (w *world) deliverWebhooks(ctx context.Context) {
 	deliveries.SetLimit(maxDeliveries)
 	defer func() { _ = deliveries.Wait() }()
 
-	var held, due []parcel
+	var held, lagging, due []parcel
 	for pause(ctx, courierPause) {
 		for sender, queue := range queues {
 			for _, webhook := range queue.Take() {
-				switch p := (parcel{sender, webhook}); {
+				switch p := (parcel{sender, time.Now(), webhook}); {
 				case w.courier.drop.Load():
 					w.lose(p, "webhooks dropped")
 				case w.courier.reorder.Load():
@@ -54,10 +59,15 @@ func (w *world) deliverWebhooks(ctx context.Context) {
 					for range webhookCopies {
 						due = append(due, p)
 					}
-				default:
+				case rand.IntN(promptOneIn) == 0:
 					due = append(due, p)
+				default:
+					lagging = append(lagging, p)
 				}
 			}
+		}
+		for ; len(lagging) > 0 && time.Since(lagging[0].posted) >= webhookLag; lagging = lagging[1:] {
+			due = append(due, lagging[0])
 		}
 		// What was held back goes after what came later, and newest first.
 		for ; len(held) > 0 && !w.courier.reorder.Load(); held = held[:len(held)-1] {
