@@ -24,6 +24,7 @@ func TestKilledAtAnyStepOfARefund(t *testing.T) {
 		rehearsal := s.Another(testkit.Fragile)
 		steps := rehearsal.Trace(refundOn(rehearsal, s.Buy(), testkit.NewKey()))
 		require.Subset(t, steps, []string{testkit.Committed, sent})
+		s.Sell(int64(1 + len(steps)))
 
 		for i, step := range steps {
 			t.Log("killed ", step)
