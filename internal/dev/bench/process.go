@@ -40,6 +40,9 @@ func (r *run) start(ctx context.Context, name string, spec serverSpec, settings 
 	}
 	maps.Copy(spec.Settings, settings)
 	if r.Profiles != "" {
+		if err := os.MkdirAll(r.Profiles, 0o750); err != nil {
+			return nil, err
+		}
 		spec.Profile = filepath.Join(r.Profiles, name+".pprof")
 	}
 	program, err := os.Executable()
