@@ -52,7 +52,7 @@ func (s *Service) draft(ctx context.Context, in *intake, r Request, old Enrollme
 	others := live.without(old.ID)
 	e.Renews, e.Status = cmp.Or(r.Renews, old.Renews), payment.Pending
 	err := cmp.Or(s.checkRenews(ctx, r.LearnerID, c.ID, r.Renews), old.checkPurchaseUnpaid(others),
-		s.checkRepeat(c, others, e.Renews), checkSeats(&e, in.courses, live, others.with(e)))
+		s.checkRepeat(c, others, e.Renews), checkSeats(&e, in.courses, live, others))
 	if err != nil {
 		return Enrollment{}, err
 	}
@@ -85,7 +85,7 @@ func (r Request) use() voucher.Use {
 func (s *Service) openOrder(e *Enrollment, r Request, q Quote) error {
 	at := s.stamp(r.LearnerID)
 	reference := r.intent().reference()
-	e.Fingerprint, e.Phone, e.depth = r.fingerprint(), r.Phone, mongodb.TopLevel
+	e.Fingerprint, e.Phone = r.fingerprint(), r.Phone
 	e.VoucherCode, e.DiscountCents = q.VoucherCode, q.DiscountCents
 	e.Payment = payment.Payment{
 		ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Email: normalizeEmail(r.Email), Amount: q.Total,

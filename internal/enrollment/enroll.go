@@ -46,16 +46,16 @@ func (r Request) fingerprint() string {
 
 // EnrollLearner enrolls and charges once for each learner and key, however often
 // and however concurrently it is called. Replayed is true for all but one call.
-func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, replayed bool, err error) {
+func (s *Service) EnrollLearner(ctx context.Context, r Request) (e *Enrollment, replayed bool, err error) {
 	r.VoucherCode = voucher.NormalizeCode(r.VoucherCode)
 
 	// 1. Look up the key before any business rule, which may have changed since.
 	existing, err := s.findByKey(ctx, r.intent())
 	if err != nil {
-		return Enrollment{}, false, err
+		return nil, false, err
 	}
 	if existing != nil {
-		return s.replay(ctx, r, *existing)
+		return s.replay(ctx, r, existing)
 	}
 
 	slot := s.Payments.SlotFor(r.Method, r.AmountCents)
@@ -72,44 +72,44 @@ func (s *Service) EnrollLearner(ctx context.Context, r Request) (e Enrollment, r
 		return s.replayWinner(ctx, r, err)
 	}
 	if err != nil {
-		return Enrollment{}, false, err
+		return nil, false, err
 	}
 
 	// 4. Now that the record is committed, call the PaymentGateway with the same key.
 	if inserted.Status != payment.Pending {
-		return *inserted, false, nil
+		return inserted, false, nil
 	}
-	return s.Payments.Charge(detached, *inserted), false, nil
+	return new(s.Payments.Charge(detached, *inserted)), false, nil
 }
 
 // replayWinner reads the twin's enrollment outside the aborted transaction. With
 // no twin, the cause stands.
-func (s *Service) replayWinner(ctx context.Context, r Request, cause error) (Enrollment, bool, error) {
+func (s *Service) replayWinner(ctx context.Context, r Request, cause error) (*Enrollment, bool, error) {
 	wait, cancel := context.WithTimeout(ctx, mongodb.Timeout)
 	defer cancel()
 	for attempt := 0; ; attempt++ {
 		winner, err := s.findByKey(wait, r.intent())
 		switch {
 		case err != nil:
-			return Enrollment{}, false, err
+			return nil, false, err
 		case winner != nil:
-			return s.replay(ctx, r, *winner)
+			return s.replay(ctx, r, winner)
 		case !mongo.IsDuplicateKeyError(cause):
-			return Enrollment{}, false, cause
+			return nil, false, cause
 		}
 		// The index sees a commit a moment before a majority read does.
 		if mongodb.Backoff(wait, attempt) != nil {
-			return Enrollment{}, false, mongodb.ErrContended
+			return nil, false, mongodb.ErrContended
 		}
 	}
 }
 
 // replay answers a repeated request with its enrollment as it stands now.
-func (s *Service) replay(ctx context.Context, r Request, e Enrollment) (Enrollment, bool, error) {
+func (s *Service) replay(ctx context.Context, r Request, e *Enrollment) (*Enrollment, bool, error) {
 	// Stored fingerprints leave out the bank and the wallet.
 	if e.Fingerprint != r.fingerprint() || e.Charge.Method.Channel() != r.Method.Channel() {
-		return Enrollment{}, false, fault.New(fault.IdempotencyKeyReused,
+		return nil, false, fault.New(fault.IdempotencyKeyReused,
 			"This key was already used for another course, amount, voucher or way to pay, or to replace or renew another order.").At("idempotency_key").About(e.ID)
 	}
-	return s.Payments.AwaitOutcome(ctx, e), true, nil
+	return new(s.Payments.AwaitOutcome(ctx, *e)), true, nil
 }

@@ -17,9 +17,10 @@ import (
 	"slices"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
+
 	"github.com/sekali-dev/sekali/internal/fault"
 	"github.com/sekali-dev/sekali/internal/history"
-	"github.com/sekali-dev/sekali/internal/mongodb"
 	"github.com/sekali-dev/sekali/internal/payment"
 	"github.com/sekali-dev/sekali/internal/payment/processor"
 )
@@ -53,9 +54,9 @@ type Enrollment struct {
 	// Backdated says that it may have been paid long before its id was made.
 	Backdated bool `bson:"backdated,omitempty"`
 
-	// depth is TopLevel only in the request that inserted the enrollment, which knows
-	// every field that this version has.
-	depth mongodb.Depth
+	// inserted is the stored encoding, in the request that made it and until the first save.
+	// It has no field that this release does not know.
+	inserted bson.Raw
 }
 
 // Description is what the payer sees at the provider.

@@ -2,7 +2,10 @@ package enrollment
 
 import (
 	"context"
+	"fmt"
 	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/sekali-dev/sekali/internal/course"
 	"github.com/sekali-dev/sekali/internal/idempotency"
@@ -65,7 +68,7 @@ func (s *Service) take(ctx context.Context, in *intake, e *Enrollment) error {
 	}
 	before := in.live[e.LearnerID]
 	others := before.without(e.Replaces)
-	o := s.weigh(Enrollment{}, e, others)
+	o := s.weigh(&Enrollment{}, e, others)
 	if err := s.saveOthers(ctx, others, o.others); err != nil {
 		return err
 	}
@@ -102,10 +105,16 @@ func (s *Service) store(ctx context.Context, in *intake) error {
 
 // flush inserts the enrollments that have been admitted so far.
 func (s *Service) flush(ctx context.Context, in *intake) (err error) {
-	if len(in.admitted) > 0 {
-		_, err = s.enrollments.InsertMany(ctx, in.admitted)
+	documents := make([]bson.Raw, len(in.admitted))
+	for i, e := range in.admitted {
+		if e.inserted, err = bson.Marshal(e); err != nil {
+			return fmt.Errorf("encode an enrollment: %w", err)
+		}
+		documents[i] = e.inserted
 	}
-	in.admitted = nil
+	if in.admitted = nil; len(documents) > 0 {
+		_, err = s.enrollments.InsertMany(ctx, documents)
+	}
 	return err
 }
 
@@ -135,7 +144,7 @@ func (s *Service) enrollByHand(ctx context.Context, caller idempotency.Caller, f
 			return err
 		}
 		e.Charge.KnownAs = append([]string{e.intent().reference()}, e.Charge.KnownAs...)
-		if err := checkSeats(&e, in.courses, live, live.with(e)); err != nil {
+		if err := checkSeats(&e, in.courses, live, live); err != nil {
 			return err
 		}
 		if err := s.take(ctx, in, &e); err != nil {

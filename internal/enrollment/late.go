@@ -65,7 +65,7 @@ func (s *Service) retake(ctx context.Context, courses map[string]course.Course, 
 		rivals, others = others.where(isRival), others.where(func(other Enrollment) bool { return !isRival(other) })
 		// An unpaid bundle is no reason to send back the money for one of its parts.
 		owned := others.where(func(other Enrollment) bool { return other.CourseID == c.ID || !other.reserves() })
-		if err := cmp.Or(s.checkRepeat(c, owned, e.Renews), checkSeats(&e, courses, live, others.with(e))); err != nil {
+		if err := cmp.Or(s.checkRepeat(c, owned, e.Renews), checkSeats(&e, courses, live, others)); err != nil {
 			return err
 		}
 	}

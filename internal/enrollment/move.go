@@ -110,7 +110,7 @@ func (s *Service) checkReopening(ctx context.Context, e *Enrollment, was Entitle
 	if err == nil && !was.OpenAt(now) {
 		err = s.checkGift(courses[was.CourseID], live.without(e.ID))
 	}
-	if err = cmp.Or(err, checkSeats(e, courses, live, live.with(*e))); err != nil {
+	if err = cmp.Or(err, checkSeats(e, courses, live, live)); err != nil {
 		return err
 	}
 	// An import that was over when it came has marked no course.

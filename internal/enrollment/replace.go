@@ -131,7 +131,7 @@ func (s *Service) handOver(ctx context.Context, old, successor Enrollment) error
 	next.ReplacedBy, next.HandoverUntil, next.Kept = successor.ID, time.Time{}, false
 	next.History.Note(s.stamp(old.LearnerID), "replaced", successor.ID)
 	next.Version++
-	c, err := s.newChange(old, next, nil)
+	c, err := s.newChange(&old, &next, nil)
 	if err == nil {
 		err = s.write(ctx, c)
 	}

@@ -13,12 +13,11 @@ import (
 )
 
 // checkSeats refuses e unless every course has the seat that a learner would need to go
-// from one set of holdings to the other, which has e.
-func checkSeats(e *Enrollment, courses map[string]course.Course, before, after holdings) error {
-	needed := after.seatsSince(before)
+// from their holdings before to e and the others.
+func checkSeats(e *Enrollment, courses map[string]course.Course, before, others holdings) error {
 	for _, id := range e.courseIDs() {
 		switch c := courses[id]; {
-		case needed[id] <= 0 || !c.Full():
+		case !c.Full() || others.with(*e).seatsSince(before)[id] <= 0:
 		case id == e.CourseID:
 			return fault.New(fault.CourseFull, "Every seat in this course is taken.")
 		default:

@@ -21,35 +21,41 @@ const maxUpdateAttempts = 32
 //
 // It returns the enrollment as last known, also with an error.
 func (s *Service) update(ctx context.Context, e Enrollment, edit func(*Enrollment) error) (Enrollment, error) {
+	err := s.updateInPlace(ctx, &e, edit)
+	return e, err
+}
+
+// updateInPlace spares the stack of a request that waits for its save some copies.
+func (s *Service) updateInPlace(ctx context.Context, e *Enrollment, edit func(*Enrollment) error) error {
 	for attempt := range maxUpdateAttempts {
 		next := e.clone()
-		if err := edit(&next); err != nil || reflect.DeepEqual(e, next) {
-			return e, err
+		if err := edit(&next); err != nil || reflect.DeepEqual(e, &next) {
+			return err
 		}
-		next.followPayment(e, s.cfg.Now())
-		next.keepForSuccessor(e, s.cfg.Now())
+		next.followPayment(*e, s.cfg.Now())
+		next.keepForSuccessor(*e, s.cfg.Now())
 		next.Version++
-		saved, err := s.save(ctx, e, next)
+		err := s.save(ctx, e, &next)
 		if err == nil {
-			s.countOutcome(ctx, e, saved)
-			return saved, nil
+			s.countOutcome(ctx, e, &next)
+			*e = next
 		}
 		if !errors.Is(err, errStale) {
-			return e, err
+			return err
 		}
 		if err := mongodb.Backoff(ctx, attempt); err != nil {
-			return e, err
+			return err
 		}
-		if e, err = s.Reload(ctx, e); err != nil {
-			return e, err
+		if *e, err = s.Reload(ctx, *e); err != nil {
+			return err
 		}
 	}
-	return e, mongodb.ErrContended
+	return mongodb.ErrContended
 }
 
 // UpdatePayment is update for the processor.
-func (s *Service) UpdatePayment(ctx context.Context, e Enrollment, edit func(*processor.Record)) (Enrollment, error) {
-	return s.update(ctx, e, func(e *Enrollment) error {
+func (s *Service) UpdatePayment(ctx context.Context, e *Enrollment, edit func(*processor.Record)) error {
+	return s.updateInPlace(ctx, e, func(e *Enrollment) error {
 		edit(&e.Record)
 		return nil
 	})
@@ -63,7 +69,7 @@ var countedEnds = map[payment.Status]string{
 
 // countOutcome counts a payment's end. Only one save of a version succeeds, so it
 // is counted once however many learn of it.
-func (s *Service) countOutcome(ctx context.Context, before, saved Enrollment) {
+func (s *Service) countOutcome(ctx context.Context, before, saved *Enrollment) {
 	// A caller's transaction may yet abort or run again. No provider's word is saved in one.
 	if saved.Charge.Gateway == "" || mongodb.InTransaction(ctx) {
 		return

@@ -13,20 +13,20 @@ import (
 )
 
 // changesHoldings reports whether a change concerns access or seats.
-func changesHoldings(before, next Enrollment) bool {
+func changesHoldings(before, next *Enrollment) bool {
 	return before.reserves() != next.reserves() || before.Entitlement != next.Entitlement || !slices.Equal(before.Parts, next.Parts)
 }
 
 // needsOthers reports whether a change has to be weighed beside the learner's other
 // enrollments. Most do not: a plain order's seat is its own, whether it is paid or not.
-func needsOthers(before, next Enrollment) bool {
+func needsOthers(before, next *Enrollment) bool {
 	return changesHoldings(before, next) && (!before.reserves() || !next.plain() || next.Contested)
 }
 
 // mayFreeSeats reports whether the enrollment stops holding any course.
-func mayFreeSeats(before, next Enrollment) bool {
-	is := next.entitlements()
-	for i, was := range before.entitlements() {
+func mayFreeSeats(before, next *Enrollment) bool {
+	is := next.Entitlements()
+	for i, was := range before.Entitlements() {
 		if (was.Access || before.reserves()) && !is[i].Access && !next.reserves() {
 			return true
 		}
@@ -46,12 +46,12 @@ type outcome struct {
 // its courses, and announces each course whose access begins or ends. It writes nothing.
 //
 // Before is zero for a new enrollment.
-func (s *Service) weigh(before Enrollment, next *Enrollment, others holdings) (o outcome) {
-	if !changesHoldings(before, *next) {
+func (s *Service) weigh(before, next *Enrollment, others holdings) (o outcome) {
+	if !changesHoldings(before, next) {
 		return outcome{others: others}
 	}
 	at, courseIDs := s.stamp(history.System), next.courseIDs()
-	was, all := others.with(before), make(holdings, 0, len(others)+1)
+	was, all := others.with(*before), make(holdings, 0, len(others)+1)
 	for _, other := range others {
 		other = other.clone()
 		other.lapse(at, courseIDs)
@@ -78,7 +78,7 @@ func (s *Service) weigh(before Enrollment, next *Enrollment, others holdings) (o
 // begin dates timed access that has just been paid for: from the end of what the learner
 // has for a time, or else from today. Access that came with its date counts only the days
 // that it adds, so that taking it away costs a later renewal no more.
-func (s *Service) begin(before Enrollment, e *Enrollment, others holdings, at history.Stamp) {
+func (s *Service) begin(before, e *Enrollment, others holdings, at history.Stamp) {
 	for _, t := range e.entitlements() {
 		if was := before.entitlementTo(t.CourseID); !t.Access || !t.Timed() || was != nil && was.Access && was.Run == t.Run {
 			continue
@@ -95,7 +95,7 @@ func (s *Service) begin(before Enrollment, e *Enrollment, others holdings, at hi
 }
 
 // shift passes the days that an enrollment has gained or lost on to those that extend it.
-func (s *Service) shift(before Enrollment, next *Enrollment, others holdings, at history.Stamp) {
+func (s *Service) shift(before, next *Enrollment, others holdings, at history.Stamp) {
 	for i := range others {
 		var moved []string
 		for _, t := range others[i].entitlements() {
@@ -131,11 +131,11 @@ func (e *Enrollment) contest(others holdings) {
 func (s *Service) saveOthers(ctx context.Context, before, after holdings) error {
 	var changes []change
 	for i := range before {
-		if !changesHoldings(before[i], after[i]) && before[i].Contested == after[i].Contested {
+		if !changesHoldings(&before[i], &after[i]) && before[i].Contested == after[i].Contested {
 			continue
 		}
 		after[i].Version++
-		c, err := s.newChange(before[i], after[i], nil)
+		c, err := s.newChange(&before[i], new(after[i]), nil)
 		if err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func (s *server) enrollLearner(c *call) error {
 		return err
 	}
 	markReplay(c, replayed)
-	return c.answerPurchase(&e)
+	return c.answerPurchase(e)
 }
 
 func (c *call) answerPurchase(e *enrollment.Enrollment) error {

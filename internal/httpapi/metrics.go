@@ -54,9 +54,9 @@ func (s *server) countKey(pattern string, replayed bool, err error) {
 // countEnrollments counts the keys of enroll, which needs no Guard. Its twins get
 // no 409: one that finds the charge still unanswered is the one in progress.
 func (s *server) countEnrollments(enroll EnrollFunc) EnrollFunc {
-	return func(ctx context.Context, r enrollment.Request) (enrollment.Enrollment, bool, error) {
+	return func(ctx context.Context, r enrollment.Request) (*enrollment.Enrollment, bool, error) {
 		e, replayed, err := enroll(ctx, r)
-		if replayed && e.Status == payment.Pending && !e.Charge.Accepted {
+		if err == nil && replayed && e.Status == payment.Pending && !e.Charge.Accepted {
 			s.Metrics.Key(enrollRoute, metrics.KeyInProgress)
 		} else {
 			s.countKey(enrollRoute, replayed, err)

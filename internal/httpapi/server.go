@@ -61,7 +61,7 @@ const (
 )
 
 // EnrollFunc is the action behind POST /api/enrollments: EnrollLearner.
-type EnrollFunc func(context.Context, enrollment.Request) (e enrollment.Enrollment, replayed bool, err error)
+type EnrollFunc func(context.Context, enrollment.Request) (e *enrollment.Enrollment, replayed bool, err error)
 
 // Config is what the API serves and how it guards it.
 type Config struct {

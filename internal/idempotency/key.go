@@ -8,7 +8,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -40,9 +40,9 @@ func ParseKey(text string) (Key, error) {
 // Fingerprint digests the normalised parts of an intent. Each part is prefixed
 // with its length so that ("ab", "c") and ("a", "bc") differ.
 func Fingerprint(parts ...string) string {
-	var text []byte
+	text := make([]byte, 0, 256)
 	for _, part := range parts {
-		text = fmt.Appendf(text, "%d:%s", len(part), part)
+		text = append(append(strconv.AppendInt(text, int64(len(part)), 10), ':'), part...)
 	}
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:])

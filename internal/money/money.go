@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bojanz/currency"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/sekali-dev/sekali/internal/fault"
 )
@@ -72,8 +73,21 @@ func newFormat(locale string, minDigits uint8) *currency.Formatter {
 	return format
 }
 
+// formatted has the latest few amounts. Every reply about a sale shows one of the same few
+// prices, and formatting it costs as much as encoding all the rest.
+var formatted, _ = lru.New[Money, string](1024)
+
 // String is the amount as a buyer reads it: Rp250.000, $19.99.
 func (m Money) String() string {
+	text, found := formatted.Get(m)
+	if !found {
+		text = m.format()
+		formatted.Add(m, text)
+	}
+	return text
+}
+
+func (m Money) format() string {
 	amount, err := currency.NewAmountFromInt64(m.Cents, m.Currency)
 	if err != nil {
 		// A provider may report a currency that we do not know.

@@ -1,11 +1,13 @@
 package mongodb
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 )
 
 // Changes turn one stored version of a document into the next. They name only the
@@ -31,12 +33,17 @@ const (
 
 // Changed compares two versions as they would be stored. A list's element is known
 // by its first field, so that it keeps its other fields when a neighbour goes.
-func Changed[T any](before, after T, depth Depth) (c Changes, err error) {
-	c.depth = depth
+func Changed[T any](before, after T, depth Depth) (Changes, error) {
 	was, err := bson.Marshal(before)
 	if err != nil {
-		return c, fmt.Errorf("encode the stored version: %w", err)
+		return Changes{}, fmt.Errorf("encode the stored version: %w", err)
 	}
+	return ChangedFrom(was, after, depth)
+}
+
+// ChangedFrom is Changed for a stored version that Marshal has already encoded.
+func ChangedFrom(was bson.Raw, after any, depth Depth) (c Changes, err error) {
+	c.depth = depth
 	is, err := bson.Marshal(after)
 	if err != nil {
 		return c, fmt.Errorf("encode the next version: %w", err)
@@ -70,9 +77,14 @@ func (c *Changes) document(prefix string, was, is bson.Raw) {
 	gone, _ := was.Elements()
 	fields, _ := is.Elements()
 	for _, field := range fields {
+		// Most fields are as they were, and in the same order.
+		if len(gone) > 0 && bytes.Equal(gone[0], field) {
+			gone = gone[1:]
+			continue
+		}
 		var old bson.RawValue
 		name := field.Key()
-		if i := slices.IndexFunc(gone, func(e bson.RawElement) bool { return e.Key() == name }); i >= 0 {
+		if i := slices.IndexFunc(gone, func(e bson.RawElement) bool { return string(bsoncore.Element(e).KeyBytes()) == name }); i >= 0 {
 			old = gone[i].Value()
 			gone = slices.Delete(gone, i, i+1)
 		}

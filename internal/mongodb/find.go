@@ -1,6 +1,7 @@
 package mongodb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,12 +66,18 @@ func decodeOne[T any](c *mongo.Collection, result *mongo.SingleResult) (document
 func FindAll[T any](ctx context.Context, c *mongo.Collection, filter any, opts ...options.Lister[options.FindOptions]) ([]T, error) {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	documents := []T{}
 	cursor, err := c.Find(ctx, filter, opts...)
-	if err == nil {
-		err = cursor.All(ctx, &documents)
-	}
 	if err != nil {
+		return nil, fmt.Errorf("find in %s: %w", c.Name(), err)
+	}
+	defer func() { _ = cursor.Close(context.WithoutCancel(ctx)) }()
+	// The cursor's own decoding makes a buffer of 4 KiB for each document.
+	documents := make([]T, 0, cursor.RemainingBatchLength())
+	for err == nil && cursor.Next(ctx) {
+		documents = append(documents, *new(T))
+		err = bson.Unmarshal(cursor.Current, &documents[len(documents)-1])
+	}
+	if err = cmp.Or(err, cursor.Err()); err != nil {
 		return nil, fmt.Errorf("find in %s: %w", c.Name(), err)
 	}
 	return documents, nil

@@ -40,7 +40,7 @@ func Apart(ctx context.Context, db *mongodb.DB, provider gateway.PaymentGateway)
 }
 
 // Enroll stands in for EnrollLearner.
-func (d Design) Enroll(ctx context.Context, r enrollment.Request) (e enrollment.Enrollment, replayed bool, err error) {
+func (d Design) Enroll(ctx context.Context, r enrollment.Request) (e *enrollment.Enrollment, replayed bool, err error) {
 	enrollments := d.DB.Collection(cmp.Or(d.collection, enrollment.Collection))
 	byKey := bson.M{"learner_id": r.LearnerID, "idempotency_key": r.Key}
 	if err := enrollments.FindOne(ctx, byKey).Decode(&e); !errors.Is(err, mongo.ErrNoDocuments) {
@@ -56,7 +56,7 @@ func (d Design) Enroll(ctx context.Context, r enrollment.Request) (e enrollment.
 			LearnerID: r.LearnerID, Key: r.Key, Method: r.Method, Amount: money.Money{Cents: r.AmountCents, Currency: money.IDR},
 			CreatedAt: time.Now(), ExpiresAt: time.Now().Add(time.Hour),
 		}
-		e = enrollment.Enrollment{Entitlement: enrollment.Entitlement{CourseID: r.CourseID}}
+		e = &enrollment.Enrollment{Entitlement: enrollment.Entitlement{CourseID: r.CourseID}}
 		e.Payment = payment.Payment{
 			ID: mongodb.NewID(), LearnerID: r.LearnerID, Key: r.Key, Amount: order.Amount, Status: payment.Pending, CreatedAt: order.CreatedAt,
 			Charge: payment.Charge{Gateway: d.Provider.Name(), Reference: order.Reference(), Method: gateway.Method{Type: r.Method.Type}},

@@ -89,7 +89,10 @@ func (m *month) open(at time.Time, p purchase) *order {
 			return err
 		}
 		r.AmountCents = quote.Total.Cents
-		o.enrollment, _, err = m.api.Enrollments.EnrollLearner(ctx, r)
+		e, _, err := m.api.Enrollments.EnrollLearner(ctx, r)
+		if err == nil {
+			o.enrollment = *e
+		}
 		return err
 	})
 	return o

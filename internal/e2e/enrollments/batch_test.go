@@ -194,12 +194,11 @@ func TestABatchOfSavesLosesNoChange(t *testing.T) {
 
 	// Each starts from the same version, so all but one of an enrollment's are stale at first.
 	require.NoError(t, errors.Join(testkit.Race(editors*len(stored), func(i int) error {
-		_, err := services[i%2].UpdatePayment(t.Context(), stored[i%len(stored)], func(r *processor.Record) {
+		return services[i%2].UpdatePayment(t.Context(), new(stored[i%len(stored)]), func(r *processor.Record) {
 			if lead := fmt.Sprint(i); !slices.Contains(r.Leads, lead) {
 				r.Leads = append(r.Leads, lead)
 			}
 		})
-		return err
 	})...))
 
 	for _, e := range stored {

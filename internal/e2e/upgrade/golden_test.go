@@ -60,7 +60,7 @@ func TestASaveOfAFormat1EnrollmentChangesNothingElse(t *testing.T) {
 		e, err := enrollments.Get(t.Context(), idOf(golden))
 		require.NoError(t, err)
 
-		_, err = enrollments.UpdatePayment(t.Context(), e, func(r *processor.Record) { r.Charge.ProviderID = "edited" })
+		err = enrollments.UpdatePayment(t.Context(), new(e), func(r *processor.Record) { r.Charge.ProviderID = "edited" })
 
 		require.NoError(t, err)
 		want := format1.Values(t, golden)

@@ -13,7 +13,7 @@ import (
 // asked before the payment ends, so the result may still be pending, and the
 // worker then carries on. One that has already ended unpaid is returned as it is.
 func (p *Processor[S]) Cancel(ctx context.Context, sale S, by string) (S, error) {
-	sale, err := p.store.UpdatePayment(ctx, sale, func(r *Record) {
+	err := p.store.UpdatePayment(ctx, &sale, func(r *Record) {
 		if at := p.stamp(by); r.RequestCancel(at) {
 			r.Wake(at.Time)
 		}

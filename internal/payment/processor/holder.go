@@ -45,9 +45,8 @@ func (p *Processor[S]) job(work func(*holder[S], context.Context) error) lease.J
 func (h *holder[S]) payment() *Record { return new(h.hold.Record.PaymentRecord()) }
 
 // update saves an edit, which is told whether the lease is still this holder's.
-func (h *holder[S]) update(ctx context.Context, edit func(r *Record, holding bool)) (err error) {
-	h.hold.Record, err = h.store.UpdatePayment(ctx, h.hold.Record, func(r *Record) { edit(r, h.hold.Owns(r.Lease)) })
-	return err
+func (h *holder[S]) update(ctx context.Context, edit func(r *Record, holding bool)) error {
+	return h.store.UpdatePayment(ctx, &h.hold.Record, func(r *Record) { edit(r, h.hold.Owns(r.Lease)) })
 }
 
 // change saves an edit, unless the lease has passed to a successor.

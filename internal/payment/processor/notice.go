@@ -74,7 +74,7 @@ func (p *Processor[S]) flagIfUnconfirmed(ctx context.Context, sale S, w webhook,
 	at := p.stamp(history.System)
 	age := at.Time.Sub(w.ReceivedAt)
 	if !sale.PaymentRecord().BearsOut(w.Notice.Announces) && age >= statusLag || lookupFailed && age >= webhookPatience {
-		_, err = p.store.UpdatePayment(ctx, sale, func(r *Record) { r.FlagUnconfirmed(w.Notice, at) })
+		err = p.store.UpdatePayment(ctx, &sale, func(r *Record) { r.FlagUnconfirmed(w.Notice, at) })
 	}
 	return err
 }
@@ -110,7 +110,7 @@ func (p *Processor[S]) settleUnleased(ctx context.Context, sale S, report gatewa
 			return sale, fmt.Errorf("link payment: %w", err)
 		}
 	}
-	return p.store.UpdatePayment(ctx, sale, func(r *Record) {
+	err := p.store.UpdatePayment(ctx, &sale, func(r *Record) {
 		at, moved := p.stamp(history.Provider), len(r.Movements)
 		if r.Apply(report, at); r.HasPendingRefund() {
 			r.Wake(at.Time.Add(p.cfg.Term))
@@ -119,6 +119,7 @@ func (p *Processor[S]) settleUnleased(ctx context.Context, sale S, report gatewa
 			r.History = append(r.History, causes...)
 		}
 	})
+	return sale, err
 }
 
 // settleNotice records the report, and fails if that may lack the notice's news.

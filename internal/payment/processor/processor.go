@@ -65,14 +65,14 @@ type Sale interface {
 	Description() string
 }
 
-// Store is the owner of the sales. Its methods return the sale as last known, also
+// Store is the owner of the sales. Its methods give the sale as last known, also
 // with an error.
 type Store[S Sale] interface {
 	// Reload reads the stored version.
 	Reload(context.Context, S) (S, error)
 	// UpdatePayment saves an edit. If somebody else saved first, it makes the edit
 	// again on their version, so the edit must change nothing the second time.
-	UpdatePayment(ctx context.Context, sale S, edit func(*Record)) (S, error)
+	UpdatePayment(ctx context.Context, sale *S, edit func(*Record)) error
 }
 
 // Config is what a Processor is made from.

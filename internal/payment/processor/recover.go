@@ -32,6 +32,9 @@ func (p *Processor[S]) Recheck(ctx context.Context, sale S) (S, error) {
 //
 // It logs its error and leaves the rest to the worker, so a caller may ignore it.
 func (p *Processor[S]) recoverNow(ctx context.Context, sale S, answered func(Record) bool) (_ S, err error) {
+	if answered(sale.PaymentRecord()) {
+		return sale, nil
+	}
 	defer func() { p.leaveToWorker(ctx, sale, err) }()
 	wait, cancel := context.WithTimeout(ctx, holderWait)
 	defer cancel()
