@@ -33,6 +33,11 @@ var claims = bson.A{
 	bson.M{"$match": op("$or", reserves, bson.M{"claim.access": true})},
 }
 
+// talliedSeats leaves out the count of a course that is gone, which would hide its loss.
+var talliedSeats = append(slices.Clip(course.TalliedSeats),
+	bson.M{"$lookup": bson.M{"from": course.Collection, "localField": "course_id", "foreignField": "_id", "as": "course"}},
+	bson.M{"$unwind": "$course"})
+
 // checkSeats wants a seat for each purchase of a course itself, for ever, and one for a
 // learner who has it only as a part or for a time. A running import's seats count too.
 func (a *auditor) checkSeats(ctx context.Context) error {
@@ -40,7 +45,7 @@ func (a *auditor) checkSeats(ctx context.Context) error {
 		importer.Collection, append(where(bson.M{"status": job.Running}), bson.M{"$unwind": "$work.courses"}),
 		bson.M{"claim": bson.M{"course_id": "$work.courses.id", "own": "$work.courses.set_aside"}},
 	}
-	tallied := source{course.TalliesCollection, course.TalliedSeats, bson.M{"_id": "$course_id", "seats_taken": "$seats"}}
+	tallied := source{course.TalliesCollection, talliedSeats, bson.M{"_id": "$course_id", "seats_taken": "$seats"}}
 	g := comparison(
 		source{enrollment.Collection, append(slices.Clip(claims), setAside.union()), bson.M{"id": "$claim.course_id", "learner": "$learner_id", "expected": "$claim.own"}},
 		source{course.Collection, bson.A{tallied.union()}, bson.M{"id": "$_id", "found": "$seats_taken", "limit": "$seats"}},
