@@ -51,6 +51,7 @@ const (
 	excusedLateSeat     = "seats of late payments, counted only at the end"
 	excusedUnheardLimit = "seat limits set with no answer, counted only at the end"
 	excusedPastEnd      = "refusals of an end that had passed on the way"
+	excusedNeverOpen    = "grants that ran out while they were being stored, and so have no events"
 )
 
 type violation struct{ Rule, Detail string }

@@ -27,7 +27,10 @@ func (c *checker) announcements() {
 		take("refund.completed", &e, e.Course, refunds, refunds)
 	}
 	for p, held := range c.held {
-		given := where(held, holding.given)
+		if n := len(where(held, holding.neverOpen)); n > 0 {
+			c.excused[excusedNeverOpen] += n
+		}
+		given := where(held, func(h holding) bool { return h.given() && !h.neverOpen() })
 		allPlain := len(where(given, holding.plain)) == len(given)
 		var began, ended int
 		for _, h := range given {

@@ -259,6 +259,21 @@ func TestTheCheckerCountsWhatItLetsOff(t *testing.T) {
 	assert.Equal(t, map[string]int{excusedPastEnd: 1, excusedLateSeat: 1, excusedRepeat: 1}, checked.excused)
 }
 
+func TestOnlyAGrantThatWasNeverStoredOpenMayHaveNoEvents(t *testing.T) {
+	history := []lineDoc{{lineGranted, second(4), "g1"}, {lineExpired, second(5), "pass"}}
+	announce := func(version int64, events map[string]event) *checker {
+		e := enrollmentDoc{ID: "gift", Learner: "learner-1", Course: "pass", Status: "paid", PaidAt: second(4), Version: version, History: history}
+		ev := soundOffers()
+		ev.intents, ev.enrollments, ev.events = []*intent{{key: "g1", until: second(5)}}, []enrollmentDoc{e}, events
+		return check(ev)
+	}
+
+	assert.Empty(t, announce(0, nil).broke(eventsDisagree))
+	assert.Equal(t, 1, announce(0, nil).excused[excusedNeverOpen])
+	assert.Len(t, announce(1, nil).broke(eventsDisagree), 1)
+	assert.Len(t, announce(0, map[string]event{"n1": eventOf("access.began", "gift", "pass")}).broke(eventUnfounded), 1)
+}
+
 func TestTheReportCountsBundlesAndExpiries(t *testing.T) {
 	counts := map[string]int{}
 	countOffers(soundOffers(), counts)

@@ -52,6 +52,7 @@ type enrollmentDoc struct {
 	PaidAt  time.Time `bson:"paid_at"`
 	Until   time.Time `bson:"access_until"`
 	Renews  string    `bson:"renews"`
+	Version int64     `bson:"version"`
 	Parts   []partDoc `bson:"parts"`
 	Payment struct {
 		Gateway string `bson:"gateway"`

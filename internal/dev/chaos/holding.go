@@ -34,6 +34,11 @@ func (h holding) timed() bool { return h.days > 0 || !h.cut.IsZero() }
 // open reports whether it should give access once the run is over.
 func (h holding) open() bool { return h.of.stands() && h.cut.IsZero() }
 
+// neverOpen reports whether it is a grant whose first stored version had already run out.
+func (h holding) neverOpen() bool {
+	return h.of.granted() && h.of.Version == 0 && len(h.of.expiries(h.course)) > 0
+}
+
 // ownSeat reports whether it is a purchase of the course itself, for ever.
 func (h holding) ownSeat() bool { return h.course == h.of.Course && !h.timed() }
 
