@@ -9,10 +9,10 @@
 // Where Xendit's documents are silent or disagree, the adapter assumes that:
 //   - The list of transactions can lag, so its silence never proves that a card was not
 //     charged. A declined card is listed there as FAILED.
-//   - A call that is refused with 429 RATE_LIMIT_EXCEEDED has made nothing.
 //   - In that list, a page holds 50 rows, and a refund's or a chargeback's product_id
 //     is its own id. A won dispute is a second row, or turns the first to REVERSED. The
 //     fee is xendit_fee plus VAT.
+//   - A call that is refused with 429 RATE_LIMIT_EXCEEDED has made nothing.
 //   - A successful payment lists captures. One that does not stays pending, and is
 //     flagged.
 //   - A QRIS dispute takes the money when it is raised, and a dispute's amount.terminal
