@@ -2,7 +2,9 @@ package offers
 
 import (
 	"net/http"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -33,6 +35,28 @@ func TestAGrantMayNameItsEnd(t *testing.T) {
 	key = testkit.NewKey()
 	grant("club", "").Paid(t)
 	assert.Equal(t, "16", s.until(ana, "club"))
+	s.RequireCleanAudit()
+}
+
+func TestAGrantThatRunsOutWithinItsRequestSendsBothEventsOrNone(t *testing.T) {
+	s := open(t)
+	s.offer("go", `"seats": 1`)
+	outcomes := map[string]bool{}
+
+	// Each end falls one reading of the clock later in the request than the one before.
+	for readings := range 20 {
+		end := s.Clock.Now().Add(time.Duration(readings) * time.Second)
+		s.Clock.Tick(time.Second)
+		reply := s.post("/api/courses/go/grants", `{"learner_id": "ana", "reason": "Trial", "access_until": %q}`, end.Format(time.RFC3339))
+		s.Clock.Tick(0)
+		s.API.WorkAfter(time.Hour)
+
+		outcomes[http.StatusText(reply.Status)+": "+strings.Join(s.news(), ", ")] = true
+		assert.Equal(t, "no", s.until(ana, "go"))
+		assert.Equal(t, []int{1}, s.left("go"))
+	}
+
+	assert.Equal(t, map[string]bool{"Unprocessable Entity: ": true, "Created: ": true, "Created: began go, ended go": true}, outcomes)
 	s.RequireCleanAudit()
 }
 
